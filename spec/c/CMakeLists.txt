@@ -1,0 +1,12 @@
+# Each *_test.c is one cmocka program. It may include the engine's private headers.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.c)
+foreach(source ${tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(${name} PRIVATE mortar PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()

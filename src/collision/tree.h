@@ -1,0 +1,41 @@
+// A bounding volume tree over items that are named by small integers.
+//
+// Its shape depends on its history and is in no snapshot, so no result may depend on the order in
+// which a query visits items. Queries only read, and may run on many workers at once.
+#pragma once
+
+#include "core/math.h"
+#include "core/memory.h"
+
+typedef struct m3Tree {
+    struct m3TreeNode* nodes;
+    int32_t root;
+} m3Tree;
+
+// Items run from 0 to capacity - 1.
+void m3Tree_Reserve(m3Tree* tree, m3Memory* memory, int32_t capacity);
+
+void m3Tree_Insert(m3Tree* tree, int32_t item, const m3Bounds* bounds);
+void m3Tree_Remove(m3Tree* tree, int32_t item);
+
+// Cheap, and leaves the tree correct but looser, until the next m3Tree_Tighten.
+void m3Tree_Move(m3Tree* tree, int32_t item, const m3Bounds* bounds);
+
+// Reshapes what the moves loosened, at a cost that follows their number.
+void m3Tree_Tighten(m3Tree* tree);
+
+// Builds the whole tree anew, balanced.
+void m3Tree_Rebuild(m3Tree* tree);
+
+// Returns false to end the query.
+typedef bool m3VisitFn(int32_t item, void* context);
+
+// Visits exactly the items whose bounds overlap these.
+void m3Tree_Query(const m3Tree* tree, const m3Bounds* bounds, m3VisitFn* visit, void* context);
+
+// Returns the fraction past which nothing more is wanted. Items at exactly that are still visited.
+typedef float m3RayVisitFn(int32_t item, void* context);
+
+// Visits the items whose bounds origin + fraction * translation meets, for fractions 0 to 1.
+void m3Tree_CastRay(const m3Tree* tree, m3Pos3 origin, m3Vec3 translation, m3RayVisitFn* visit,
+                    void* context);

@@ -1,0 +1,54 @@
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+enum {
+    CACHE_LINE = 64
+};
+
+typedef struct m3Reservation {
+    struct m3Reservation* older;
+    size_t size;
+} m3Reservation;
+
+void* m3Allocate(const m3Allocator* allocator, size_t size) {
+    return allocator->allocate ? allocator->allocate(size, allocator->context) : malloc(size);
+}
+
+void m3Release(const m3Allocator* allocator, void* block, size_t size) {
+    if (!block) {
+        return;
+    }
+    if (allocator->release) {
+        allocator->release(block, size, allocator->context);
+    } else {
+        free(block);
+    }
+}
+
+void* m3Reserve(m3Memory* memory, size_t count, size_t size) {
+    const size_t overhead = sizeof(m3Reservation) + CACHE_LINE;
+    m3Reservation* block = NULL;
+    if (!memory->failed && count <= (SIZE_MAX - overhead) / size) {
+        block = m3Allocate(&memory->allocator, count * size + overhead);
+    }
+    if (!block) {
+        memory->failed = true;
+        return NULL;
+    }
+    *block = (m3Reservation){memory->newest, count * size + overhead};
+    memory->newest = block;
+    memory->bytes += block->size;
+
+    char* start = (char*)(block + 1);
+    return start + (CACHE_LINE - (uintptr_t)start % CACHE_LINE) % CACHE_LINE;
+}
+
+void m3ReleaseAll(m3Memory* memory) {
+    while (memory->newest) {
+        m3Reservation* block = memory->newest;
+        memory->newest = block->older;
+        m3Release(&memory->allocator, block, block->size);
+    }
+    memory->bytes = 0;
+}

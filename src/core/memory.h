@@ -1,0 +1,25 @@
+// Memory that is set aside once and given back all together.
+//
+// Nothing here writes to a block, so a page costs no resident memory until its owner reaches it.
+#pragma once
+
+#include <mortar/base.h>
+
+typedef struct m3Memory {
+    m3Allocator allocator;
+    struct m3Reservation* newest;
+    size_t bytes; // asked of the allocator so far
+    bool failed;  // a reservation was refused; so is every later one
+} m3Memory;
+
+// One block from the hook, or from malloc when there is no hook. Null when refused.
+void* m3Allocate(const m3Allocator* allocator, size_t size);
+void m3Release(const m3Allocator* allocator, void* block, size_t size);
+
+// Room for `count` items on a cache line boundary, not zeroed. A caller makes all its
+// reservations and then looks at `failed` once.
+void* m3Reserve(m3Memory* memory, size_t count, size_t size);
+#define M3_RESERVE(memory, array, count)                                                           \
+    ((array) = m3Reserve(memory, (size_t)(count), sizeof *(array)))
+
+void m3ReleaseAll(m3Memory* memory);
