@@ -1,7 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
-project(mortar VERSION 0.1.0 LANGUAGES C)
+project(mortar VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Voxel destruction and rigid-body physics that replays bit for bit")
 
-option(MORTAR_BUILD_TESTS "Build the C tests" ${PROJECT_IS_TOP_LEVEL})
+option(MORTAR_BUILD_LUA "Build the Lua module" ${PROJECT_IS_TOP_LEVEL})
+option(MORTAR_BUILD_COMMAND "Build the mortar command, which needs the module" ${MORTAR_BUILD_LUA})
+option(MORTAR_BUILD_TESTS "Build the C tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(MORTAR_WERROR "Treat warnings as errors" OFF)
 set(MORTAR_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
@@ -28,16 +31,73 @@ endif()
 
 find_package(Threads REQUIRED)
 
+# The build tree has the layout of an install, so the command finds its files the same way in both.
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+function(mortar_install_scripts folder destination)
+    get_filename_component(parent ${PROJECT_BINARY_DIR}/${destination} DIRECTORY)
+    file(MAKE_DIRECTORY ${parent})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${destination} SYMBOLIC)
+    install(DIRECTORY ${folder}/ DESTINATION ${destination} FILES_MATCHING PATTERN *.lua)
+endfunction()
+
+# ---- The engine: compiled once, for the static and the shared library alike ----
+
 set(engine_folders core geometry voxel collision dynamics destruction world)
 list(TRANSFORM engine_folders REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS ${engine_folders})
 
-add_library(mortar STATIC ${engine_sources})
-target_include_directories(mortar PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include>
-                                  PRIVATE src)
-target_link_libraries(mortar PUBLIC m Threads::Threads)
+add_library(mortar_objects OBJECT ${engine_sources})
+target_include_directories(mortar_objects PRIVATE src src/include)
+target_compile_options(mortar_objects PRIVATE -fno-semantic-interposition)
+
+add_library(mortar STATIC $<TARGET_OBJECTS:mortar_objects>)
+add_library(mortar_shared SHARED $<TARGET_OBJECTS:mortar_objects>)
+set_target_properties(mortar_shared PROPERTIES OUTPUT_NAME mortar VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+foreach(library mortar mortar_shared)
+    target_include_directories(${library} PUBLIC src/include)
+    target_link_libraries(${library} PUBLIC m Threads::Threads)
+endforeach()
+
+configure_file(scripts/mortar.pc.in lib/pkgconfig/mortar.pc @ONLY)
+install(TARGETS mortar mortar_shared DESTINATION lib)
+install(DIRECTORY src/include/mortar DESTINATION include)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/mortar.pc DESTINATION lib/pkgconfig)
+
+# ---- The Lua module: mortar_lua for a host to link, and mortar/core.so for `require` ----
+
+file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS src/lua/*.c)
+if(MORTAR_BUILD_LUA AND binding_sources)
+    find_package(Lua 5.4 EXACT REQUIRED)
+    find_package(ZLIB REQUIRED)
+    file(GLOB format_sources CONFIGURE_DEPENDS src/formats/*.c)
+
+    add_library(mortar_lua_objects OBJECT ${binding_sources} ${format_sources})
+    target_include_directories(mortar_lua_objects PRIVATE src)
+    target_include_directories(mortar_lua_objects SYSTEM PUBLIC ${LUA_INCLUDE_DIR})
+    target_compile_definitions(mortar_lua_objects PRIVATE MORTAR_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(mortar_lua_objects PUBLIC mortar ZLIB::ZLIB)
+
+    add_library(mortar_lua STATIC)
+    target_link_libraries(mortar_lua PUBLIC mortar_lua_objects ${LUA_LIBRARIES})
+
+    # The interpreter that loads the module supplies Lua's own symbols.
+    add_library(mortar_module MODULE)
+    target_link_libraries(mortar_module PRIVATE mortar_lua_objects)
+    set_target_properties(mortar_module PROPERTIES PREFIX "" OUTPUT_NAME core
+                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lua/5.4/mortar)
+
+    install(TARGETS mortar_lua DESTINATION lib)
+    install(TARGETS mortar_module DESTINATION lib/lua/5.4/mortar)
+    mortar_install_scripts(lua/mortar share/lua/5.4/mortar)
+endif()
 
 if(MORTAR_BUILD_TESTS)
     enable_testing()
     add_subdirectory(spec/c)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+        add_subdirectory(examples)
+    endif()
 endif()
