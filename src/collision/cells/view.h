@@ -1,0 +1,41 @@
+// A set of cells as collision sees it.
+//
+// The owner fills in the first fields and calls m3CellView_Refresh, and calls it again after the
+// cells change. The rest is then a function of the cells alone, so it is never stored or hashed.
+// Cell (x, y, z) is the cube from (x, y, z) * cellSize to (x + 1, y + 1, z + 1) * cellSize.
+#pragma once
+
+#include "collision/collider.h"
+
+enum {
+    M3_WELD_CELLS = 16, // a welded neighbour's origin is this many cells away
+    M3_LISTED_BOXES = 48
+};
+
+// A solid box of cells, from lower up to but not including upper, counted from the view's `lower`.
+typedef struct m3ListedBox {
+    uint8_t lower[4], upper[4]; // the fourth of each is zero
+} m3ListedBox;
+
+struct m3CellView {
+    const struct m3BrickStore* store;
+    const struct m3CellSet* set;
+    float cellSize;
+    bool hasPalette; // a cell's value is a palette index, which patches report
+
+    // The neighbours towards -x, +x, -y, +y, -z and +z, or null. A face that one of their cells
+    // covers is not exposed. They are read live: a change to them needs no refresh.
+    const m3CellView* welds[6];
+
+    int32_t lower[3], upper[3]; // around the solid cells, upper excluded; all zero if there is none
+    m3Vec3 core;                // a point deep in the solid
+    float coreRadius;           // a ball of this radius around it is solid
+
+    // Boxes that cover the solid, when so few will do. Otherwise there are none, and each brick is
+    // covered when it is met.
+    int32_t boxCount;
+    m3ListedBox boxes[M3_LISTED_BOXES];
+};
+
+// Its cost is bounded whatever the size of the set, apart from finding the set's bounds.
+void m3CellView_Refresh(m3CellView* view);
