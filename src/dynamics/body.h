@@ -1,0 +1,94 @@
+// Bodies.
+//
+// The fields marked "stored" are a body's durable state. The others are derived from those and
+// from its shapes, by the functions here, and a restore derives them again.
+#pragma once
+
+#include <mortar/mortar.h>
+
+#include "core/math.h"
+
+typedef struct m3Dynamics m3Dynamics;
+
+// The bits of m3Body.locks, along the world's axes.
+enum {
+    m3_lockLinearX = 1 << 0,
+    m3_lockAngularX = 1 << 3,
+    m3_allLocks = 63
+};
+
+typedef struct m3Body {
+    // What the narrow phase reads, in one cache line.
+    _Alignas(64) m3Pos3 center; // of mass, in the world
+    m3Quat rotation;            // stored
+    m3Vec3 linearVelocity;      // stored; of the centre of mass
+    float reach;                // from the centre of mass to its farthest point
+    int32_t solverIndex;        // during a step
+    uint8_t type;               // stored; an m3BodyType
+    uint8_t locks;              // stored
+    bool isAsleep;              // stored; only a dynamic body, and only with its whole island
+    bool isEnabled;             // stored
+
+    // Stored.
+    m3Pos3 position; // of the origin
+    m3Vec3 angularVelocity;
+    m3Vec3 force, torque; // for the next step; zero unless it is dynamic, enabled and awake
+    float gravityScale, linearDamping, angularDamping;
+    float sleepThreshold;
+    float restTime; // how long it has been slower than its threshold, up to M3_TIME_TO_SLEEP
+    bool enableSleep, enableBullet, enableFastRotation;
+    bool hasTarget; // only a kinematic body
+
+    // From its shapes. Zero unless it is dynamic.
+    float mass;
+    float innerRadius; // the least of its shapes'
+    m3Vec3 localCenter;
+    m3Mat3 inverseInertia; // in its own frame
+    m3Mat3 unitInertia;    // central inertia over mass
+
+    int32_t firstShape, lastShape; // linked in slot order, which is the order of the mass sums
+    int32_t shapeCount;
+    uint64_t colours; // those of its manifolds; see dynamics/colours.h
+
+    // Stored.
+    m3Pose target;                         // zeroed unless hasTarget
+    char name[M3_MAX_BODY_NAME_BYTES + 1]; // zeroed after its end; not hashed
+} m3Body;
+
+static inline m3Pose m3PoseOf(const m3Body* body) {
+    return (m3Pose){body->position, body->rotation};
+}
+
+// Takes a slot, which the caller has seen to be free, for a body with these stored fields.
+int32_t m3AddBody(m3Dynamics* dynamics, const m3Body* stored);
+
+// For a body whose shapes have been removed.
+void m3RemoveBody(m3Dynamics* dynamics, int32_t slot);
+
+// Each of these wakes the bodies around it.
+void m3TeleportBody(m3Dynamics* dynamics, int32_t slot, m3Pose pose);
+void m3SetBodyType(m3Dynamics* dynamics, int32_t slot, m3BodyType type);
+void m3EnableBody(m3Dynamics* dynamics, int32_t slot, bool enable);
+
+// Sets both velocities, less what the locks forbid. Anything that is not zero wakes the body.
+void m3SetVelocities(m3Dynamics* dynamics, int32_t slot, m3Vec3 linear, m3Vec3 angular);
+
+// Velocities in double, since an impulse on a light body can leave float range.
+typedef struct m3Motion {
+    double linear[3], angular[3];
+} m3Motion;
+
+// What a dynamic body's velocities would be after an impulse at `arm` from its centre of mass, and
+// an angular impulse.
+m3Motion m3MotionAfterImpulse(const m3Body* body, m3Vec3 impulse, m3Vec3 arm, m3Vec3 angular);
+
+// Applies an impulse at a point, holds the result within the speed limit, and wakes the body.
+void m3PushBody(m3Dynamics* dynamics, int32_t slot, m3Vec3 impulse, m3Pos3 point);
+
+// Sums the mass of its shapes again. Where the centre of mass moves, the linear velocity becomes
+// that of the point it moves to.
+void m3UpdateMass(m3Dynamics* dynamics, int32_t slot);
+
+// How an impulse changes its velocities, in the world's axes, locks included.
+m3Vec3 m3InverseMassOf(const m3Body* body);
+m3Mat3 m3InverseInertiaOf(const m3Body* body);

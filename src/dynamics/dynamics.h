@@ -1,0 +1,99 @@
+// The rigid bodies of one world, and the step that moves them.
+//
+// What a step computes is a function of the settings, of the stored fields of bodies and shapes,
+// and of the cache that dynamics/stored.h lists. Everything else here is derived, or scratch.
+// Callers have checked their arguments: nothing in this folder refuses, except where it says so.
+#pragma once
+
+#include "core/slots.h"
+#include "core/sort.h"
+#include "dynamics/body.h"
+#include "dynamics/broad_phase.h"
+#include "dynamics/contact.h"
+#include "dynamics/events.h"
+#include "dynamics/hulls.h"
+#include "dynamics/islands.h"
+#include "dynamics/shape.h"
+
+// Stored, and hashed.
+typedef struct m3Settings {
+    m3Vec3 gravity;
+    float contactHertz, contactDampingRatio, contactPushSpeed;
+    float restitutionThreshold;
+    float maxLinearSpeed, maxAngularSpeed;
+    bool enableSleep, enableContinuous;
+} m3Settings;
+
+typedef struct m3DynamicsCapacities {
+    int32_t bodies, shapes, pairs;
+    int32_t spareManifolds; // past the first of each pair
+} m3DynamicsCapacities;
+
+// The manifold slots past those of the pairs.
+typedef struct m3SpareManifolds {
+    int32_t* released;
+    int32_t releasedCount;
+    int32_t end, limit; // the slots from end to limit have never been used
+} m3SpareManifolds;
+
+// Lists that a call fills and is done with before it returns.
+typedef struct m3Scratch {
+    int32_t* activeBodies;   // for the length of a step
+    int32_t* activeContacts; // likewise; what wakes during the narrow phase joins its end
+    int32_t activeBodyCount, activeContactCount;
+    bool isColliding;
+
+    int32_t* bodyQueue;
+    uint8_t* bodyMarks;
+    int32_t* shapeList;
+    int32_t* contactList;
+    m3Keyed* keyed; // room for the pairs or for the shapes
+} m3Scratch;
+
+typedef struct m3Dynamics {
+    m3Settings settings;
+
+    m3Slots bodySlots, shapeSlots, contactSlots;
+    m3Body* bodies;
+    m3Shape* shapes;
+    m3Contact* contacts;
+    m3Manifold* manifolds;
+    m3SpareManifolds spares;
+    m3Hulls hulls;
+
+    m3BroadPhase broadPhase;
+    m3Bitset activeBodies, activeContacts;
+    int32_t awakeBodyCount; // the dynamic ones
+    int32_t touchingCount;  // the contacts that have manifolds
+
+    m3Events events;
+    m3Scratch scratch;
+    struct m3Solver* solver;
+    size_t scratchBytes; // the share of the reservations that holds nothing between steps
+} m3Dynamics;
+
+// The caller then looks at memory->failed, and fills in the settings.
+void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapacities capacities);
+
+// Frees the hulls, the one thing that is not reserved. Safe on zeroes and after a failed reserve.
+void m3Dynamics_Free(m3Dynamics* dynamics);
+
+// The back end that runs for a request: the best for m3_simdAuto, else the same one, or
+// m3_simdAuto if this machine lacks it.
+m3Simd m3ResolveSimd(m3Simd requested);
+
+typedef struct m3StepReport {
+    uint64_t pairsDropped, manifoldsDropped;
+    m3Profile profile;
+} m3StepReport;
+
+m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
+                             int32_t substeps);
+
+static inline m3BodyId m3BodyIdOf(const m3Dynamics* dynamics, int32_t slot) {
+    return (m3BodyId){slot + 1, dynamics->bodySlots.generations[slot]};
+}
+
+static inline m3ShapeId m3ShapeIdOf(const m3Dynamics* dynamics, int32_t slot) {
+    return (m3ShapeId){slot + 1, dynamics->shapeSlots.generations[slot]};
+}
