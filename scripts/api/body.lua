@@ -1,0 +1,153 @@
+local api = require "generator.dsl"
+
+local speed, ratio = "M3_SPEED_LIMIT", "M3_RATIO_LIMIT"
+
+local body = { "m3BodyId body" }
+local enable = { "bool enable" }
+local position = { "m3Pos3 position", "Of the body's origin.", limit = "M3_POSITION_LIMIT" }
+local rotation = { "m3Quat rotation" }
+local point = { "m3Pos3 point", "In the world.", limit = "M3_POSITION_LIMIT" }
+local force = { "m3Vec3 force", "In N.", limit = "M3_FORCE_LIMIT" }
+local impulse = { "m3Vec3 impulse", limit = "M3_IMPULSE_LIMIT" }
+local linear_velocity = { "m3Vec3 linearVelocity", "Of the centre of mass, in m/s.", limit = speed }
+local angular_velocity = { "m3Vec3 angularVelocity", "In rad/s.", limit = speed }
+local gravity_scale = { "float gravityScale", default = 1, limit = ratio }
+local linear_damping = { "float linearDamping", "In 1/s.", min = 0, limit = ratio }
+local angular_damping = { "float angularDamping", "In 1/s.", min = 0, limit = ratio }
+local sleep_threshold = { "float sleepThreshold", "Slower than this is at rest, in m/s.",
+  default = 0.05, min = 0, limit = speed }
+local name = { "const char* name", "For tools and logs.",
+  max = "M3_MAX_BODY_NAME_BYTES", optional = true }
+local tags = { "const char* tags", "The host's own labels, as one text.",
+  max = "M3_MAX_BODY_TAGS_BYTES", optional = true }
+
+return api.topic {
+  "Bodies: a pose and a velocity, and the forces that change them.",
+
+  api.constant { "M3_MAX_BODY_NAME_BYTES", "The longest name, in UTF-8.", value = "31" },
+  api.constant { "M3_MAX_BODY_TAGS_BYTES", "The longest tags, in UTF-8.", value = "127" },
+
+  api.enum { "m3BodyType", "What moves a body.",
+    { "m3_staticBody", "static", "Nothing." },
+    { "m3_kinematicBody", "kinematic", "The velocity that it is given." },
+    { "m3_dynamicBody", "dynamic", "Forces and contacts." },
+  },
+  api.struct { "m3MotionLocks", "The world axes along and about which a body is held still.",
+    { "bool linearX" }, { "bool linearY" }, { "bool linearZ" },
+    { "bool angularX" }, { "bool angularY" }, { "bool angularZ" },
+  },
+  api.def { "m3BodyDef", "What a body is made from. The default is static, at the origin.",
+    { "m3BodyType type" },
+    position, rotation, linear_velocity, angular_velocity,
+    gravity_scale, linear_damping, angular_damping, sleep_threshold,
+    { "bool enableSleep", default = true },
+    { "bool isAwake", default = true },
+    { "bool isEnabled", "A disabled body is in no contact and no query.", default = true },
+    { "bool enableBullet", "Also swept against moving bodies, except bullets." },
+    { "bool enableFastRotation", "Exempt from the world's cap on spin." },
+    { "m3MotionLocks motionLocks" },
+    name, tags,
+  },
+
+  api.op { "m3CreateBody", "Makes a body with no shapes.", code = 40,
+    { "const m3BodyDef* def" }, { "m3BodyId* id" },
+  },
+  api.op { "m3DestroyBody", "Destroys a body and its shapes.", code = 41, body },
+
+  api.op { "m3Body_SetTransform", "Teleports a body, and wakes those at both places.", code = 42,
+    body, position, rotation,
+  },
+  api.op { "m3Body_SetTargetTransform", "Has the next step land a kinematic body on a pose.",
+    code = 43, body, position, rotation,
+  },
+  api.op { "m3Body_SetLinearVelocity", "Sets the velocity.", code = 44, body, linear_velocity },
+  api.op { "m3Body_SetAngularVelocity", "Sets the spin.", code = 45, body, angular_velocity },
+
+  api.op { "m3Body_ApplyForce", "Pushes at the centre of mass through the next step.", code = 46,
+    body, force,
+  },
+  api.op { "m3Body_ApplyForceAtPoint", "Pushes at a point through the next step.", code = 47,
+    body, force, point,
+  },
+  api.op { "m3Body_ApplyTorque", "Twists through the next step.", code = 48,
+    body, { "m3Vec3 torque", "In N m.", limit = "M3_FORCE_LIMIT" },
+  },
+  api.op { "m3Body_ApplyLinearImpulse", "Strikes at the centre of mass, in N s.", code = 49,
+    body, impulse,
+  },
+  api.op { "m3Body_ApplyLinearImpulseAtPoint", "Strikes at a point, in N s.", code = 50,
+    body, impulse, point,
+  },
+  api.op { "m3Body_ApplyAngularImpulse", "Changes the spin at once, in N m s.", code = 51,
+    body, impulse,
+  },
+
+  api.op { "m3Body_SetType", "Turns a body static, kinematic or dynamic.", code = 52,
+    body, { "m3BodyType type" },
+  },
+  api.op { "m3Body_Enable", "Puts a body in the simulation or takes it out.", code = 53,
+    body, enable,
+  },
+  api.op { "m3Body_SetAwake", "Wakes a dynamic body, or stops it and puts it to sleep.", code = 54,
+    body, { "bool awake" },
+  },
+  api.op { "m3Body_EnableSleep", "Lets a body sleep, or keeps it awake.", code = 55, body, enable },
+  api.op { "m3Body_SetSleepThreshold", "Sets the resting speed.", code = 56,
+    body, sleep_threshold,
+  },
+  api.op { "m3Body_SetGravityScale", "Scales gravity for a body.", code = 57, body, gravity_scale },
+  api.op { "m3Body_SetLinearDamping", "Sets the drag on speed.", code = 58, body, linear_damping },
+  api.op { "m3Body_SetAngularDamping", "Sets the drag on spin.", code = 59, body, angular_damping },
+  api.op { "m3Body_EnableBullet", "Sweeps a body against moving bodies too.", code = 60,
+    body, enable,
+  },
+  api.op { "m3Body_EnableFastRotation", "Lifts the world's cap on spin for a body.", code = 61,
+    body, enable,
+  },
+  api.op { "m3Body_SetMotionLocks", "Holds axes still.", code = 62,
+    body, { "m3MotionLocks locks" },
+  },
+  api.op { "m3Body_SetName", "Names a body. Names are not hashed.", code = 63, body, name },
+  api.op { "m3Body_SetTags", "Labels a body. Tags are not hashed.", code = 64, body, tags },
+
+  api.query { "m3Body_IsValid", "Whether an id names a body. Never a misuse.", returns = "bool",
+    { "m3BodyId body", unchecked = true },
+  },
+  api.query { "m3Body_GetType", "What moves the body.", returns = "m3BodyType", body },
+  api.query { "m3Body_GetPosition", "Where its origin is.", returns = "m3Pos3", body },
+  api.query { "m3Body_GetRotation", "How it is turned.", returns = "m3Quat", body },
+  api.query { "m3Body_GetTransform", "Its position and rotation.", returns = "m3Pose", body },
+  api.query { "m3Body_GetLinearVelocity", "Its centre's velocity.", returns = "m3Vec3", body },
+  api.query { "m3Body_GetAngularVelocity", "Its spin.", returns = "m3Vec3", body },
+  api.query { "m3Body_GetMass", "Its mass, in kg.", returns = "float", body },
+  api.query { "m3Body_GetLocalCenter", "Its centre of mass, in its own frame.",
+    returns = "m3Vec3", body },
+  api.query { "m3Body_GetWorldCenter", "Its centre of mass, in the world.",
+    returns = "m3Pos3", body },
+  api.query { "m3Body_GetCentralInertia", "Its inertia about that centre, in its own frame.",
+    returns = "m3Mat3", body },
+  api.query { "m3Body_GetBounds", "A box around its shapes.", returns = "m3Bounds", body },
+  api.query { "m3Body_GetGravityScale", "Its share of gravity.", returns = "float", body },
+  api.query { "m3Body_GetLinearDamping", "The drag on its speed.", returns = "float", body },
+  api.query { "m3Body_GetAngularDamping", "The drag on its spin.", returns = "float", body },
+  api.query { "m3Body_GetSleepThreshold", "Its resting speed.", returns = "float", body },
+  api.query { "m3Body_GetMotionLocks", "Its locked axes.", returns = "m3MotionLocks", body },
+  api.query { "m3Body_IsAwake", "False only for a dynamic body asleep.", returns = "bool", body },
+  api.query { "m3Body_IsEnabled", "Whether it is in the simulation.", returns = "bool", body },
+  api.query { "m3Body_IsSleepEnabled", "Whether it may sleep.", returns = "bool", body },
+  api.query { "m3Body_IsBullet", "Whether it is a bullet.", returns = "bool", body },
+  api.query { "m3Body_IsFastRotationEnabled", "Whether it may pass the cap on spin.",
+    returns = "bool", body },
+  api.query { "m3Body_GetName", "Its name, until the world next changes.",
+    returns = "const char*", body },
+  api.query { "m3Body_GetTags", "Its tags, until the world next changes.",
+    returns = "const char*", body },
+  api.query { "m3Body_GetShapes", "Lists its shapes in slot order. Returns the total.",
+    returns = "int32_t",
+    body, { "m3ShapeId* shapes", count = "capacity" }, { "int32_t capacity", min = 0 },
+  },
+  api.query { "m3World_GetBodies", "Lists the bodies in slot order. Returns the total.",
+    returns = "int32_t",
+    { "m3BodyId* bodies", count = "capacity" }, { "int32_t capacity", min = 0 },
+  },
+}

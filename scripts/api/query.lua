@@ -1,0 +1,60 @@
+local api = require "generator.dsl"
+
+local origin = { "m3Pos3 origin", limit = "M3_POSITION_LIMIT" }
+local translation = { "m3Vec3 translation", "From the origin to the end.", limit = "M3_CAST_LIMIT" }
+local filter = { "const m3QueryFilter* filter" }
+local capacity = { "int32_t capacity", min = 0 }
+
+return api.topic {
+  "Rays and overlaps. A list call returns the total, which may pass the array's capacity.",
+
+  api.def { "m3QueryFilter", "Which shapes a query, carve or blast sees. The default sees all.",
+    cookie = false,
+    { "uint64_t categoryBits", "Must share a bit with the shape's mask.", default = "UINT64_MAX" },
+    { "uint64_t maskBits", "Must share a bit with the shape's category.", default = "UINT64_MAX" },
+    { "const m3BodyId* ignoreBodies", "Their shapes are passed over.", count = "ignoreBodyCount" },
+    { "int32_t ignoreBodyCount", min = 0 },
+    { "const m3ShapeId* ignoreShapes", count = "ignoreShapeCount" },
+    { "int32_t ignoreShapeCount", min = 0 },
+    { "bool hasOnly", "Only the bodies and shapes below are seen, even if there are none." },
+    { "const m3BodyId* onlyBodies", count = "onlyBodyCount" },
+    { "int32_t onlyBodyCount", min = 0 },
+    { "const m3ShapeId* onlyShapes", count = "onlyShapeCount" },
+    { "int32_t onlyShapeCount", min = 0 },
+  },
+  api.struct { "m3RayHit", "Where a ray enters a shape.",
+    { "m3ShapeId shape" },
+    { "m3BodyId body" },
+    { "m3Pos3 point" },
+    { "m3Vec3 normal" },
+    { "float fraction", "Of the translation." },
+    { "float distance", "From the origin, in m." },
+    { "bool hasCell", "The shape has cells, and the next two fields are set." },
+    { "int32_t cell[3]" },
+    { "int32_t material", "The cell's value: a chunk's payload or a volume's palette index." },
+  },
+  api.struct { "m3TraceSpan", "A stretch of a ray inside one shape and one material.",
+    { "m3ShapeId shape" },
+    { "float enter", "From the origin, in m." },
+    { "float exit" },
+    { "bool hasCell", "The shape has cells, and the material is set." },
+    { "int32_t material", "The cells' value." },
+  },
+
+  api.query { "m3World_CastRay", "Finds the first hit. A ray misses a shape that it starts in.",
+    returns = "bool", origin, translation, filter, { "m3RayHit* hit" },
+  },
+  api.query { "m3World_CastRayAll", "Lists the first hit on each shape, nearest first.",
+    returns = "int32_t",
+    origin, translation, filter, { "m3RayHit* hits", count = "capacity" }, capacity,
+  },
+  api.query { "m3World_Trace", "Lists the solid spans along a ray, nearest first.",
+    returns = "int32_t",
+    origin, translation, filter, { "m3TraceSpan* spans", count = "capacity" }, capacity,
+  },
+  api.query { "m3World_OverlapAabb", "Lists the shapes whose bounds meet a box, in slot order.",
+    returns = "int32_t",
+    { "m3Pos3 lower", limit = "M3_CAST_LIMIT" }, { "m3Pos3 upper", limit = "M3_CAST_LIMIT" },
+    filter, { "m3ShapeId* shapes", count = "capacity" }, capacity,
+  },
+}

@@ -1,0 +1,62 @@
+local api = require "generator.dsl"
+
+local world = { "m3World* world", host = true }
+local write, context = { "m3WriteFn* write", host = true }, { "void* context", host = true }
+local replay = { "const m3Replay* replay" }
+local def = { "const m3WorldDef* def", "Gives the workers, back end, allocator and `error`." }
+
+return api.topic {
+  "Replay files: a snapshot, the ops after it, a hash for each step, and keyframes.",
+
+  api.def { "m3RecordingDef", "Where a replay file goes as it is recorded.",
+    write, context,
+    { "int32_t keyframeInterval", "The steps between keyframes; 0 for none.",
+      default = 600, min = 0 },
+  },
+  api.call { "m3World_StartRecording", "Starts a replay file at the world's present state.",
+    returns = "m3Result", world, { "const m3RecordingDef* def" },
+  },
+  api.call { "m3World_SealRecording",
+    "Gives `write` the ending that makes the bytes so far a whole file, and goes on recording.",
+    returns = "m3Result", world, write, context,
+  },
+  api.call { "m3World_StopRecording",
+    "Ends the file. If a write has failed, the file gets no ending and this is m3_errorCapacity.",
+    returns = "m3Result", world,
+  },
+
+  api.struct { "m3Replay", "An opened replay file. It borrows the bytes, and needs no closing.",
+    { "const void* data", host = true },
+    { "size_t size" },
+    { "uint32_t formatVersion" },
+    { "uint32_t simulationRevision", "Of the release that recorded it." },
+    { "int64_t stepCount" },
+    { "int64_t opCount", "Steps included." },
+    { "int64_t keyframeCount", "The first snapshot included." },
+    { "double duration", "Simulated time, in seconds." },
+    { "uint64_t finalHash", "The world's hash when the file ended." },
+  },
+  api.struct { "m3ReplayDifference", "Where two replays first part.",
+    { "bool differs" },
+    { "int64_t step", "The steps taken by then." },
+    { "m3BodyDifference body",
+      "With a null id if no body differs; `field` is then `steps` (their counts) or `hash`." },
+  },
+  api.call { "m3OpenReplay", "Checks that a file is whole, and reads its summary.",
+    returns = "m3Result",
+    { "const void* data", count = "size" }, { "size_t size" }, { "m3Replay* replay" },
+    { "m3Error* error", optional = true },
+  },
+  api.call { "m3Replay_Seek", "Makes a new world as it was just after so many steps.",
+    returns = "m3Result", replay, { "int64_t step" }, def, { "m3World** world" },
+  },
+  api.call { "m3Replay_Verify",
+    "Runs the whole file and checks each hash. Another revision is m3_errorVersion.",
+    returns = "m3Result",
+    replay, def, { "int64_t* step", "The step that was reached.", optional = true },
+  },
+  api.call { "m3Replay_Diff", "Finds the first step at which two files differ.",
+    returns = "m3Result",
+    replay, { "const m3Replay* other" }, def, { "m3ReplayDifference* difference" },
+  },
+}
