@@ -63,6 +63,19 @@ typedef struct m3LocalHit {
 bool m3Collider_CastRay(const m3Collider* collider, m3Vec3 origin, m3Vec3 translation,
                         float maxFraction, m3LocalHit* hit);
 
+// A stretch of a ray that is inside the solid, in fractions from 0 to 1.
+typedef struct m3LocalSpan {
+    double enter, exit;
+    uint8_t material; // the palette index of a collider that has one, else 0
+} m3LocalSpan;
+
+// Returns false to end the trace.
+typedef bool m3SpanFn(const m3LocalSpan* span, void* context);
+
+// Visits the spans in order. A ray that starts inside enters at 0; one that ends inside exits at 1.
+void m3Collider_Trace(const m3Collider* collider, m3Vec3 origin, m3Vec3 translation,
+                      m3SpanFn* visit, void* context);
+
 // Contacts
 
 enum {
