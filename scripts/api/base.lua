@@ -2,10 +2,22 @@ local api = require "generator.dsl"
 
 local offset = "M3_OFFSET_LIMIT"
 
+-- base.h is written by hand, so that the lowest folders need nothing generated. Its results count
+-- down from 0.
 return api.topic {
-  "The plain types of the hand-written base.h.",
+  "Results, plain types, and the hooks for memory and threads.",
 
-  api.enum { "m3Result", "What a call that can fail returns.", external = true },
+  api.enum { "m3Result", "What a call that can fail returns.", external = true,
+    { "m3_success", "success" },
+    { "m3_errorInvalid", "invalid", "A null pointer, a NaN, or a value outside its domain." },
+    { "m3_errorLimit", "limit", "A value past one of the magnitude limits." },
+    { "m3_errorCapacity", "capacity", "A full pool or buffer, or an allocator that refused." },
+    { "m3_errorStale", "stale", "An id that names nothing." },
+    { "m3_errorState", "state", "A call that the object's present state does not allow." },
+    { "m3_errorFormat", "format", "Stored bytes that are cut short or damaged." },
+    { "m3_errorVersion", "version", "Stored bytes from another release." },
+    { "m3_errorMismatch", "mismatch", "A replay that left its recording." },
+  },
   api.struct { "m3Mat3", "A matrix, by columns.", external = true,
     { "m3Vec3 cx" }, { "m3Vec3 cy" }, { "m3Vec3 cz" },
   },

@@ -29,7 +29,6 @@ end
 return api.topic {
   "Worlds: making them, stepping them and their settings.",
 
-  api.constant { "M3_MAX_WORKERS", "The most workers that share a step.", value = "64" },
   api.constant { "M3_MAX_CAPACITY", "The most that any pool holds.", value = "(1 << 26)" },
 
   api.enum { "m3Simd", "A back end of the solver. All give the same bits.",

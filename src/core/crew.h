@@ -7,10 +7,6 @@
 
 #include <mortar/base.h>
 
-enum {
-    M3_MAX_WORKERS = 64
-};
-
 typedef struct m3TaskSystem {
     int32_t workerCount; // the calling thread included
     m3EnqueueTaskFn* enqueueTask;

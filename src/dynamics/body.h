@@ -53,6 +53,7 @@ typedef struct m3Body {
     // Stored.
     m3Pose target;                         // zeroed unless hasTarget
     char name[M3_MAX_BODY_NAME_BYTES + 1]; // zeroed after its end; not hashed
+    char tags[M3_MAX_BODY_TAGS_BYTES + 1]; // likewise
 } m3Body;
 
 static inline m3Pose m3PoseOf(const m3Body* body) {

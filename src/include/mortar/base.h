@@ -84,6 +84,9 @@ typedef struct m3Allocator {
     void* context;
 } m3Allocator;
 
+/// The most workers that share a step.
+#define M3_MAX_WORKERS 64
+
 /// A share of a step's work.
 typedef void m3TaskFn(void* taskContext);
 

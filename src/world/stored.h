@@ -1,0 +1,37 @@
+// The parts of a snapshot that each have a file of their own.
+//
+// A write function also hashes: with writer->purpose == m3_hashing it may write a digest in place
+// of the data, but equal states must write equal bytes, whatever their history. A read function
+// fills a state fresh from m3CreateState, trusts nothing, and fails the reader with the cause:
+// m3_errorCapacity for what does not fit, m3_errorFormat for the rest. After a failure the state is
+// only destroyed.
+#pragma once
+
+#include "world/table.h"
+#include "world/world.h"
+
+// Durable, and read in this order.
+void m3WriteSettings(m3Writer* writer, const m3State* state);
+void m3ReadSettings(m3Reader* reader, m3State* state);
+void m3WriteBodies(m3Writer* writer, const m3State* state);
+void m3ReadBodies(m3Reader* reader, m3State* state);
+void m3WriteShapes(m3Writer* writer, const m3State* state);
+void m3ReadShapes(m3Reader* reader, m3State* state);
+void m3WriteVoxels(m3Writer* writer, const m3State* state);
+void m3ReadVoxels(m3Reader* reader, m3State* state);
+
+// An m3CellInfoFn over the m3State that was just read.
+bool m3RestoredCells(int32_t shape, m3CellInfo* info, void* state);
+
+// Derives what needs the restored shapes and the broad phase. It wakes nothing, ends no manifold's
+// reuse, and may still fail the reader.
+void m3FinishVoxels(m3Reader* reader, m3State* state);
+
+// Cache: the fat bounds are read before the objects are put together, and the contacts after.
+void m3WriteFatBounds(m3Writer* writer, const m3State* state);
+void m3ReadFatBounds(m3Reader* reader, m3State* state);
+void m3WriteContacts(m3Writer* writer, const m3State* state);
+void m3ReadContacts(m3Reader* reader, m3State* state);
+
+// The stored fields of an m3Body.
+extern const m3Schema m3_bodyTable;
