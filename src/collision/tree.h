@@ -7,9 +7,14 @@
 #include "core/math.h"
 #include "core/memory.h"
 
+// Its members are private to tree*.c.
 typedef struct m3Tree {
-    struct m3TreeNode* nodes;
-    int32_t root;
+    struct m3TreeNode* nodes;    // the first is the root
+    int32_t nodeCount;           // ever used; 0 until the first item comes
+    int32_t freeNode;            // the head of a list, or 0
+    int32_t* places;             // of each item that is in the tree
+    struct m3TreeEntry* entries; // scratch for rebuilding
+    uint64_t moveCount;
 } m3Tree;
 
 // Items run from 0 to capacity - 1.

@@ -1,0 +1,397 @@
+// Changes to a bounding volume tree.
+//
+// Only a top-down build gives a good tree, so the tree is kept close to one. An item lands wherever
+// it adds least area, and wears each node on its way. A subtree that has taken half as many items
+// as it was built with is built again, which costs each item a few builds in all and keeps the tree
+// balanced in any order of insertion. A move only refits the bounds above it, but one in every few
+// lands afresh, so that what keeps moving keeps being sorted.
+#include "collision/tree_node.h"
+#include "core/hash.h"
+
+enum {
+    ROOT = 0,
+    LEAST_LIFE = 6,
+    MOVES_PER_LANDING = 16,
+    SPLIT_ATTEMPTS = 24,
+};
+
+static const m3TreeEntry emptyEntry = {
+    {HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, 0};
+
+// Lanes
+
+static m3TreeEntry itemEntry(int32_t item, const m3Bounds* bounds) {
+    return (m3TreeEntry){{bounds->lower.x, bounds->lower.y, bounds->lower.z},
+                         {bounds->upper.x, bounds->upper.y, bounds->upper.z},
+                         ~item};
+}
+
+static m3TreeEntry laneEntry(const m3TreeNode* node, int32_t lane) {
+    return (m3TreeEntry){{node->lower[0][lane], node->lower[1][lane], node->lower[2][lane]},
+                         {node->upper[0][lane], node->upper[1][lane], node->upper[2][lane]},
+                         node->children[lane]};
+}
+
+static inline m3TreeEntry nodeEntry(const m3Tree* tree, int32_t index) {
+    m3TreeEntry entry = {.child = index};
+    for (int32_t axis = 0; axis < 3; axis++) {
+        const double* lower = tree->nodes[index].lower[axis];
+        const double* upper = tree->nodes[index].upper[axis];
+        entry.lower[axis] =
+            m3MinDouble(m3MinDouble(lower[0], lower[2]), m3MinDouble(lower[1], lower[3]));
+        entry.upper[axis] =
+            m3MaxDouble(m3MaxDouble(upper[0], upper[2]), m3MaxDouble(upper[1], upper[3]));
+    }
+    return entry;
+}
+
+// Returns whether they changed.
+static inline bool setBounds(m3TreeNode* node, int32_t lane, const m3TreeEntry* entry) {
+    int32_t changes = 0;
+    for (int32_t axis = 0; axis < 3; axis++) {
+        changes += node->lower[axis][lane] != entry->lower[axis];
+        changes += node->upper[axis][lane] != entry->upper[axis];
+        node->lower[axis][lane] = entry->lower[axis];
+        node->upper[axis][lane] = entry->upper[axis];
+    }
+    return changes > 0;
+}
+
+static void setLane(m3Tree* tree, int32_t index, int32_t lane, const m3TreeEntry* entry) {
+    setBounds(&tree->nodes[index], lane, entry);
+    tree->nodes[index].children[lane] = entry->child;
+    if (entry->child < 0) {
+        tree->places[~entry->child] = index * M3_TREE_LANES + lane;
+    } else {
+        tree->nodes[entry->child].place = index * M3_TREE_LANES + lane;
+    }
+}
+
+static void addLane(m3Tree* tree, int32_t index, const m3TreeEntry* entry) {
+    setLane(tree, index, tree->nodes[index].count++, entry);
+}
+
+static void refit(m3Tree* tree, int32_t index) {
+    while (index != ROOT) {
+        m3TreeEntry entry = nodeEntry(tree, index);
+        int32_t place = tree->nodes[index].place;
+        index = place / M3_TREE_LANES;
+        if (!setBounds(&tree->nodes[index], place % M3_TREE_LANES, &entry)) {
+            break;
+        }
+    }
+}
+
+// Nodes
+
+static void clearNode(m3TreeNode* node, int32_t itemCount) {
+    for (int32_t axis = 0; axis < 3; axis++) {
+        for (int32_t lane = 0; lane < M3_TREE_LANES; lane++) {
+            node->lower[axis][lane] = emptyEntry.lower[axis];
+            node->upper[axis][lane] = emptyEntry.upper[axis];
+        }
+    }
+    node->count = 0;
+    node->life = LEAST_LIFE + itemCount / 2;
+    node->hasWornOut = false;
+}
+
+static int32_t takeNode(m3Tree* tree) {
+    int32_t index = tree->freeNode;
+    if (index == ROOT) {
+        return tree->nodeCount++;
+    }
+    tree->freeNode = tree->nodes[index].place;
+    return index;
+}
+
+static void freeNode(m3Tree* tree, int32_t index) {
+    tree->nodes[index].place = tree->freeNode;
+    tree->freeNode = index;
+}
+
+// Building
+
+// Twice the centre.
+static double middleOf(const m3TreeEntry* entry, int32_t axis) {
+    return entry->lower[axis] + entry->upper[axis];
+}
+
+// Parts entries at the middle of their centres' widest range, and returns how many are below it.
+static int32_t partAtMiddle(m3TreeEntry* entries, int32_t count) {
+    m3TreeEntry range = emptyEntry;
+    for (int32_t i = 0; i < count; i++) {
+        for (int32_t axis = 0; axis < 3; axis++) {
+            range.lower[axis] = m3MinDouble(range.lower[axis], middleOf(&entries[i], axis));
+            range.upper[axis] = m3MaxDouble(range.upper[axis], middleOf(&entries[i], axis));
+        }
+    }
+    int32_t widest = 0;
+    for (int32_t axis = 1; axis < 3; axis++) {
+        if (range.upper[axis] - range.lower[axis] > range.upper[widest] - range.lower[widest]) {
+            widest = axis;
+        }
+    }
+    double middle = 0.5 * middleOf(&range, widest);
+    int32_t below = 0;
+    for (int32_t above = count; below < above;) {
+        if (middleOf(&entries[below], widest) < middle) {
+            below++;
+        } else if (!(middleOf(&entries[--above], widest) < middle)) {
+            continue;
+        } else {
+            m3TreeEntry entry = entries[above];
+            entries[above] = entries[below];
+            entries[below++] = entry;
+        }
+    }
+    return below;
+}
+
+// Leaves at least a quarter on each side: a lopsided cut is followed by one of its larger side.
+static int32_t split(m3TreeEntry* entries, int32_t count) {
+    int32_t least = (count + 3) / 4;
+    int32_t first = 0, end = count;
+    for (int32_t attempt = 0; attempt < SPLIT_ATTEMPTS; attempt++) {
+        int32_t cut = first + partAtMiddle(entries + first, end - first);
+        if (cut == first || cut == end) {
+            break;
+        }
+        if (cut < least) {
+            first = cut;
+        } else if (count - cut < least) {
+            end = cut;
+        } else {
+            return cut;
+        }
+    }
+    return count / 2;
+}
+
+// Cuts the largest group until the lanes are used up or each group fits a node.
+static int32_t group(m3TreeEntry* entries, int32_t count, int32_t starts[M3_TREE_LANES],
+                     int32_t sizes[M3_TREE_LANES]) {
+    starts[0] = 0;
+    sizes[0] = count;
+    int32_t groups = 1;
+    for (; groups < M3_TREE_LANES; groups++) {
+        int32_t largest = 0;
+        for (int32_t i = 1; i < groups; i++) {
+            largest = sizes[i] > sizes[largest] ? i : largest;
+        }
+        if (sizes[largest] <= M3_TREE_LANES) {
+            break;
+        }
+        int32_t cut = split(entries + starts[largest], sizes[largest]);
+        starts[groups] = starts[largest] + cut;
+        sizes[groups] = sizes[largest] - cut;
+        sizes[largest] = cut;
+    }
+    return groups;
+}
+
+static void build(m3Tree* tree, int32_t index, m3TreeEntry* entries, int32_t count) {
+    clearNode(&tree->nodes[index], count);
+    if (count <= M3_TREE_LANES) {
+        for (int32_t i = 0; i < count; i++) {
+            addLane(tree, index, &entries[i]);
+        }
+        return;
+    }
+    int32_t starts[M3_TREE_LANES], sizes[M3_TREE_LANES];
+    int32_t groups = group(entries, count, starts, sizes);
+    for (int32_t i = 0; i < groups; i++) {
+        m3TreeEntry entry = entries[starts[i]];
+        if (sizes[i] > 1) {
+            int32_t child = takeNode(tree);
+            build(tree, child, entries + starts[i], sizes[i]);
+            entry = nodeEntry(tree, child);
+        }
+        addLane(tree, index, &entry);
+    }
+}
+
+// Appends the items below a node to the entries, and frees the nodes between.
+static int32_t gather(m3Tree* tree, int32_t index, int32_t count) {
+    const m3TreeNode* node = &tree->nodes[index];
+    for (int32_t lane = 0; lane < node->count; lane++) {
+        int32_t child = node->children[lane];
+        if (child < 0) {
+            tree->entries[count++] = laneEntry(node, lane);
+        } else {
+            count = gather(tree, child, count);
+            freeNode(tree, child);
+        }
+    }
+    return count;
+}
+
+static void rebuild(m3Tree* tree, int32_t index) {
+    int32_t count = gather(tree, index, 0);
+    if (index == ROOT) {
+        // Taking nodes in order again puts neighbours next to each other in memory.
+        tree->nodeCount = 1;
+        tree->freeNode = ROOT;
+    }
+    build(tree, index, tree->entries, count);
+}
+
+static void rebuildWorn(m3Tree* tree, int32_t index) {
+    m3TreeNode* node = &tree->nodes[index];
+    if (!node->hasWornOut) {
+        return;
+    }
+    node->hasWornOut = false;
+    if (node->life <= 0) {
+        rebuild(tree, index);
+        return;
+    }
+    for (int32_t lane = 0; lane < node->count; lane++) {
+        if (node->children[lane] >= 0) {
+            rebuildWorn(tree, node->children[lane]);
+        }
+    }
+}
+
+// Landing
+
+// The lane whose area the entry adds least to, with a bias to small ones.
+static int32_t cheapestLane(const m3TreeNode* node, const m3TreeEntry* entry) {
+    int32_t best = 0;
+    double bestCost = HUGE_VAL;
+    for (int32_t lane = 0; lane < node->count; lane++) {
+        double old[3], joined[3];
+        for (int32_t axis = 0; axis < 3; axis++) {
+            old[axis] = node->upper[axis][lane] - node->lower[axis][lane];
+            joined[axis] = m3MaxDouble(node->upper[axis][lane], entry->upper[axis]) -
+                           m3MinDouble(node->lower[axis][lane], entry->lower[axis]);
+        }
+        double oldArea = old[0] * old[1] + old[2] * (old[0] + old[1]);
+        double area = joined[0] * joined[1] + joined[2] * (joined[0] + joined[1]);
+
+        // Joining an item takes a new node, whose whole area counts.
+        double cost = node->children[lane] < 0 ? area : area - 0.99 * oldArea;
+        best = cost < bestCost ? lane : best;
+        bestCost = m3MinDouble(cost, bestCost);
+    }
+    return best;
+}
+
+static void markWornOut(m3Tree* tree, int32_t index) {
+    tree->nodes[index].hasWornOut = true;
+    while (index != ROOT) {
+        index = tree->nodes[index].place / M3_TREE_LANES;
+        tree->nodes[index].hasWornOut = true;
+    }
+}
+
+// Returns the depth at which it landed.
+static int32_t land(m3Tree* tree, const m3TreeEntry* entry) {
+    int32_t index = ROOT;
+    for (int32_t depth = 1;; depth++) {
+        m3TreeNode* node = &tree->nodes[index];
+        if (node->life > 0 && --node->life == 0) {
+            markWornOut(tree, index);
+        }
+        int32_t lane = cheapestLane(node, entry);
+        if (node->count > 0 && node->children[lane] >= 0) {
+            index = node->children[lane];
+            continue;
+        }
+        if (node->count == M3_TREE_LANES) {
+            m3TreeEntry sibling = laneEntry(node, lane);
+            m3TreeEntry pair = sibling;
+            pair.child = takeNode(tree);
+            clearNode(&tree->nodes[pair.child], 2);
+            addLane(tree, pair.child, &sibling);
+            setLane(tree, index, lane, &pair);
+            index = pair.child;
+        }
+        addLane(tree, index, entry);
+        refit(tree, index);
+        return depth;
+    }
+}
+
+static int32_t depthOf(const m3Tree* tree, int32_t item) {
+    int32_t depth = 1;
+    for (int32_t place = tree->places[item]; place / M3_TREE_LANES != ROOT; depth++) {
+        place = tree->nodes[place / M3_TREE_LANES].place;
+    }
+    return depth;
+}
+
+static void landWithinDepth(m3Tree* tree, const m3TreeEntry* entry) {
+    if (land(tree, entry) >= M3_TREE_LANDING_DEPTH) {
+        rebuildWorn(tree, ROOT);
+        if (depthOf(tree, ~entry->child) >= M3_TREE_LANDING_DEPTH) {
+            rebuild(tree, ROOT);
+        }
+    }
+}
+
+void m3Tree_Reserve(m3Tree* tree, m3Memory* memory, int32_t capacity) {
+    *tree = (m3Tree){0};
+    M3_RESERVE(memory, tree->nodes, m3MaxInt(capacity, 1));
+    M3_RESERVE(memory, tree->places, capacity);
+    M3_RESERVE(memory, tree->entries, capacity);
+}
+
+void m3Tree_Insert(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
+    if (tree->nodeCount == 0) {
+        clearNode(&tree->nodes[takeNode(tree)], 0);
+    }
+    m3TreeEntry entry = itemEntry(item, bounds);
+    landWithinDepth(tree, &entry);
+    rebuildWorn(tree, ROOT);
+}
+
+void m3Tree_Remove(m3Tree* tree, int32_t item) {
+    int32_t index = tree->places[item] / M3_TREE_LANES;
+    m3TreeNode* node = &tree->nodes[index];
+    m3TreeEntry last = laneEntry(node, --node->count);
+    setLane(tree, index, tree->places[item] % M3_TREE_LANES, &last);
+    setBounds(node, node->count, &emptyEntry);
+
+    if (node->count == 1 && index != ROOT) {
+        m3TreeEntry only = laneEntry(node, 0);
+        int32_t place = node->place;
+        freeNode(tree, index);
+        index = place / M3_TREE_LANES;
+        setLane(tree, index, place % M3_TREE_LANES, &only);
+    }
+    refit(tree, index);
+}
+
+void m3Tree_Move(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
+    m3TreeEntry entry = itemEntry(item, bounds);
+    int32_t index = tree->places[item] / M3_TREE_LANES;
+    int32_t lane = tree->places[item] % M3_TREE_LANES;
+    m3TreeNode* node = &tree->nodes[index];
+
+    // Scrambled, or a steady number of moves a step would pick the same items every time.
+    bool lands = m3Scramble(++tree->moveCount) % MOVES_PER_LANDING == 0;
+    for (int32_t axis = 0; axis < 3; axis++) {
+        double reach = node->upper[axis][lane] - node->lower[axis][lane];
+        lands |= fabs(entry.lower[axis] - node->lower[axis][lane]) > 4.0 * reach;
+    }
+    if (lands) {
+        m3Tree_Remove(tree, item);
+        landWithinDepth(tree, &entry);
+    } else {
+        setBounds(node, lane, &entry);
+        refit(tree, index);
+    }
+}
+
+void m3Tree_Tighten(m3Tree* tree) {
+    if (tree->nodeCount > 0) {
+        rebuildWorn(tree, ROOT);
+    }
+}
+
+void m3Tree_Rebuild(m3Tree* tree) {
+    if (tree->nodeCount > 0) {
+        rebuild(tree, ROOT);
+    }
+}
