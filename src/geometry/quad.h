@@ -25,6 +25,9 @@ static inline int32_t m3QuadCount(int32_t count) {
 static inline m3Quad m3QuadSplat(float s) {
     return (m3Quad){s, s, s, s};
 }
+static inline m3Quad m3QuadSelect(m3QuadMask mask, m3Quad a, m3Quad b) {
+    return (m3Quad)((mask & (m3QuadMask)a) | (~mask & (m3QuadMask)b));
+}
 
 #ifdef __SSE2__
 
@@ -42,9 +45,6 @@ static inline uint32_t m3QuadBits(m3QuadMask mask) {
 
 #else
 
-static inline m3Quad m3QuadSelect(m3QuadMask mask, m3Quad a, m3Quad b) {
-    return (m3Quad)((mask & (m3QuadMask)a) | (~mask & (m3QuadMask)b));
-}
 static inline m3Quad m3QuadMin(m3Quad a, m3Quad b) {
     return m3QuadSelect(a < b, a, b);
 }

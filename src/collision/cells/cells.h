@@ -8,6 +8,8 @@
 m3Aabb m3Cells_Bounds(const m3CellView* view, m3Transform transform);
 float m3Cells_InnerRadius(const m3CellView* view);
 float m3Cells_Reach(const m3CellView* view, m3Vec3 from);
+
+// Made up of its shadows along its three axes, so it is exact along those, and for a box.
 float m3Cells_ShadowArea(const m3CellView* view, m3Vec3 direction);
 
 // Queries
@@ -19,17 +21,8 @@ bool m3Cells_ClosestPoint(const m3CellView* view, m3Vec3 point, m3Vec3* closest)
 bool m3Cells_CastRay(const m3CellView* view, m3Vec3 origin, m3Vec3 translation, float maxFraction,
                      m3LocalHit* hit);
 
-// A stretch of a ray through solid cells of one material, as fractions of its translation.
-typedef struct m3CellSpan {
-    float enter, exit;
-    uint8_t material; // the palette index, or 0 without a palette
-    int32_t cell[3];  // the first of them
-} m3CellSpan;
-
-typedef void m3CellSpanFn(const m3CellSpan* span, void* context);
-
-// Reports each span between the fractions 0 and 1, in order.
-void m3Cells_Trace(const m3CellView* view, m3Vec3 origin, m3Vec3 translation, m3CellSpanFn* report,
+// A span ends where the solid does, or where its material changes.
+void m3Cells_Trace(const m3CellView* view, m3Vec3 origin, m3Vec3 translation, m3SpanFn* visit,
                    void* context);
 
 // Pairs in which A, or B, or both are cells

@@ -6,20 +6,21 @@
 #pragma once
 
 #include "collision/collider.h"
+#include "voxel/set.h"
 
 enum {
     M3_WELD_CELLS = 16, // a welded neighbour's origin is this many cells away
     M3_LISTED_BOXES = 48
 };
 
-// A solid box of cells, from lower up to but not including upper, counted from the view's `lower`.
+// Two corners of a solid box, counted from the view's `lower`, with ten bits for each axis.
 typedef struct m3ListedBox {
-    uint8_t lower[4], upper[4]; // the fourth of each is zero
+    uint32_t lower, upper;
 } m3ListedBox;
 
 struct m3CellView {
-    const struct m3BrickStore* store;
-    const struct m3CellSet* set;
+    const m3BrickPool* pool;
+    const m3CellSet* set;
     float cellSize;
     bool hasPalette; // a cell's value is a palette index, which patches report
 
@@ -27,9 +28,9 @@ struct m3CellView {
     // covers is not exposed. They are read live: a change to them needs no refresh.
     const m3CellView* welds[6];
 
-    int32_t lower[3], upper[3]; // around the solid cells, upper excluded; all zero if there is none
+    int32_t lower[3], upper[3]; // the corners of the solid's bounds; all zero if there is none
     m3Vec3 core;                // a point deep in the solid
-    float coreRadius;           // a ball of this radius around it is solid
+    float coreRadius;           // a ball of this radius around it is solid; zero if there is none
 
     // Boxes that cover the solid, when so few will do. Otherwise there are none, and each brick is
     // covered when it is met.
@@ -37,5 +38,5 @@ struct m3CellView {
     m3ListedBox boxes[M3_LISTED_BOXES];
 };
 
-// Its cost is bounded whatever the size of the set, apart from finding the set's bounds.
+// Its cost is bounded whatever the size of the set.
 void m3CellView_Refresh(m3CellView* view);

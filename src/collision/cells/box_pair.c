@@ -1,0 +1,147 @@
+// Chooses the normal between two boxes by the separating axis test.
+//
+// A box is only part of its shape, so the shortest way out of it may lead into more solid. Such a
+// normal would make a bump at every seam. The next shortest is tried instead.
+#include "collision/cells/box_pair.h"
+
+// A normal within 2.9 degrees of a face's is taken as that face's. Faces that are nearly flat on
+// each other then keep one normal and a full patch, whichever edges happen to cross.
+#define FLAT_SINE 0.05f
+#define FLAT_COSINE 0.99876f
+
+// An axis is 4 * row + lane. Rows 0 and 1 are the face normals of sides 0 and 1. Row 2 + i, lane j
+// is axis i of side 0 crossed with axis j of side 1.
+enum {
+    FACE_ROWS = 2,
+    ROWS = 5
+};
+
+typedef struct Axes {
+    m3Quad gaps[ROWS];     // -FLT_MAX for one that is not, or no longer, in the running
+    m3Quad edgeOffsets[3]; // of side 1's centre along each cross product
+} Axes;
+
+static inline void measureEdges(const m3BoxPair* pair, m3Quad offset, m3Quad half0, m3Quad half1,
+                                int32_t i, Axes* axes) {
+    int32_t j = (i + 1) % 3, k = (i + 2) % 3;
+    const m3QuadFrame* rows = &pair->frames[0];
+    m3Quad along = offset[k] * rows->axes[j] - offset[j] * rows->axes[k];
+    m3Quad reach0 = half0[j] * rows->spans[k] + half0[k] * rows->spans[j];
+    m3Quad reach1 =
+        m3QuadYzx(half1) * m3QuadZxy(rows->spans[i]) + m3QuadZxy(half1) * m3QuadYzx(rows->spans[i]);
+    m3Quad gaps = (m3QuadAbs(along) - (reach0 + reach1)) * pair->edgeScales[i];
+    axes->edgeOffsets[i] = along;
+    axes->gaps[FACE_ROWS + i] =
+        m3QuadSelect(pair->edgeScales[i] > 0.0f, gaps, m3QuadSplat(-FLT_MAX));
+}
+
+static void measureAxes(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], Axes* axes) {
+    const m3IntQuad isAxis = {-1, -1, -1, 0};
+    for (int32_t side = 0; side < 2; ++side) {
+        m3Quad gaps = m3QuadBoxGaps(boxes[0]->in[side], boxes[1]->in[side]);
+        axes->gaps[side] = m3QuadSelect(isAxis, gaps, m3QuadSplat(-FLT_MAX));
+    }
+    m3Quad offset = m3QuadBoxCenter(boxes[1]->in[0]) - m3QuadBoxCenter(boxes[0]->in[0]);
+    m3Quad half0 = m3QuadBoxHalf(boxes[0]->in[0]), half1 = m3QuadBoxHalf(boxes[1]->in[1]);
+    measureEdges(pair, offset, half0, half1, 0, axes);
+    measureEdges(pair, offset, half0, half1, 1, axes);
+    measureEdges(pair, offset, half0, half1, 2, axes);
+}
+
+static float widestGap(const Axes* axes) {
+    const m3Quad* gaps = axes->gaps;
+    m3Quad edges = m3QuadMax(m3QuadMax(gaps[2], gaps[3]), gaps[4]);
+    return m3QuadGreatest(m3QuadMax(m3QuadMax(gaps[0], gaps[1]), edges))[0];
+}
+
+// A bit for each axis with a gap of at least `least`.
+static uint32_t axesFrom(const Axes* axes, float least) {
+    const m3Quad* gaps = axes->gaps;
+    return m3QuadBits(gaps[0] >= least) | m3QuadBits(gaps[1] >= least) << 4 |
+           m3QuadBits(gaps[2] >= least) << 8 | m3QuadBits(gaps[3] >= least) << 12 |
+           m3QuadBits(gaps[4] >= least) << 16;
+}
+
+// From side 0 to side 1, in the frame of side 0.
+static m3Quad normalOf(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], const Axes* axes,
+                       int32_t axis) {
+    static const m3Quad units[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    int32_t row = axis >> 2, lane = axis & 3;
+    m3Quad other = pair->frames[1].axes[lane];
+    if (row < FACE_ROWS) {
+        m3Quad offset = m3QuadBoxCenter(boxes[1]->in[row]) - m3QuadBoxCenter(boxes[0]->in[row]);
+        return (offset[lane] > 0.0f ? 1.0f : -1.0f) * (row == 0 ? units[lane] : other);
+    }
+    int32_t i = row - FACE_ROWS;
+    m3Quad cross = m3QuadYzx(units[i]) * m3QuadZxy(other) - m3QuadZxy(units[i]) * m3QuadYzx(other);
+    float scale = pair->edgeScales[i][lane];
+    return cross * (axes->edgeOffsets[i][lane] > 0.0f ? scale : -scale);
+}
+
+typedef enum Outcome {
+    touched,
+    missed,  // the features that face each other along the axis do not line up
+    covered, // they do, but one of them is inside its shape
+} Outcome;
+
+static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], const Axes* axes,
+                       int32_t axis, m3Touch* touch) {
+    m3Quad outwards[2];
+    outwards[0] = normalOf(pair, boxes, axes, axis);
+    outwards[1] = -m3QuadCombine(pair->frames[0].axes, outwards[0]);
+    uint32_t faces = m3QuadBits(m3QuadAbs(outwards[0]) > FLAT_COSINE) |
+                     m3QuadBits(m3QuadAbs(outwards[1]) > FLAT_COSINE) << 4;
+
+    m3Quad witness[2];
+    if (faces != 0) {
+        int32_t face = __builtin_ctz(faces);
+        if (!m3BoxPair_TouchFace(pair, boxes, face >> 2, face & 3, touch, &witness[0])) {
+            return missed;
+        }
+    } else if (axis < 4 * FACE_ROWS ||
+               !m3BoxPair_TouchEdges(pair, boxes, (axis >> 2) - FACE_ROWS, axis & 3, outwards[0],
+                                     touch, &witness[0])) {
+        return missed;
+    }
+
+    witness[1] = m3PlacePoint(&pair->frames[0], witness[0]);
+    for (int32_t side = 0; side < 2; ++side) {
+        const m3CellView* view = pair->views[side];
+        touch->cells[side] = boxes[side]->cells.lower;
+        if (view != NULL && m3Cells_CoveredAxes(view, &boxes[side]->cells, witness[side],
+                                                outwards[side], FLAT_SINE, &touch->cells[side])) {
+            return covered;
+        }
+    }
+    return touched;
+}
+
+void m3BoxPair_Collide(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], m3PatchSet* set) {
+    Axes axes;
+    measureAxes(pair, boxes, &axes);
+    float gap = widestGap(&axes);
+    if (!(gap <= pair->margin)) {
+        return;
+    }
+
+    // Boxes that are apart must not be given a deep contact along some other axis.
+    float least = gap > 0.0f ? -M3_LINEAR_SLOP : gap - pair->fallback;
+    while (gap >= least) {
+        // The lowest of the axes that tie, so a face before an edge.
+        uint32_t widest = axesFrom(&axes, gap - 0.1f * pair->skin);
+        if (widest == 0) {
+            return;
+        }
+        int32_t axis = __builtin_ctz(widest);
+        m3Touch touch;
+        Outcome outcome = tryAxis(pair, boxes, &axes, axis, &touch);
+        if (outcome == touched) {
+            m3PatchSet_Add(set, &touch);
+        }
+        if (outcome == touched || (outcome == missed && gap > -pair->skin)) {
+            return;
+        }
+        axes.gaps[axis >> 2][axis & 3] = -FLT_MAX;
+        gap = widestGap(&axes);
+    }
+}

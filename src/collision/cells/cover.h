@@ -1,0 +1,62 @@
+// Solid cells as boxes. Each box is grown as far as the solid allows, so boxes may overlap.
+#pragma once
+
+#include "collision/cells/occupancy.h"
+
+enum {
+    M3_LISTED_BITS = 10,
+    M3_LISTED_SIDE = (1 << M3_LISTED_BITS) - 1
+};
+
+static inline uint32_t m3PackCorner(m3IntQuad corner) {
+    return (uint32_t)(corner[0] | corner[1] << M3_LISTED_BITS | corner[2] << 2 * M3_LISTED_BITS);
+}
+
+// The fields are masked where they lie and scaled down as floats, as SSE2 shifts all lanes alike.
+static inline m3Quad m3UnpackCorner(uint32_t packed) {
+    const m3IntQuad units = {1, 1 << M3_LISTED_BITS, 1 << 2 * M3_LISTED_BITS, 1};
+    const m3IntQuad fields = (m3IntQuad){M3_LISTED_SIDE, M3_LISTED_SIDE, M3_LISTED_SIDE, 0} * units;
+    return m3QuadFromInts(fields & (int32_t)packed) * (1.0f / m3QuadFromInts(units));
+}
+
+// A listed box's corners, in cells.
+static inline m3QuadBox m3Cells_ListedBox(const m3CellView* view, int32_t index) {
+    m3Quad origin = m3QuadFromInts(m3Cells_Lattice(view).lower);
+    return (m3QuadBox){origin + m3UnpackCorner(view->boxes[index].lower),
+                       origin + m3UnpackCorner(view->boxes[index].upper)};
+}
+
+// Walks boxes that together cover every solid cell that meets a window. They come from the view's
+// list if it has one, and otherwise from each brick in turn.
+//
+//     m3BoxCursor at;
+//     for (m3BoxCursor_Start(&at, view, window); m3BoxCursor_Next(&at);) { ... }
+typedef struct m3BoxCursor {
+    m3LatticeBox cells; // the box that Next found
+    m3QuadBox extent;   // the same in metres
+
+    const m3CellView* view;
+    uint64_t listed; // a bit for each listed box that is still to come
+    m3CellBox window;
+    m3Brick uncovered;
+    m3BrickCursor bricks;
+} m3BoxCursor;
+
+_Static_assert(M3_LISTED_BOXES <= 64, "a cursor keeps a bit for each listed box");
+
+// The window is in metres, and may be any size.
+void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox window);
+
+bool m3BoxCursor_NextInBricks(m3BoxCursor* cursor);
+
+static inline bool m3BoxCursor_Next(m3BoxCursor* cursor) {
+    const m3CellView* view = cursor->view;
+    if (cursor->listed == 0) {
+        return view->boxCount == 0 && m3BoxCursor_NextInBricks(cursor);
+    }
+    m3QuadBox box = m3Cells_ListedBox(view, m3LowestBit(cursor->listed));
+    cursor->listed &= cursor->listed - 1;
+    cursor->cells = (m3LatticeBox){m3TruncateQuad(box.lower), m3TruncateQuad(box.upper)};
+    cursor->extent = (m3QuadBox){box.lower * view->cellSize, box.upper * view->cellSize};
+    return true;
+}
