@@ -23,7 +23,7 @@ local max_angular = { "float maxAngularSpeed", "In rad/s.",
 ---@param min integer
 ---@return table
 local function capacity(name, doc, default, min)
-  return { "int32_t " .. name, doc, default = default, min = min, max = "M3_MAX_CAPACITY" }
+  return { "int32_t " .. name, doc, default = default, min = min }
 end
 
 return api.topic {

@@ -15,5 +15,9 @@ m3Result m3FailList(m3Error* error, m3Result result, const char* format, va_list
 // Names the field from the inside out: "x", then "position", gives "position.x is ...".
 M3_PRINTF(2, 3) void m3Error_Within(m3Error* error, const char* format, ...);
 
-// Puts what was being done before the message: "step 12: ...".
+// Puts what was being read before the message: "step 12: ...". The fault is then in stored bytes,
+// so it is no misuse and no argument is to blame.
 M3_PRINTF(2, 3) void m3Error_During(m3Error* error, const char* format, ...);
+
+// A misuse of a call that has no world to count it. `error` may be null.
+m3Result m3FailArgument(m3Error* error, m3Result result, const char* field, const char* cause);

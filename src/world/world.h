@@ -1,7 +1,8 @@
 // A world: one state, and what the host has attached to it.
 //
 // Everything that a snapshot holds or a restore replaces is in the m3State. A restore builds a
-// second state and swaps the pointer, so nothing outside a state may point into it.
+// second state and swaps the pointer, so nothing outside a state may point into it, and only
+// m3InstallState points a state at its world.
 #pragma once
 
 #include <stdatomic.h>
@@ -9,6 +10,7 @@
 #include "core/float_mode.h"
 #include "dynamics/dynamics.h"
 #include "world/generated/index.h"
+#include "world/sections.h"
 
 typedef struct m3State {
     m3Memory memory;
@@ -19,18 +21,15 @@ typedef struct m3State {
 // Queries may run on several threads at once, and any of them may be refused.
 typedef struct m3Refusals {
     atomic_uint_least64_t misuseCount;
-    atomic_flag isLocked; // guards `last`
+    atomic_bool isLocked; // guards `last`
     m3Error last;
 } m3Refusals;
 
-// A tape or a replay file, while it is being written.
-typedef struct m3Stream {
-    m3WriteFn* write; // null when there is none
-    void* context;
-    uint64_t checksum;
-    size_t size;
-    bool failed;
-} m3Stream;
+typedef struct m3Recording {
+    m3Stream stream;
+    int32_t keyframeInterval;
+    int64_t stepCount;
+} m3Recording;
 
 struct m3World {
     m3State* state;
@@ -43,10 +42,10 @@ struct m3World {
     m3Refusals refusals;
     atomic_bool isChanging; // an op is under way
 
-    m3Stream journal, recording;
+    // Each stream has a `write` while it runs.
+    m3Stream journal;
     m3Buffer journalBuffer;
-    int32_t keyframeInterval;
-    int64_t recordedSteps;
+    m3Recording recording;
 };
 
 // Refusals, which become the world's last error and return `result`. The first is one that a
@@ -64,8 +63,33 @@ m3Result m3Report(const m3World* world, const m3Error* error);
 m3Result m3Admit(const m3World* world, const m3Schema* schema, const void* arguments);
 m3Result m3RunOp(m3World* world, const m3Op* op, const void* arguments);
 
+// For a hand-written call that changes the world or its streams: it refuses a null world, and one
+// that is already changing. After a success, the change must be ended.
+m3Result m3BeginChange(m3World* world, m3FloatMode* hostMode);
+void m3EndChange(m3World* world, m3FloatMode hostMode);
+
+// The misuse of a null pointer, counted if there is a world.
+m3Result m3RefuseNull(const m3World* world, const char* field);
+
 const m3Slots* m3SlotsOf(const m3World* world, m3IdKind kind);
 
-// An empty state with the def's capacities and settings, or null if the allocator refuses.
-m3State* m3CreateState(const m3WorldDef* def);
+// Checks a def, and works out the capacities that it leaves at zero.
+m3Result m3ResolveWorldDef(const m3WorldDef* def, m3WorldDef* resolved, m3Error* error);
+
+// An empty state with a resolved def's capacities and settings, or null with the cause.
+m3State* m3CreateState(const m3WorldDef* def, m3Error* error);
 void m3DestroyState(m3State* state);
+
+// Gives a world a state, and destroys the one that it had, if any.
+void m3InstallState(m3World* world, m3State* state);
+
+// A world around a state, which it takes over even if it fails. A null state has already failed.
+m3Result m3WrapState(const m3WorldDef* def, m3State* state, m3World** world, m3Error* error);
+
+// The first and last things that a call does which makes a world: clear the results and resolve the
+// def; then hand the error, if any, to the def's `error`, and return its result.
+m3Result m3BeginWorld(const m3WorldDef* def, m3World** world, m3WorldDef* resolved, m3Error* error);
+m3Result m3TellDef(const m3WorldDef* def, const m3Error* error);
+
+// Whether a field of the world def sizes a pool.
+bool m3IsCapacity(const m3Field* field);

@@ -7,9 +7,12 @@
 #include <mortar/body.h>
 #include <mortar/common.h>
 #include <mortar/event.h>
+#include <mortar/explosion.h>
+#include <mortar/grid.h>
 #include <mortar/history.h>
 #include <mortar/query.h>
 #include <mortar/replay.h>
 #include <mortar/shape.h>
 #include <mortar/thread_pool.h>
+#include <mortar/voxel.h>
 #include <mortar/world.h>

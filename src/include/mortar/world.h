@@ -38,11 +38,12 @@ typedef struct m3WorldDef {
     int32_t jointCapacity;      ///< The most joints.
     int32_t pairCapacity;       ///< The most pairs of nearby shapes; 0 is 8 a shape.
     int32_t manifoldCapacity;   ///< Manifolds beyond each pair's first; 0 is half the pairs.
-    int32_t voxelCapacity;      ///< The most chunks and volumes.
+    int32_t voxelCapacity;      ///< The most chunks. Volumes count only as shapes.
     int32_t fragmentCapacity;   ///< The most fragments reported between two steps.
     int32_t recipeCapacity;     ///< The most cells listed for those fragments.
-    /// The most bricks of 8 cells a side; 0 sizes it by voxelCapacity.
+    /// The most bricks of volumes that are neither empty nor uniform.
     int32_t brickCapacity;
+    int32_t pinCapacity;          ///< The most pins.
     m3Simd simd;                  ///< One that the processor lacks is refused.
     int32_t workerCount;          ///< The most tasks that share a step, the caller included.
     m3EnqueueTaskFn* enqueueTask; ///< Without it, the caller does all the work.

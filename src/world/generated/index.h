@@ -4,15 +4,19 @@
 #include "world/generated/base_api.h"
 #include "world/generated/body_api.h"
 #include "world/generated/event_api.h"
+#include "world/generated/explosion_api.h"
+#include "world/generated/grid_api.h"
 #include "world/generated/history_api.h"
 #include "world/generated/query_api.h"
 #include "world/generated/replay_api.h"
 #include "world/generated/shape_api.h"
+#include "world/generated/voxel_api.h"
 #include "world/generated/world_api.h"
 
 typedef enum m3IdKind {
     m3_bodyIdKind,
     m3_shapeIdKind,
+    m3_pinIdKind,
 } m3IdKind;
 
 extern const m3Op m3World_StepEntry;
@@ -59,8 +63,27 @@ extern const m3Op m3Shape_SetDensityEntry;
 extern const m3Op m3Shape_SetFrictionEntry;
 extern const m3Op m3Shape_SetRestitutionEntry;
 extern const m3Op m3Shape_SetFilterEntry;
+extern const m3Op m3CreateVoxelChunkShapeEntry;
+extern const m3Op m3CreateVoxelChunkShapeFromGridEntry;
+extern const m3Op m3CreateVolumeShapeEntry;
+extern const m3Op m3VoxelChunkShape_SetVoxelEntry;
+extern const m3Op m3VoxelChunkShape_ClearVoxelEntry;
+extern const m3Op m3VoxelChunkShape_ClearBoxEntry;
+extern const m3Op m3VoxelChunkShape_SetFillEntry;
+extern const m3Op m3VoxelShape_SetVoxelEntry;
+extern const m3Op m3VoxelShape_ClearVoxelEntry;
+extern const m3Op m3VoxelShape_SetFillEntry;
+extern const m3Op m3VoxelShape_FillBoxEntry;
+extern const m3Op m3VoxelShape_FillSphereEntry;
+extern const m3Op m3VoxelShape_ClearBoxEntry;
+extern const m3Op m3CreatePinEntry;
+extern const m3Op m3DestroyPinEntry;
+extern const m3Op m3World_ExplodeEntry;
+extern const m3Op m3World_CarveEntry;
+extern const m3Op m3Body_AdoptFragmentEntry;
+extern const m3Op m3World_MarkFragmentSpawnedEntry;
 extern const m3Op m3World_RestoreEntry;
 
 // The ops by code, with null for a code that is not in use.
-#define M3_OP_CODE_END 90
+#define M3_OP_CODE_END 154
 extern const m3Op* const m3_ops[M3_OP_CODE_END];

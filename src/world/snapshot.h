@@ -1,0 +1,19 @@
+// A state as bytes, and its hash.
+#pragma once
+
+#include "world/world.h"
+
+// With no `write`, the stream that comes back only has the size.
+m3Stream m3WriteSnapshot(const m3World* world, m3WriteFn* write, void* context);
+
+// A new state with a resolved def's capacities, or null with the cause.
+m3State* m3LoadState(const m3WorldDef* def, const void* data, size_t size, m3Error* error);
+
+// A new world with the snapshot's capacities, and the rest of a resolved def.
+m3Result m3LoadWorld(const m3WorldDef* def, const void* data, size_t size, m3World** world,
+                     m3Error* error);
+
+// What a restore of the world's snapshot would give, or null with the cause.
+m3State* m3CopyState(const m3World* world, m3Error* error);
+
+uint64_t m3HashState(const m3State* state);
