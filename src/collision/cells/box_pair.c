@@ -9,6 +9,9 @@
 #define FLAT_SINE 0.05f
 #define FLAT_COSINE 0.99876f
 
+// Faces within 18 degrees of each other may be flat on each other by the end of a step.
+#define LANDING_COSINE 0.95f
+
 // An axis is 4 * row + lane. Rows 0 and 1 are the face normals of sides 0 and 1. Row 2 + i, lane j
 // is axis i of side 0 crossed with axis j of side 1.
 enum {
@@ -78,41 +81,49 @@ static m3Quad normalOf(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
     return cross * (axes->edgeOffsets[i][lane] > 0.0f ? scale : -scale);
 }
 
+// A bit for each face normal that makes a cosine of more than `least` with the normal.
+static uint32_t facesNear(const m3Quad outwards[2], float least) {
+    return m3QuadBits(m3QuadAbs(outwards[0]) > least) | m3QuadBits(m3QuadAbs(outwards[1]) > least) << 4;
+}
+
 typedef enum Outcome {
     touched,
     missed,  // the features that face each other along the axis do not line up
     covered, // they do, but one of them is inside its shape
 } Outcome;
 
-static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], const Axes* axes,
-                       int32_t axis, m3Touch* touch) {
-    m3Quad outwards[2];
-    outwards[0] = normalOf(pair, boxes, axes, axis);
-    outwards[1] = -m3QuadCombine(pair->frames[0].axes, outwards[0]);
-    uint32_t faces = m3QuadBits(m3QuadAbs(outwards[0]) > FLAT_COSINE) |
-                     m3QuadBits(m3QuadAbs(outwards[1]) > FLAT_COSINE) << 4;
+// `outwards` is the normal as each side sees it, in its own frame.
+static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], int32_t axis,
+                       const m3Quad outwards[2], m3PatchSet* set) {
+    if ((boxes[0]->spent & m3FeatureBit(outwards[0], FLAT_SINE)) |
+        (boxes[1]->spent & m3FeatureBit(outwards[1], FLAT_SINE))) {
+        return covered;
+    }
 
+    m3Touch touch;
     m3Quad witness[2];
+    uint32_t faces = facesNear(outwards, FLAT_COSINE);
     if (faces != 0) {
         int32_t face = __builtin_ctz(faces);
-        if (!m3BoxPair_TouchFace(pair, boxes, face >> 2, face & 3, touch, &witness[0])) {
+        if (!m3BoxPair_TouchFace(pair, boxes, face >> 2, face & 3, &touch, &witness[0])) {
             return missed;
         }
     } else if (axis < 4 * FACE_ROWS ||
                !m3BoxPair_TouchEdges(pair, boxes, (axis >> 2) - FACE_ROWS, axis & 3, outwards[0],
-                                     touch, &witness[0])) {
+                                     &touch, &witness[0])) {
         return missed;
     }
 
     witness[1] = m3PlacePoint(&pair->frames[0], witness[0]);
     for (int32_t side = 0; side < 2; ++side) {
         const m3CellView* view = pair->views[side];
-        touch->cells[side] = boxes[side]->cells.lower;
+        touch.cells[side] = boxes[side]->cells.lower;
         if (view != NULL && m3Cells_CoveredAxes(view, &boxes[side]->cells, witness[side],
-                                                outwards[side], FLAT_SINE, &touch->cells[side])) {
+                                                outwards[side], FLAT_SINE, &touch.cells[side])) {
             return covered;
         }
     }
+    m3PatchSet_Add(set, &touch);
     return touched;
 }
 
@@ -124,24 +135,27 @@ void m3BoxPair_Collide(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
         return;
     }
 
-    // Boxes that are apart must not be given a deep contact along some other axis.
-    float least = gap > 0.0f ? -M3_LINEAR_SLOP : gap - pair->fallback;
-    while (gap >= least) {
-        // The lowest of the axes that tie, so a face before an edge.
-        uint32_t widest = axesFrom(&axes, gap - 0.1f * pair->skin);
-        if (widest == 0) {
-            return;
-        }
-        int32_t axis = __builtin_ctz(widest);
-        m3Touch touch;
-        Outcome outcome = tryAxis(pair, boxes, &axes, axis, &touch);
-        if (outcome == touched) {
-            m3PatchSet_Add(set, &touch);
-        }
+    float least = m3Min(gap, 0.0f) - pair->fallback;
+    // The lowest of the axes that tie, so a face before an edge.
+    uint32_t next = axesFrom(&axes, gap - 0.1f * pair->skin);
+    while (next != 0) {
+        int32_t axis = __builtin_ctz(next);
+        m3Quad outwards[2];
+        outwards[0] = normalOf(pair, boxes, &axes, axis);
+        outwards[1] = -m3QuadCombine(pair->frames[0].axes, outwards[0]);
+        Outcome outcome = tryAxis(pair, boxes, axis, outwards, set);
         if (outcome == touched || (outcome == missed && gap > -pair->skin)) {
             return;
         }
         axes.gaps[axis >> 2][axis & 3] = -FLT_MAX;
-        gap = widestGap(&axes);
+        if (gap <= 0.0f) {
+            next = axesFrom(&axes, m3Max(widestGap(&axes) - 0.1f * pair->skin, least));
+        } else {
+            // Boxes that are apart are mostly left to the solid that covers them, which is nearer.
+            // But the far end of a face that is coming down flat needs its own points.
+            next = axis < 4 * FACE_ROWS
+                       ? facesNear(outwards, LANDING_COSINE) & axesFrom(&axes, -M3_LINEAR_SLOP)
+                       : 0;
+        }
     }
 }

@@ -3,7 +3,7 @@
 // is worked out once for the two shapes.
 #pragma once
 
-#include "collision/cells/occupancy.h"
+#include "collision/cells/cover.h"
 #include "collision/cells/patch_set.h"
 
 typedef struct m3BoxPair {
@@ -18,6 +18,7 @@ typedef struct m3BoxPair {
 typedef struct m3PlacedBox {
     m3QuadBox in[2];    // its bounds in each side's frame; in its own, they are the box itself
     m3LatticeBox cells; // for a plain box, the one cell at the origin
+    uint32_t spent; // as in m3ListedBoxes
 } m3PlacedBox;
 
 // Whether a gap along one of the six face normals is wider than the margin.

@@ -1,16 +1,27 @@
 // Finding the boxes in a window, and covering a brick with boxes by whole words.
 #include "collision/cells/cover.h"
 
+// The window is in cells, counted as the list is.
+static uint64_t listedIn(const m3CellView* view, m3QuadBox window) {
+    uint64_t apart = 0;
+    for (int32_t first = 0; first < view->boxCount; first += 4) {
+        const m3ListedBoxes* four = &view->boxes[first >> 2];
+        m3IntQuad outside = {0};
+        for (int32_t axis = 0; axis < 3; ++axis) {
+            outside |= (m3UnpackAxis(four->lower, axis) > window.upper[axis]) |
+                       (m3UnpackAxis(four->upper, axis) < window.lower[axis]);
+        }
+        apart |= (uint64_t)m3QuadBits(outside) << first;
+    }
+    return ~apart & ((UINT64_C(1) << view->boxCount) - 1);
+}
+
 void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox window) {
     m3QuadBox inCells = {window.lower / view->cellSize, window.upper / view->cellSize};
     cursor->view = view;
     if (view->boxCount > 0) {
-        uint64_t listed = 0;
-        for (int32_t i = 0; i < view->boxCount; ++i) {
-            m3Quad gaps = m3QuadBoxGaps(m3Cells_ListedBox(view, i), inCells);
-            listed |= (uint64_t)!m3AnyAxis(gaps > 0.0f) << i;
-        }
-        cursor->listed = listed;
+        m3Quad origin = m3QuadFromInts(m3Cells_Lattice(view).lower);
+        cursor->listed = listedIn(view, (m3QuadBox){inCells.lower - origin, inCells.upper - origin});
         return;
     }
 
@@ -19,6 +30,7 @@ void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox wi
     m3IntQuad first = m3TruncateQuad(m3QuadClamp(inCells.lower + 2.0f, least, most)) - 2;
     m3IntQuad last = m3TruncateQuad(m3QuadClamp(inCells.upper + 2.0f, least, most)) - 2;
     cursor->listed = 0;
+    cursor->spent = 0;
     cursor->window = (m3CellBox){m3CellOfQuad(first), m3CellOfQuad(last)};
     cursor->uncovered = m3_emptyBrick;
     m3BrickCursor_Start(&cursor->bricks, view->set, view->pool, cursor->window);

@@ -1,6 +1,8 @@
 // Solid cells as boxes. Each box is grown as far as the solid allows, so boxes may overlap.
 #pragma once
 
+#include <string.h>
+
 #include "collision/cells/occupancy.h"
 
 enum {
@@ -22,8 +24,25 @@ static inline m3Quad m3UnpackCorner(uint32_t packed) {
 // A listed box's corners, in cells.
 static inline m3QuadBox m3Cells_ListedBox(const m3CellView* view, int32_t index) {
     m3Quad origin = m3QuadFromInts(m3Cells_Lattice(view).lower);
-    return (m3QuadBox){origin + m3UnpackCorner(view->boxes[index].lower),
-                       origin + m3UnpackCorner(view->boxes[index].upper)};
+    const m3ListedBoxes* four = &view->boxes[index >> 2];
+    return (m3QuadBox){origin + m3UnpackCorner(four->lower[index & 3]),
+                       origin + m3UnpackCorner(four->upper[index & 3])};
+}
+
+// One coordinate of four packed corners.
+static inline m3Quad m3UnpackAxis(const uint32_t packed[4], int32_t axis) {
+    m3IntQuad corners;
+    memcpy(&corners, packed, sizeof corners);
+    return m3QuadFromInts(corners >> M3_LISTED_BITS * axis & (int32_t)M3_LISTED_SIDE);
+}
+
+// A box's faces, edges and corners are bits x + 3 y + 9 z, where each of x, y and z is 0 at the
+// lower end of its axis, 2 at the upper end, and 1 for a feature that runs along it. This is the
+// one that lies farthest along a unit vector. Components of at most `ignored` count as zero.
+static inline uint32_t m3FeatureBit(m3Quad outwards, float ignored) {
+    static const uint8_t steps[8] = {0, 1, 3, 4, 9, 10, 12, 13};
+    return 1u << (13 + steps[m3QuadBits(outwards > ignored) & 7] -
+                  steps[m3QuadBits(outwards < -ignored) & 7]);
 }
 
 // Walks boxes that together cover every solid cell that meets a window. They come from the view's
@@ -34,6 +53,7 @@ static inline m3QuadBox m3Cells_ListedBox(const m3CellView* view, int32_t index)
 typedef struct m3BoxCursor {
     m3LatticeBox cells; // the box that Next found
     m3QuadBox extent;   // the same in metres
+    uint32_t spent;     // as in m3ListedBoxes
 
     const m3CellView* view;
     uint64_t listed; // a bit for each listed box that is still to come
@@ -42,7 +62,7 @@ typedef struct m3BoxCursor {
     m3BrickCursor bricks;
 } m3BoxCursor;
 
-_Static_assert(M3_LISTED_BOXES <= 64, "a cursor keeps a bit for each listed box");
+_Static_assert(M3_LISTED_BOXES < 64, "a cursor keeps a bit for each listed box");
 
 // The window is in metres, and may be any size.
 void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox window);
@@ -54,7 +74,9 @@ static inline bool m3BoxCursor_Next(m3BoxCursor* cursor) {
     if (cursor->listed == 0) {
         return view->boxCount == 0 && m3BoxCursor_NextInBricks(cursor);
     }
-    m3QuadBox box = m3Cells_ListedBox(view, m3LowestBit(cursor->listed));
+    int32_t index = m3LowestBit(cursor->listed);
+    m3QuadBox box = m3Cells_ListedBox(view, index);
+    cursor->spent = view->boxes[index >> 2].spent[index & 3];
     cursor->listed &= cursor->listed - 1;
     cursor->cells = (m3LatticeBox){m3TruncateQuad(box.lower), m3TruncateQuad(box.upper)};
     cursor->extent = (m3QuadBox){box.lower * view->cellSize, box.upper * view->cellSize};

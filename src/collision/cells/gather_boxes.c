@@ -43,8 +43,10 @@ static void setTolerances(m3BoxPair* pair, const m3Collider* const sides[2]) {
 }
 
 static inline m3PlacedBox place(const m3BoxPair* pair, int32_t side, m3QuadBox extent,
-                                m3LatticeBox cells) {
-    m3PlacedBox box = {.cells = cells};
+                                m3LatticeBox cells, uint32_t spent) {
+    m3PlacedBox box;
+    box.cells = cells;
+    box.spent = spent;
     box.in[side] = extent;
     box.in[1 - side] = m3PlaceBox(&pair->frames[side], extent);
     return box;
@@ -78,7 +80,7 @@ static void collideBatch(m3BoxPair* pair, const m3PlacedBox* whole, Batch* batch
     m3BoxCursor at;
     m3BoxCursor_Start(&at, pair->views[0], m3GrowQuadBox(batch->bounds[0], pair->margin));
     while (m3BoxCursor_Next(&at)) {
-        m3PlacedBox box = place(pair, 0, at.extent, at.cells);
+        m3PlacedBox box = place(pair, 0, at.extent, at.cells, at.spent);
         collideWithBatch(pair, &box, batch, set);
     }
 }
@@ -91,8 +93,8 @@ void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, floa
     pair.frames[0] = m3MakeQuadFrame(m3Transpose(rotation),
                                      m3Neg(m3MulTransposedMV(rotation, oneInZero.position)));
     const m3LatticeBox oneCell = {{0, 0, 0, 0}, {1, 1, 1, 0}};
-    m3PlacedBox wholes[2] = {place(&pair, 0, extentOf(sides[0]), oneCell),
-                             place(&pair, 1, extentOf(sides[1]), oneCell)};
+    m3PlacedBox wholes[2] = {place(&pair, 0, extentOf(sides[0]), oneCell, 0),
+                             place(&pair, 1, extentOf(sides[1]), oneCell, 0)};
     if (m3FacesSeparate(&wholes[0], &wholes[1], margin)) {
         return;
     }
@@ -119,7 +121,7 @@ void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, floa
         batch.count = 0;
         while (batch.count < capacity && (more = m3BoxCursor_Next(&at))) {
             m3PlacedBox* box = &batch.boxes[batch.count];
-            *box = place(&pair, 1, at.extent, at.cells);
+            *box = place(&pair, 1, at.extent, at.cells, at.spent);
             batch.count += !m3AnyAxis(m3QuadBoxGaps(box->in[0], wholes[0].in[0]) > margin);
         }
         if (batch.count > 0) {

@@ -35,8 +35,16 @@ uint32_t m3Cells_CoveredAxes(const m3CellView* view, const m3LatticeBox* box, m3
     m3IntQuad up = outwards > ignored, down = outwards < -ignored;
     *cell = m3SelectInts(up, last, m3SelectInts(down, box->lower, nearest));
 
-    uint32_t covered = 0;
-    for (uint32_t axes = m3QuadBits(up | down) & 7; axes != 0; axes &= axes - 1) {
+    // Most neighbours are in the cell's own brick, and need neither the tree nor a weld.
+    m3IntQuad beyond = (*cell & 7) - up + down;
+    uint32_t axes = m3QuadBits(up | down) & 7, elsewhere = m3QuadBits((beyond & 8) != 0);
+    const m3Brick* brick = m3CellSet_Brick(view->set, view->pool, m3CellOfQuad(*cell >> 3));
+    int32_t x = (*cell)[0], y = (*cell)[1], z = (*cell)[2];
+    uint32_t covered = (uint32_t)m3Brick_Has(brick, (m3Cell){beyond[0], y, z}) |
+                       (uint32_t)m3Brick_Has(brick, (m3Cell){x, beyond[1], z}) << 1 |
+                       (uint32_t)m3Brick_Has(brick, (m3Cell){x, y, beyond[2]}) << 2;
+    covered &= axes & ~elsewhere;
+    for (axes &= elsewhere; axes != 0; axes &= axes - 1) {
         int32_t axis = __builtin_ctz(axes);
         covered |= (uint32_t)m3Cells_IsCovered(view, *cell, 2 * axis - up[axis]) << axis;
     }

@@ -88,6 +88,24 @@ static int32_t findBoxes(const m3CellView* view, m3LatticeBox boxes[M3_LISTED_BO
     return count;
 }
 
+// The features of `box` that `other` makes needless: those that it covers along their whole length,
+// and, if `takesShared`, those that it has too.
+static uint32_t spentBy(m3LatticeBox box, m3LatticeBox other, bool takesShared) {
+    // The features at the lower end of each axis. Those along it and at its upper end follow.
+    const m3IntQuad atLower = {0x1249249, 0x01c0e07, 0x00001ff, 0};
+    const m3IntQuad along = {0x2492492, 0x0e07038, 0x003fe00, 0};
+    const m3IntQuad atUpper = {0x4924924, 0x70381c0, 0x7fc0000, 0};
+
+    m3IntQuad spans = (other.lower <= box.lower) & (other.upper >= box.upper) & along;
+    m3IntQuad holds = ((other.lower <= box.lower) & (other.upper > box.lower) & atLower) | spans |
+                      ((other.lower < box.upper) & (other.upper >= box.upper) & atUpper);
+    m3IntQuad passes = ((other.lower < box.lower) & (other.upper >= box.lower) & atLower) |
+                       ((other.lower <= box.upper) & (other.upper > box.upper) & atUpper);
+    int32_t covered = (passes[0] & holds[1] & holds[2]) | (holds[0] & passes[1] & holds[2]) |
+                      (holds[0] & holds[1] & passes[2]);
+    return (uint32_t)(takesShared ? covered | (holds[0] & holds[1] & holds[2]) : covered);
+}
+
 static void listBoxes(m3CellView* view) {
     m3LatticeBox bounds = m3Cells_Lattice(view);
     m3IntQuad bricks = ((bounds.upper + 7) >> 3) - (bounds.lower >> 3);
@@ -97,9 +115,14 @@ static void listBoxes(m3CellView* view) {
     }
     m3LatticeBox boxes[M3_LISTED_BOXES];
     view->boxCount = findBoxes(view, boxes);
+    memset(view->boxes, 0, sizeof view->boxes);
     for (int32_t i = 0; i < view->boxCount; ++i) {
-        view->boxes[i] = (m3ListedBox){m3PackCorner(boxes[i].lower - bounds.lower),
-                                       m3PackCorner(boxes[i].upper - bounds.lower)};
+        m3ListedBoxes* four = &view->boxes[i >> 2];
+        four->lower[i & 3] = m3PackCorner(boxes[i].lower - bounds.lower);
+        four->upper[i & 3] = m3PackCorner(boxes[i].upper - bounds.lower);
+        for (int32_t j = 0; j < view->boxCount; ++j) {
+            four->spent[i & 3] |= spentBy(boxes[i], boxes[j], j < i);
+        }
     }
 }
 

@@ -13,10 +13,11 @@ enum {
     M3_LISTED_BOXES = 48
 };
 
-// Two corners of a solid box, counted from the view's `lower`, with ten bits for each axis.
-typedef struct m3ListedBox {
-    uint32_t lower, upper;
-} m3ListedBox;
+// Four boxes. Their corners are counted from the view's `lower`, with ten bits for each axis.
+typedef struct m3ListedBoxes {
+    uint32_t lower[4], upper[4];
+    uint32_t spent[4]; // m3FeatureBit of each face, edge and corner that need not make a contact
+} m3ListedBoxes;
 
 struct m3CellView {
     const m3BrickPool* pool;
@@ -35,7 +36,7 @@ struct m3CellView {
     // Boxes that cover the solid, when so few will do. Otherwise there are none, and each brick is
     // covered when it is met.
     int32_t boxCount;
-    m3ListedBox boxes[M3_LISTED_BOXES];
+    m3ListedBoxes boxes[M3_LISTED_BOXES / 4];
 };
 
 // Its cost is bounded whatever the size of the set.
