@@ -83,11 +83,12 @@ static m3Quad normalOf(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
 
 // A bit for each face normal that makes a cosine of more than `least` with the normal.
 static uint32_t facesNear(const m3Quad outwards[2], float least) {
-    return m3QuadBits(m3QuadAbs(outwards[0]) > least) | m3QuadBits(m3QuadAbs(outwards[1]) > least) << 4;
+    return m3QuadBits(m3QuadAbs(outwards[0]) > least) | m3QuadBits(m3QuadAbs(outwards[1]) > least)
+                                                            << 4;
 }
 
 typedef enum Outcome {
-    touched,
+    touched, // here, or at the same features of earlier boxes
     missed,  // the features that face each other along the axis do not line up
     covered, // they do, but one of them is inside its shape
 } Outcome;
@@ -95,9 +96,13 @@ typedef enum Outcome {
 // `outwards` is the normal as each side sees it, in its own frame.
 static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], int32_t axis,
                        const m3Quad outwards[2], m3PatchSet* set) {
-    if ((boxes[0]->spent & m3FeatureBit(outwards[0], FLAT_SINE)) |
-        (boxes[1]->spent & m3FeatureBit(outwards[1], FLAT_SINE))) {
+    uint32_t feature0 = m3FeatureBit(outwards[0], FLAT_SINE);
+    uint32_t feature1 = m3FeatureBit(outwards[1], FLAT_SINE);
+    if ((boxes[0]->spare.covered & feature0) | (boxes[1]->spare.covered & feature1)) {
         return covered;
+    }
+    if ((boxes[0]->spare.shared & feature0) | (boxes[1]->spare.shared & feature1)) {
+        return touched;
     }
 
     m3Touch touch;
@@ -135,7 +140,7 @@ void m3BoxPair_Collide(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
         return;
     }
 
-    float least = m3Min(gap, 0.0f) - pair->fallback;
+    float least = m3DeepestFallback(gap);
     // The lowest of the axes that tie, so a face before an edge.
     uint32_t next = axesFrom(&axes, gap - 0.1f * pair->skin);
     while (next != 0) {

@@ -11,14 +11,13 @@ typedef struct m3BoxPair {
     m3QuadFrame frames[2];      // each side as seen from the other
     m3Quad edgeScales[3];       // [i][j] is 1 / |axis i of side 0 x axis j of side 1|, or 0
     float margin;
-    float skin;     // boxes that overlap sideways by less than this slip past each other
-    float fallback; // how much deeper than a covered way out of a box an open one may be
+    float skin; // boxes that overlap sideways by less than this slip past each other
 } m3BoxPair;
 
 typedef struct m3PlacedBox {
     m3QuadBox in[2];    // its bounds in each side's frame; in its own, they are the box itself
     m3LatticeBox cells; // for a plain box, the one cell at the origin
-    uint32_t spent; // as in m3ListedBoxes
+    m3SpareFeatures spare;
 } m3PlacedBox;
 
 // Whether a gap along one of the six face normals is wider than the margin.

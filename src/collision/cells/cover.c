@@ -21,7 +21,8 @@ void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox wi
     cursor->view = view;
     if (view->boxCount > 0) {
         m3Quad origin = m3QuadFromInts(m3Cells_Lattice(view).lower);
-        cursor->listed = listedIn(view, (m3QuadBox){inCells.lower - origin, inCells.upper - origin});
+        cursor->listed =
+            listedIn(view, (m3QuadBox){inCells.lower - origin, inCells.upper - origin});
         return;
     }
 
@@ -30,7 +31,7 @@ void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox wi
     m3IntQuad first = m3TruncateQuad(m3QuadClamp(inCells.lower + 2.0f, least, most)) - 2;
     m3IntQuad last = m3TruncateQuad(m3QuadClamp(inCells.upper + 2.0f, least, most)) - 2;
     cursor->listed = 0;
-    cursor->spent = 0;
+    cursor->spare = (m3SpareFeatures){0};
     cursor->window = (m3CellBox){m3CellOfQuad(first), m3CellOfQuad(last)};
     cursor->uncovered = m3_emptyBrick;
     m3BrickCursor_Start(&cursor->bricks, view->set, view->pool, cursor->window);

@@ -53,7 +53,7 @@ static inline uint32_t m3FeatureBit(m3Quad outwards, float ignored) {
 typedef struct m3BoxCursor {
     m3LatticeBox cells; // the box that Next found
     m3QuadBox extent;   // the same in metres
-    uint32_t spent;     // as in m3ListedBoxes
+    m3SpareFeatures spare;
 
     const m3CellView* view;
     uint64_t listed; // a bit for each listed box that is still to come
@@ -76,7 +76,7 @@ static inline bool m3BoxCursor_Next(m3BoxCursor* cursor) {
     }
     int32_t index = m3LowestBit(cursor->listed);
     m3QuadBox box = m3Cells_ListedBox(view, index);
-    cursor->spent = view->boxes[index >> 2].spent[index & 3];
+    cursor->spare = view->boxes[index >> 2].spare[index & 3];
     cursor->listed &= cursor->listed - 1;
     cursor->cells = (m3LatticeBox){m3TruncateQuad(box.lower), m3TruncateQuad(box.upper)};
     cursor->extent = (m3QuadBox){box.lower * view->cellSize, box.upper * view->cellSize};

@@ -31,22 +31,16 @@ static m3Quad inverseSines(const m3QuadFrame* rows, int32_t i) {
     return m3QuadSelect(squares > 1e-4f, 1.0f / sines, m3QuadSplat(0.0f));
 }
 
-static void setTolerances(m3BoxPair* pair, const m3Collider* const sides[2]) {
-    float finest = FLT_MAX, coarsest = 0.0f;
-    for (int32_t side = 0; side < 2; ++side) {
-        const m3CellView* view = pair->views[side];
-        finest = m3Min(finest, view ? view->cellSize : m3MinComponent(sides[side]->halfExtents));
-        coarsest = m3Max(coarsest, view ? view->cellSize : 0.0f);
-    }
-    pair->skin = m3Min(0.1f * M3_LINEAR_SLOP, 0.05f * finest);
-    pair->fallback = coarsest;
+static float finestDetail(const m3Collider* collider) {
+    return collider->type == m3_cellCollider ? collider->cells->cellSize
+                                             : m3MinComponent(collider->halfExtents);
 }
 
 static inline m3PlacedBox place(const m3BoxPair* pair, int32_t side, m3QuadBox extent,
-                                m3LatticeBox cells, uint32_t spent) {
+                                m3LatticeBox cells, m3SpareFeatures spare) {
     m3PlacedBox box;
     box.cells = cells;
-    box.spent = spent;
+    box.spare = spare;
     box.in[side] = extent;
     box.in[1 - side] = m3PlaceBox(&pair->frames[side], extent);
     return box;
@@ -80,7 +74,7 @@ static void collideBatch(m3BoxPair* pair, const m3PlacedBox* whole, Batch* batch
     m3BoxCursor at;
     m3BoxCursor_Start(&at, pair->views[0], m3GrowQuadBox(batch->bounds[0], pair->margin));
     while (m3BoxCursor_Next(&at)) {
-        m3PlacedBox box = place(pair, 0, at.extent, at.cells, at.spent);
+        m3PlacedBox box = place(pair, 0, at.extent, at.cells, at.spare);
         collideWithBatch(pair, &box, batch, set);
     }
 }
@@ -93,8 +87,9 @@ void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, floa
     pair.frames[0] = m3MakeQuadFrame(m3Transpose(rotation),
                                      m3Neg(m3MulTransposedMV(rotation, oneInZero.position)));
     const m3LatticeBox oneCell = {{0, 0, 0, 0}, {1, 1, 1, 0}};
-    m3PlacedBox wholes[2] = {place(&pair, 0, extentOf(sides[0]), oneCell, 0),
-                             place(&pair, 1, extentOf(sides[1]), oneCell, 0)};
+    const m3SpareFeatures none = {0};
+    m3PlacedBox wholes[2] = {place(&pair, 0, extentOf(sides[0]), oneCell, none),
+                             place(&pair, 1, extentOf(sides[1]), oneCell, none)};
     if (m3FacesSeparate(&wholes[0], &wholes[1], margin)) {
         return;
     }
@@ -105,7 +100,8 @@ void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, floa
         pair.edgeScales[i] = inverseSines(&pair.frames[0], i);
     }
     pair.margin = margin;
-    setTolerances(&pair, sides);
+    float finest = m3Min(finestDetail(sides[0]), finestDetail(sides[1]));
+    pair.skin = m3Min(0.1f * M3_LINEAR_SLOP, 0.05f * finest);
 
     Batch batch;
     if (pair.views[1] == NULL) {
@@ -121,7 +117,7 @@ void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, floa
         batch.count = 0;
         while (batch.count < capacity && (more = m3BoxCursor_Next(&at))) {
             m3PlacedBox* box = &batch.boxes[batch.count];
-            *box = place(&pair, 1, at.extent, at.cells, at.spent);
+            *box = place(&pair, 1, at.extent, at.cells, at.spare);
             batch.count += !m3AnyAxis(m3QuadBoxGaps(box->in[0], wholes[0].in[0]) > margin);
         }
         if (batch.count > 0) {

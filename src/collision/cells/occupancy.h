@@ -45,6 +45,13 @@ bool m3Cells_IsCovered(const m3CellView* view, m3IntQuad cell, int32_t face);
 uint32_t m3Cells_CoveredAxes(const m3CellView* view, const m3LatticeBox* box, m3Quad point,
                              m3Quad outwards, float ignored, m3IntQuad* cell);
 
+// When the shortest way out of a box is covered, the least separation at which another is believed.
+// A corner that has sunk into a seam is at least 1 / sqrt(3) of its true depth in one of the boxes
+// there, so anything much deeper is a way out through the far side.
+static inline float m3DeepestFallback(float separation) {
+    return 3.0f * m3Min(separation, 0.0f) - M3_LINEAR_SLOP;
+}
+
 // A point deep inside any collider but a plane. The collider is buried when this point is.
 m3Vec3 m3CoreOf(const m3Collider* collider);
 

@@ -88,9 +88,9 @@ static int32_t findBoxes(const m3CellView* view, m3LatticeBox boxes[M3_LISTED_BO
     return count;
 }
 
-// The features of `box` that `other` makes needless: those that it covers along their whole length,
-// and, if `takesShared`, those that it has too.
-static uint32_t spentBy(m3LatticeBox box, m3LatticeBox other, bool takesShared) {
+// Marks the features of `box` that `other` covers or, if it is earlier, has too.
+static void markSpare(m3LatticeBox box, m3LatticeBox other, bool isEarlier,
+                      m3SpareFeatures* spare) {
     // The features at the lower end of each axis. Those along it and at its upper end follow.
     const m3IntQuad atLower = {0x1249249, 0x01c0e07, 0x00001ff, 0};
     const m3IntQuad along = {0x2492492, 0x0e07038, 0x003fe00, 0};
@@ -101,9 +101,10 @@ static uint32_t spentBy(m3LatticeBox box, m3LatticeBox other, bool takesShared) 
                       ((other.lower < box.upper) & (other.upper >= box.upper) & atUpper);
     m3IntQuad passes = ((other.lower < box.lower) & (other.upper >= box.lower) & atLower) |
                        ((other.lower <= box.upper) & (other.upper > box.upper) & atUpper);
-    int32_t covered = (passes[0] & holds[1] & holds[2]) | (holds[0] & passes[1] & holds[2]) |
-                      (holds[0] & holds[1] & passes[2]);
-    return (uint32_t)(takesShared ? covered | (holds[0] & holds[1] & holds[2]) : covered);
+    spare->covered |=
+        (uint32_t)((passes[0] & holds[1] & holds[2]) | (holds[0] & passes[1] & holds[2]) |
+                   (holds[0] & holds[1] & passes[2]));
+    spare->shared |= isEarlier ? (uint32_t)(holds[0] & holds[1] & holds[2]) : 0;
 }
 
 static void listBoxes(m3CellView* view) {
@@ -121,7 +122,7 @@ static void listBoxes(m3CellView* view) {
         four->lower[i & 3] = m3PackCorner(boxes[i].lower - bounds.lower);
         four->upper[i & 3] = m3PackCorner(boxes[i].upper - bounds.lower);
         for (int32_t j = 0; j < view->boxCount; ++j) {
-            four->spent[i & 3] |= spentBy(boxes[i], boxes[j], j < i);
+            markSpare(boxes[i], boxes[j], j < i, &four->spare[i & 3]);
         }
     }
 }

@@ -13,10 +13,16 @@ enum {
     M3_LISTED_BOXES = 48
 };
 
+// The faces, edges and corners of a box that need make no contact, as sums of m3FeatureBit.
+typedef struct m3SpareFeatures {
+    uint32_t covered; // all along, by another box
+    uint32_t shared;  // part of an earlier box too
+} m3SpareFeatures;
+
 // Four boxes. Their corners are counted from the view's `lower`, with ten bits for each axis.
 typedef struct m3ListedBoxes {
     uint32_t lower[4], upper[4];
-    uint32_t spent[4]; // m3FeatureBit of each face, edge and corner that need not make a contact
+    m3SpareFeatures spare[4];
 } m3ListedBoxes;
 
 struct m3CellView {
