@@ -7,6 +7,10 @@
 #include "collision/collider.h"
 #include "geometry/hull.h"
 
+static inline bool m3IsRound(const m3Collider* collider) {
+    return collider->type == m3_sphereCollider || collider->type == m3_capsuleCollider;
+}
+
 static inline float m3CoreRadius(const m3Collider* collider) {
     if (collider->type == m3_sphereCollider) {
         return collider->sphere.radius;
@@ -34,6 +38,20 @@ static inline m3Vec3 m3CoreSupport(const m3Collider* collider, m3Vec3 direction)
         return collider->hull->vertices[m3Hull_Support(collider->hull, direction)];
     }
 }
+
+// A box or a hull as a hull, which may be kept in `storage`.
+static inline const m3Hull* m3AsHull(const m3Collider* collider, m3BoxHull* storage) {
+    return collider->type == m3_hullCollider ? collider->hull
+                                             : m3MakeBoxHull(storage, collider->halfExtents);
+}
+
+// Where a whole line is inside a solid, in fractions of a translation.
+typedef struct m3Chord {
+    double enter, exit;
+    m3Vec3 normal; // where it enters
+} m3Chord;
+
+bool m3FindChord(const m3Collider* collider, m3Vec3 origin, m3Vec3 translation, m3Chord* chord);
 
 typedef struct m3Distance {
     float distance; // zero when the cores touch or overlap, and then the rest means nothing

@@ -8,7 +8,7 @@ static const m3HullEdge edges[12] = {
 };
 
 static const uint16_t faceStarts[7] = {0, 4, 8, 12, 16, 20, 24};
-static const m3HullCorner corners[24] = {
+const m3HullCorner m3_boxCorners[24] = {
     {0, 8},  {4, 6},  {6, 10}, {2, 4}, // -x
     {1, 5},  {3, 11}, {7, 7},  {5, 9}, // +x
     {0, 0},  {1, 9},  {5, 2},  {4, 8}, // -y
@@ -45,7 +45,7 @@ const m3Hull* m3MakeBoxHull(m3BoxHull* box, m3Vec3 halfExtents) {
     hull->vertexQuads = box->vertexQuads;
     hull->planeQuads = box->planeQuads;
     hull->faceStarts = faceStarts;
-    hull->corners = corners;
+    hull->corners = m3_boxCorners;
     hull->fanStarts = fanStarts;
     hull->fans = fans;
     hull->mass.center = M3_ZERO_VEC3;

@@ -85,6 +85,9 @@ typedef struct m3BoxHull {
 
 const m3Hull* m3MakeBoxHull(m3BoxHull* box, m3Vec3 halfExtents);
 
+// Four for each face.
+extern const m3HullCorner m3_boxCorners[24];
+
 static inline float m3PlaneDistance(m3Plane plane, m3Vec3 point) {
     return m3Dot(plane.normal, point) - plane.offset;
 }

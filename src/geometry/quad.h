@@ -37,6 +37,9 @@ static inline m3Quad m3QuadMin(m3Quad a, m3Quad b) {
 static inline m3Quad m3QuadMax(m3Quad a, m3Quad b) {
     return _mm_max_ps(a, b);
 }
+static inline m3Quad m3QuadSqrt(m3Quad a) {
+    return _mm_sqrt_ps(a);
+}
 
 // Bit i is lane i.
 static inline uint32_t m3QuadBits(m3QuadMask mask) {
@@ -51,11 +54,29 @@ static inline m3Quad m3QuadMin(m3Quad a, m3Quad b) {
 static inline m3Quad m3QuadMax(m3Quad a, m3Quad b) {
     return m3QuadSelect(a > b, a, b);
 }
+static inline m3Quad m3QuadSqrt(m3Quad a) {
+    return (m3Quad){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
 static inline uint32_t m3QuadBits(m3QuadMask mask) {
     return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
 }
 
 #endif
+
+static inline m3Quad m3QuadAbs(m3Quad a) {
+    return (m3Quad)((m3QuadMask)a & INT32_MAX);
+}
+
+// The greatest lane, in every lane.
+static inline m3Quad m3QuadTop(m3Quad a) {
+    m3Quad pairs = m3QuadMax(a, __builtin_shufflevector(a, a, 2, 3, 0, 1));
+    return m3QuadMax(pairs, __builtin_shufflevector(pairs, pairs, 1, 0, 3, 2));
+}
+
+// The first of the greatest lanes.
+static inline int32_t m3QuadTopLane(m3Quad a) {
+    return __builtin_ctz(m3QuadBits(a == m3QuadTop(a)) | 16u) & 3;
+}
 
 static inline m3Quad m3QuadDot(const m3QuadVec3* a, m3Vec3 b) {
     return a->x * b.x + a->y * b.y + a->z * b.z;
@@ -86,8 +107,5 @@ static inline void m3QuadPeak_Feed(m3QuadPeak* peak, m3Quad values) {
 
 // A tie goes to the lowest lane, so padding that repeats the list's last value never wins.
 static inline int32_t m3QuadPeak_Index(const m3QuadPeak* peak) {
-    m3Quad top =
-        m3QuadMax(peak->value, __builtin_shufflevector(peak->value, peak->value, 2, 3, 0, 1));
-    top = m3QuadMax(top, __builtin_shufflevector(top, top, 1, 0, 3, 2));
-    return (int32_t)peak->index[__builtin_ctz(m3QuadBits(peak->value == top) | 16u) & 3];
+    return (int32_t)peak->index[m3QuadTopLane(peak->value)];
 }
