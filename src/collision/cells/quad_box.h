@@ -20,9 +20,6 @@ static inline m3IntQuad m3TruncateQuad(m3Quad q) {
 static inline m3IntQuad m3SelectInts(m3IntQuad mask, m3IntQuad a, m3IntQuad b) {
     return (mask & a) | (~mask & b);
 }
-static inline m3Quad m3QuadAbs(m3Quad q) {
-    return (m3Quad)((m3IntQuad)q & INT32_MAX);
-}
 
 // Whether a mask holds for any of x, y and z.
 static inline bool m3AnyAxis(m3IntQuad mask) {
