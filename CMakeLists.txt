@@ -39,7 +39,8 @@ function(mortar_install_scripts folder destination)
     get_filename_component(parent ${PROJECT_BINARY_DIR}/${destination} DIRECTORY)
     file(MAKE_DIRECTORY ${parent})
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${destination} SYMBOLIC)
-    install(DIRECTORY ${folder}/ DESTINATION ${destination} FILES_MATCHING PATTERN *.lua)
+    install(DIRECTORY ${folder}/ DESTINATION ${destination} FILES_MATCHING PATTERN *.lua
+            PATTERN builtin EXCLUDE)
 endfunction()
 
 # ---- The engine: compiled once, for the static and the shared library alike ----
@@ -66,31 +67,11 @@ install(TARGETS mortar mortar_shared DESTINATION lib)
 install(DIRECTORY src/include/mortar DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/mortar.pc DESTINATION lib/pkgconfig)
 
-# ---- The Lua module: mortar_lua for a host to link, and mortar/core.so for `require` ----
+# ---- The Lua module ----
 
-file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS src/lua/*.c)
-if(MORTAR_BUILD_LUA AND binding_sources)
+if(MORTAR_BUILD_LUA)
     find_package(Lua 5.4 EXACT REQUIRED)
-    find_package(ZLIB REQUIRED)
-    file(GLOB format_sources CONFIGURE_DEPENDS src/formats/*.c)
-
-    add_library(mortar_lua_objects OBJECT ${binding_sources} ${format_sources})
-    target_include_directories(mortar_lua_objects PRIVATE src)
-    target_include_directories(mortar_lua_objects SYSTEM PUBLIC ${LUA_INCLUDE_DIR})
-    target_compile_definitions(mortar_lua_objects PRIVATE MORTAR_VERSION="${PROJECT_VERSION}")
-    target_link_libraries(mortar_lua_objects PUBLIC mortar ZLIB::ZLIB)
-
-    add_library(mortar_lua STATIC)
-    target_link_libraries(mortar_lua PUBLIC mortar_lua_objects ${LUA_LIBRARIES})
-
-    # The interpreter that loads the module supplies Lua's own symbols.
-    add_library(mortar_module MODULE)
-    target_link_libraries(mortar_module PRIVATE mortar_lua_objects)
-    set_target_properties(mortar_module PROPERTIES PREFIX "" OUTPUT_NAME core
-                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lua/5.4/mortar)
-
-    install(TARGETS mortar_lua DESTINATION lib)
-    install(TARGETS mortar_module DESTINATION lib/lua/5.4/mortar)
+    add_subdirectory(src/lua)
     mortar_install_scripts(lua/mortar share/lua/5.4/mortar)
 endif()
 

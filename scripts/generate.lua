@@ -9,6 +9,7 @@ local emitters = {
   "generator.headers",
   "generator.entry_points",
   "generator.c_reference",
+  "generator.lua_binding",
 }
 
 ---@param text string

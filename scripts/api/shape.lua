@@ -33,6 +33,8 @@ return api.topic {
     category, mask, group,
     { "m3Vec3 localPosition", "In the body's frame.", limit = "M3_OFFSET_LIMIT" },
     { "m3Quat localRotation" },
+    { "float mass", "In kg. Above 0, it sets the density that gives this mass.",
+      min = 0, limit = "M3_MASS_LIMIT" },
   },
 
   api.op { "m3CreateSphereShape", "Adds a sphere to a body.", code = 80,

@@ -29,6 +29,9 @@ end
 return api.topic {
   "Worlds: making them, stepping them and their settings.",
 
+  api.constant { "M3_MIN_TIME_STEP", "The shortest step, in seconds.", value = "1e-4f" },
+  api.constant { "M3_MAX_TIME_STEP", "The longest step, in seconds.", value = "10.0f" },
+  api.constant { "M3_MAX_SUBSTEPS", "The most substeps in a step.", value = "256" },
   api.constant { "M3_MAX_CAPACITY", "The most that any pool holds.", value = "(1 << 26)" },
 
   api.enum { "m3Simd", "A back end of the solver. All give the same bits.",
@@ -108,8 +111,10 @@ return api.topic {
   },
 
   api.op { "m3World_Step", "Advances the world.", code = 1,
-    { "float dt", "In seconds.", default = 1 / 60, min = "1e-4f", max = 10 },
-    { "int32_t substeps", "More make stacks steadier.", default = 4, min = 1, max = 256 },
+    { "float dt", "In seconds.", default = 1 / 60,
+      min = "M3_MIN_TIME_STEP", max = "M3_MAX_TIME_STEP" },
+    { "int32_t substeps", "More make stacks steadier.", default = 4,
+      min = 1, max = "M3_MAX_SUBSTEPS" },
   },
   api.op { "m3World_RebuildBroadphase", "Balances the broad phase. No result changes.", code = 2 },
 

@@ -36,6 +36,8 @@ typedef struct m3ShapeDef {
     int32_t groupIndex;
     m3Vec3 localPosition; ///< In the body's frame.
     m3Quat localRotation;
+    /// In kg. Above 0, it sets the density that gives this mass.
+    float mass;
     uint32_t cookie; ///< Private: set by the default function.
 } m3ShapeDef;
 

@@ -10,6 +10,15 @@
 extern "C" {
 #endif
 
+/// The shortest step, in seconds.
+#define M3_MIN_TIME_STEP 1e-4f
+
+/// The longest step, in seconds.
+#define M3_MAX_TIME_STEP 10.0f
+
+/// The most substeps in a step.
+#define M3_MAX_SUBSTEPS 256
+
 /// The most that any pool holds.
 #define M3_MAX_CAPACITY (1 << 26)
 

@@ -200,9 +200,9 @@ static const m3Field worldStepFields[2] = {
      .size = sizeof(float),
      .count = 1,
      .hasMin = true,
-     .min = 1e-4f,
+     .min = M3_MIN_TIME_STEP,
      .hasMax = true,
-     .max = 10.0f},
+     .max = M3_MAX_TIME_STEP},
     {.name = "substeps",
      .type = m3_int32Field,
      .offset = offsetof(WorldStepArguments, substeps),
@@ -211,7 +211,7 @@ static const m3Field worldStepFields[2] = {
      .hasMin = true,
      .min = 1,
      .hasMax = true,
-     .max = 256},
+     .max = M3_MAX_SUBSTEPS},
 };
 static const WorldStepArguments worldStepDefaults = {.dt = 0.0166666667f, .substeps = 4};
 

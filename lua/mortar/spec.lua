@@ -1,0 +1,56 @@
+-- Assertions for testing physics with busted: `require "mortar.spec"` adds them to `assert`.
+-- Every comparison fails on NaN.
+local assert = require "luassert"
+local mortar = require "mortar"
+local say = require "say"
+
+local default_tolerance = 1e-6
+
+---Registers an assertion whose check also gives the words for its failure.
+---@param name string
+---@param check fun(...): boolean, string
+local function register(name, check)
+  local key = "assertion.mortar." .. name
+  say:set(key .. ".positive", "Expected " .. name .. " to hold: %s")
+  say:set(key .. ".negative", "Expected " .. name .. " not to hold: %s")
+  assert:register("assertion", name, function(_, arguments)
+    local holds, account = check(arguments[1], arguments[2], arguments[3])
+    arguments[1], arguments.n, arguments.nofmt = account, 1, { true }
+    return holds
+  end, key .. ".positive", key .. ".negative")
+end
+
+-- assert.near_vec(expected, actual, tolerance): the tolerance is a distance.
+register("near_vec", function(expected, actual, tolerance)
+  expected, actual = mortar.vec3(expected), mortar.vec3(actual)
+  local distance = expected:distance(actual)
+  return distance <= (tolerance or default_tolerance),
+    ("%s is %g from %s"):format(tostring(actual), distance, tostring(expected))
+end)
+
+-- assert.near_quat(expected, actual, tolerance): the tolerance is an angle, and q equals -q.
+register("near_quat", function(expected, actual, tolerance)
+  expected, actual = mortar.quat(expected), mortar.quat(actual)
+  local _, angle = (expected:inverse() * actual):to_axis_angle()
+  return angle <= (tolerance or default_tolerance),
+    ("%s is %g rad from %s"):format(tostring(actual), angle, tostring(expected))
+end)
+
+-- assert.at_rest(world_or_body, speed): nothing moves faster than a body that may sleep.
+register("at_rest", function(subject, speed)
+  speed = speed or 0.05
+  for _, body in ipairs(subject.bodies and subject:bodies() or { subject }) do
+    local linear, angular = body:linear_velocity():length(), body:angular_velocity():length()
+    if not (linear <= speed and angular <= speed) then
+      return false, ("%s moves at %g m/s and %g rad/s"):format(tostring(body), linear, angular)
+    end
+  end
+  return true, "nothing moves"
+end)
+
+-- assert.same_world(a, b): the two hold the same state, bit for bit.
+register("same_world", function(a, b)
+  return a:hash() == b:hash(), ("the hashes are %s and %s"):format(a:hash(), b:hash())
+end)
+
+return assert

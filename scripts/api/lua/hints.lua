@@ -1,0 +1,155 @@
+-- Where Lua departs from the one rule that maps C to it (see generator/lua_model.lua). A hook is a
+-- hand-written C function in src/lua.
+
+---@class lua.FieldHint
+---@field name? string its name in Lua
+---@field form? string one of `forms` below
+---@field when? string the bool beside it without which it is nil
+---@field default? number|boolean Lua's own default
+
+---@class lua.Hint
+---@field name? string its name in Lua
+---@field fields? table<string, lua.FieldHint|false> by C name; false hides one
+---@field extra? string[][] more keys, as { name, type, doc }, that a hook or the caller handles
+---@field read? string a hook that ends the reading of a table
+---@field push? string a hook that ends the pushing of one
+---@field prepare? string a hook that rearranges a call's arguments
+---@field result? string the form of a call's result
+---@field defaults? boolean a call's arguments may be left out
+---@field private? boolean only the module's own Lua may call it
+---@field by_hand? string the Lua that stands for a function with no generated binding
+
+local tags, tag_array = { form = "Tags" }, { form = "TagArray" }
+local cell_value = { name = "value", when = "hasCell" }
+local material = { "material?", "mortar.Material", "What that value stands for." }
+local spread_transform = { prepare = "m3LuaSpreadTransform" }
+
+---@param text string
+---@return lua.Hint
+local function by_hand(text)
+  return { by_hand = text }
+end
+
+return {
+  -- Values whose reading or pushing is a hook.
+  forms = {
+    Tags = { c = "const char*", type = "string[]", read = "m3LuaReadTags", push = "m3LuaPushTags" },
+    TagArray = { c = "char", type = "string[]", push = "m3LuaPushTagArray" },
+    Color = { c = "uint32_t", type = "string", read = "m3LuaReadColor", push = "m3LuaPushColor" },
+    Hash = { c = "uint64_t", type = "string", push = "m3LuaPushHash" },
+    Grid = { c = "const m3Grid*", type = "mortar.Grid", read = "m3LuaReadGrid" },
+  },
+
+  -- The structs that only hand-written calls read or push.
+  inputs = { "m3WorldDef", "m3RecordingDef", "m3Material", "m3BodyDef", "m3ShapeDef" },
+  outputs = { "m3Replay", "m3Material", "m3FragmentEvent", "m3FragmentPart" },
+
+  ---@type table<string, lua.Hint>
+  items = {
+    m3WorldDef = {
+      fields = {
+        bodyCapacity = { default = 32768 },
+        shapeCapacity = { default = 65536 },
+        jointCapacity = { default = 4096 },
+        voxelCapacity = { default = 32768 },
+        fragmentCapacity = { default = 16384 },
+        recipeCapacity = { default = 1 << 22 },
+        brickCapacity = { default = 1 << 18 },
+        pinCapacity = { default = 4096 },
+        workerCount = { name = "workers" },
+      },
+      extra = {
+        { "recipe?", "mortar.Recipe", "Spawns the fragments before and after each step." },
+        { "snapshot?", "string", "Gives the state, the settings and the capacities." },
+      },
+    },
+    m3World_Step = { defaults = true },
+
+    m3BodyDef = { fields = { tags = tags } },
+    m3Body_SetTags = { fields = { tags = tags } },
+    m3Body_GetTags = { result = "Tags" },
+    m3Body_SetTransform = spread_transform,
+    m3Body_SetTargetTransform = spread_transform,
+
+    m3ShapeDef = { read = "m3LuaFinishShapeDef" },
+
+    m3QueryFilter = {
+      name = "Filter",
+      fields = {
+        ignoreBodies = false, ignoreShapes = false,
+        hasOnly = false, onlyBodies = false, onlyShapes = false,
+      },
+      extra = {
+        { "ignore?", "(mortar.Body|mortar.Shape)[]", "These are passed over." },
+        { "only?", "(mortar.Body|mortar.Shape)[]", "Only these are seen." },
+      },
+      read = "m3LuaFinishFilter",
+    },
+    m3RayHit = {
+      fields = { hasCell = false, cell = { when = "hasCell" }, material = cell_value },
+      extra = { material },
+      push = "m3LuaAddMaterial",
+    },
+    m3TraceSpan = {
+      fields = { hasCell = false, material = cell_value },
+      extra = { material },
+      push = "m3LuaAddMaterial",
+    },
+
+    m3Material = {
+      fields = { kind = { name = "name" }, color = { form = "Color" } },
+      extra = { { "material?", "mortar.MaterialKind|mortar.Material", "Stands for `name`." } },
+      push = "m3LuaFinishMaterial",
+    },
+    m3VolumeDef = {
+      fields = { palette = false, useShapeMaterial = false },
+      extra = {
+        { "palette?", "table<integer, mortar.MaterialKind|mortar.MaterialOptions>",
+          "The material of each value. One that it lacks is concrete of toughness 1." },
+      },
+    },
+    m3CreateVolumeShape = { read = "m3LuaFinishVolume" },
+    m3CreateVoxelChunkShapeFromGrid = { name = "add_chunk" },
+    m3CreateVoxelChunkShape = by_hand "body:add_chunk",
+    m3VoxelChunkShape_SetVoxel = by_hand "shape:set_voxel",
+    m3VoxelChunkShape_ClearVoxel = by_hand "shape:clear_voxel",
+    m3VoxelChunkShape_ClearBox = by_hand "shape:clear_box",
+    m3VoxelChunkShape_SetFill = by_hand "shape:set_fill",
+    m3VoxelShape_GetVoxel = by_hand "shape:voxel",
+    m3VoxelShape_GetSize = by_hand "shape:size",
+    m3VoxelShape_GetCellAt = by_hand "shape:cell_at",
+    m3VoxelShape_GetMaterial = by_hand "shape:material",
+    m3VoxelShape_CopyCells = by_hand "shape:grid",
+    m3CreatePin = { name = "pin" },
+
+    m3CarveDef = {
+      extra = { { "to?", "mortar.Vector", "The capsule's far end; stands for `translation`." } },
+      read = "m3LuaFinishCarveDef",
+    },
+    m3CarveEvent = {
+      fields = { cellCount = { name = "count" }, material = { name = "value" } },
+      extra = { material },
+      push = "m3LuaAddMaterial",
+    },
+    m3FragmentEvent = {
+      name = "Fragment",
+      fields = {
+        cellCount = { name = "count" }, tags = tag_array,
+        recipeStart = false, firstPart = false, partCount = false,
+      },
+      extra = { { "parts", "mortar.FragmentPart[]", "One for each shape that it came from." } },
+    },
+    m3FragmentPart = { fields = { cellCount = { name = "count" } } },
+    m3World_GetFragmentEvents = by_hand "world:fragments",
+    m3World_GetFragmentCells = by_hand "fragment:cells",
+    m3Body_AdoptFragment = { private = true },
+    m3World_MarkFragmentSpawned = { private = true },
+
+    m3World_Hash = { result = "Hash" },
+    m3World_Compare = by_hand "world:compare",
+    m3World_GetSnapshotSize = by_hand "world:snapshot",
+    m3World_Snapshot = by_hand "world:snapshot",
+    m3World_Restore = by_hand "world:restore",
+    m3Replay = { fields = { stepCount = { name = "steps" }, finalHash = { form = "Hash" } } },
+  },
+}

@@ -1,0 +1,108 @@
+// What the module's own Lua files need in order to fail as its C functions do.
+#include "lua/errors.h"
+#include "lua/generated/forms.h"
+#include "lua/module.h"
+#include "lua/values.h"
+
+static int callThrough(lua_State* L) {
+    lua_pushvalue(L, lua_upvalueindex(2));
+    lua_insert(L, 1);
+    return m3LuaCallAndReturn(L);
+}
+
+// core.public(name, fn): a C function that calls fn. It gives errors the name, and keeps the line
+// of a script that makes a tail call.
+static int makePublic(lua_State* L) {
+    lua_settop(L, 2);
+    lua_pushcclosure(L, callThrough, 2);
+    return 1;
+}
+
+// core.misuse(world_or_nil, message)
+static int misuse(lua_State* L) {
+    m3LuaMisuse(L, "%s", lua_tostring(L, 2));
+}
+
+// core.describe(value)
+static int describe(lua_State* L) {
+    m3LuaDescribe(L, 1);
+    return 1;
+}
+
+// core.suggest(word, names)
+static int suggest(lua_State* L) {
+    lua_settop(L, 2);
+    m3LuaSuggest(L, lua_tostring(L, 1));
+    return 1;
+}
+
+// core.check_world(value)
+static int checkWorld(lua_State* L) {
+    m3LuaBeginWorld(L);
+    return 0;
+}
+
+// core.check_vector(world_or_nil, value, name): the value as a finite vec3.
+static int checkVector(lua_State* L) {
+    return m3LuaPushVector(L, m3LuaCheckPos3(L, 2, lua_tostring(L, 3)));
+}
+
+// core.is_step_valid(world, dt, substeps): whether the engine would take this step.
+static int isStepValid(lua_State* L) {
+    lua_settop(L, 3);
+    float dt = lua_isnil(L, 2) ? M3_MAX_TIME_STEP : m3LuaCheckFloat(L, 2, "dt");
+    int32_t substeps = lua_isnil(L, 3) ? 1 : m3LuaCheckInt32(L, 3, "substeps");
+    lua_pushboolean(L, dt >= M3_MIN_TIME_STEP && dt <= M3_MAX_TIME_STEP && substeps >= 1 &&
+                           substeps <= M3_MAX_SUBSTEPS);
+    return 1;
+}
+
+// core.check_defs(body_table, shape_table): raises for a value of the wrong kind.
+static int checkDefs(lua_State* L) {
+    m3LuaCall call = {.L = L};
+    m3BodyDef body = m3DefaultBodyDef();
+    m3ShapeDef shape = m3DefaultShapeDef();
+    m3LuaReadTable(&call, 1, &m3LuaBodyDefForm, &body);
+    m3LuaReadTable(&call, 2, &m3LuaShapeDefForm, &shape);
+    return 0;
+}
+
+// core.kind_of(value): "world", "body", "shape", ... for a world or a handle, and else nil.
+static int kindOf(lua_State* L) {
+    const m3LuaType* const* object = m3LuaWorldOf(L, 1) ? lua_touserdata(L, 1) : NULL;
+    lua_pushstring(L, object ? (*object)->name : NULL);
+    return 1;
+}
+
+// core.last_refusal(world): its serial, and whether it was for lack of room.
+static int lastRefusal(lua_State* L) {
+    const m3Error* error = m3World_GetLastError(m3LuaBeginWorld(L).world);
+    lua_pushinteger(L, (lua_Integer)error->serial);
+    lua_pushboolean(L, error->result == m3_errorCapacity);
+    return 2;
+}
+
+void m3LuaOpenCore(lua_State* L) {
+    static const luaL_Reg functions[] = {
+        {"public", makePublic},
+        {"misuse", misuse},
+        {"describe", describe},
+        {"suggest", suggest},
+        {"kind_of", kindOf},
+        {"check_world", checkWorld},
+        {"check_vector", checkVector},
+        {"check_defs", checkDefs},
+        {"is_step_valid", isStepValid},
+        {"last_refusal", lastRefusal},
+        {NULL, NULL},
+    };
+    m3LuaAddFunctions(L, "", functions);
+    m3LuaPushMethods(L, &m3LuaWorldType);
+    lua_setfield(L, -2, "world_methods");
+    m3LuaPushFieldNames(L, &m3LuaBodyDefForm);
+    lua_setfield(L, -2, "body_fields");
+    m3LuaPushFieldNames(L, &m3LuaShapeDefForm);
+    lua_setfield(L, -2, "shape_fields");
+    m3LuaPushFieldNames(L, &m3LuaExplosionDefForm);
+    lua_setfield(L, -2, "explosion_fields");
+}
