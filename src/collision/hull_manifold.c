@@ -92,7 +92,9 @@ void m3HullPair_Clip(const m3HullPair* pair, const m3Axis* axis, float margin, m
     float alignmentA = m3Dot(a->planes[faceA].normal, axis->normal);
     float alignmentB = m3Dot(b->planes[faceB].normal, inB);
     bool isEdges = axis->kind == m3_edgePair;
-    float skirt = isEdges ? 0.0f : M3_CLIP_SKIRT;
+
+    // Only flush faces need the skirt, and it reaches far past the tip of a slim one.
+    float skirt = m3Min(alignmentA, alignmentB) > 0.9999f ? M3_CLIP_SKIRT : 0.0f;
 
     patch->normal = axis->normal;
     if (m3Max(alignmentA, alignmentB) < LEAST_ALIGNMENT) {

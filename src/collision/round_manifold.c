@@ -11,6 +11,9 @@ enum {
 // Metres. The direction between cores that are nearer than this is mostly rounding.
 #define LEAST_GAP (0.01f * M3_LINEAR_SLOP)
 
+// The cosine within which a point may share the patch's normal instead of having its own.
+#define ALIGNED 0.999f
+
 typedef struct Round {
     m3Segment core;
     float radiusA, radiusB;
@@ -64,7 +67,7 @@ static void addEndsAlongEdge(const Round* round, m3Segment edge) {
         m3Vec3 point = m3Segment_At(round->core, i == 0 ? stretch.from : stretch.to);
         m3Vec3 offset = m3Sub(point, m3Segment_Nearest(edge, point));
         float gap = m3Length(offset);
-        if (m3Dot(offset, round->patch->normal) >= 0.98f * gap) {
+        if (m3Dot(offset, round->patch->normal) >= ALIGNED * gap) {
             addPoint(round, point, gap, i);
         }
     }
@@ -205,7 +208,7 @@ static void collideHull(const Round* round, const m3Collider* a, const m3Hull* h
     round->patch->normal = nearest.normal;
     if (!isPoint(round->core)) {
         int32_t face = m3Hull_FaceAt(hull, m3Hull_Support(hull, nearest.normal), nearest.normal);
-        if (m3Dot(hull->planes[face].normal, nearest.normal) > 0.999f) {
+        if (m3Dot(hull->planes[face].normal, nearest.normal) > ALIGNED) {
             addEndsOverFace(round, hull, face);
         }
         if (round->patch->pointCount == 0) {
