@@ -110,6 +110,28 @@ static int32_t reduce(const m3Touch* patch, m3PatchPoint points[M3_PATCH_POINTS]
     return count;
 }
 
+// Makes room for more points. Those that are farthest out stay too, though they may add little now:
+// a corner of the whole patch is one of them.
+static void thinOut(m3Touch* patch) {
+    int32_t chosen[2 * M3_PATCH_POINTS] = {0};
+    choosePoints(patch, chosen + 4);
+    Outline outline;
+    flatten(patch, &outline);
+    for (int32_t i = 1; i < outline.count; ++i) {
+        chosen[0] = outline.x[i] < outline.x[chosen[0]] ? i : chosen[0];
+        chosen[1] = outline.x[i] > outline.x[chosen[1]] ? i : chosen[1];
+        chosen[2] = outline.y[i] < outline.y[chosen[2]] ? i : chosen[2];
+        chosen[3] = outline.y[i] > outline.y[chosen[3]] ? i : chosen[3];
+    }
+    uint32_t kept = 0;
+    for (int32_t i = 0; i < 2 * M3_PATCH_POINTS; ++i) {
+        kept |= chosen[i] >= 0 ? 1u << chosen[i] : 0;
+    }
+    for (patch->pointCount = 0; kept != 0; kept &= kept - 1) {
+        patch->points[patch->pointCount++] = patch->points[__builtin_ctz(kept)];
+    }
+}
+
 // Null if the set is full of deeper ones.
 static m3Touch* patchFor(m3PatchSet* set, const m3Touch* touch) {
     for (int32_t i = 0; i < set->count; ++i) {
@@ -138,11 +160,7 @@ void m3PatchSet_Add(m3PatchSet* set, const m3Touch* touch) {
         return;
     }
     if (patch->pointCount + touch->pointCount > M3_GATHERED_POINTS) {
-        m3PatchPoint kept[M3_PATCH_POINTS];
-        patch->pointCount = reduce(patch, kept);
-        for (int32_t i = 0; i < patch->pointCount; ++i) {
-            patch->points[i] = kept[i];
-        }
+        thinOut(patch);
     }
     if (patch->pointCount == 0 || touch->separation < patch->separation) {
         patch->normal = touch->normal;

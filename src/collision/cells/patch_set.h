@@ -6,7 +6,7 @@
 
 enum {
     M3_TOUCH_POINTS = 12, // the ends of four clipped edges, and four corners
-    M3_GATHERED_POINTS = M3_PATCH_POINTS + M3_TOUCH_POINTS,
+    M3_GATHERED_POINTS = 2 * M3_PATCH_POINTS + M3_TOUCH_POINTS,
     M3_GATHERED_PATCHES = 12
 };
 
