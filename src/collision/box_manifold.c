@@ -1,8 +1,8 @@
 // Manifolds between boxes.
 //
-// The six face axes are measured together, and the best is clipped at once. That patch nearly
-// always confirms its axis, and then the nine edge axes are never looked at. The hint is the side
-// that had the reference face, which keeps it until the other is clearly better.
+// The six face axes are measured together, and the best is clipped at once. If the overlap is
+// slight and the patch confirms its axis, the nine edge axes are never looked at. The hint is the
+// side that had the reference face, which keeps it until the other is clearly better.
 #include "collision/clip.h"
 
 // A box's three axes in the first lanes. The spare lane is zero.
@@ -124,6 +124,26 @@ static m3Axis findEdgeAxis(const Boxes* boxes) {
     return best;
 }
 
+static bool missesOverlap(const m3Patch* patch, float separation) {
+    return separation < 0.0f && m3Patch_Separation(patch) > separation + 2.0f * M3_AXIS_BIAS;
+}
+
+// A face that won only by the bias, or an edge that tied with its twin, may miss the overlap. That
+// is rare, and is left to the general search.
+static void collideAsHulls(m3Vec3 halfA, m3Vec3 halfB, const m3Frame* bInA, const m3Axis* edges,
+                           float bestFace, float margin, m3Patch* patch) {
+    m3BoxHull a, b;
+    m3HullPair pair = {m3MakeBoxHull(&a, halfA), m3MakeBoxHull(&b, halfB), *bInA};
+    if (edges->separation > bestFace) {
+        m3HullPair_Clip(&pair, edges, margin, patch);
+    }
+    if (missesOverlap(patch, m3Max(bestFace, edges->separation))) {
+        m3PairHint none = 0;
+        patch->pointCount = 0;
+        m3CollideHulls(&pair, margin, &none, patch);
+    }
+}
+
 void m3CollideBoxes(m3Vec3 halfA, m3Vec3 halfB, const m3Frame* bInA, float margin, m3PairHint* hint,
                     m3Patch* patch) {
     m3Mat3 r = bInA->rotation, t = m3Transpose(r);
@@ -157,26 +177,14 @@ void m3CollideBoxes(m3Vec3 halfA, m3Vec3 halfB, const m3Frame* bInA, float margi
     } else {
         clipFace(halfA, axisA, halfB, bInA, margin, patch);
     }
-    if (bestFace > -m3ShallowDepth(innerRadius) && m3Patch_Confirms(patch, bestFace)) {
+    if (bestFace > -graze && m3Patch_Confirms(patch, bestFace)) {
         return;
     }
 
     m3Axis edges = findEdgeAxis(&boxes);
     if (edges.separation > margin) {
         patch->pointCount = 0;
-        return;
-    }
-    m3BoxHull a, b;
-    m3HullPair pair = {m3MakeBoxHull(&a, halfA), m3MakeBoxHull(&b, halfB), *bInA};
-    if (edges.separation > bestFace + M3_AXIS_BIAS) {
-        m3HullPair_Clip(&pair, &edges, margin, patch);
-    }
-
-    // A face that won only by the bias, or an edge that tied with its twin, may miss the overlap.
-    float best = m3Max(bestFace, edges.separation);
-    if (best < 0.0f && m3Patch_Separation(patch) > best + M3_AXIS_BIAS) {
-        m3PairHint none = 0;
-        patch->pointCount = 0;
-        m3CollideHulls(&pair, margin, &none, patch);
+    } else if (edges.separation > bestFace + M3_AXIS_BIAS || missesOverlap(patch, bestFace)) {
+        collideAsHulls(halfA, halfB, bInA, &edges, bestFace, margin, patch);
     }
 }

@@ -8,6 +8,9 @@
 // The cosine between a face and an axis below which heights over the face are too ill-conditioned.
 #define LEAST_ALIGNMENT 0.3f
 
+// Metres. The deepest overlap at which the last axis is kept without a search.
+#define SHALLOW (4.0f * M3_LINEAR_SLOP)
+
 typedef struct Meeting {
     const m3Hull* reference;
     const m3Hull* incident;
@@ -121,7 +124,7 @@ void m3CollideHulls(const m3HullPair* pair, float margin, m3PairHint* hint, m3Pa
         return;
     }
     float innerRadius = m3Min(pair->a->innerRadius, pair->b->innerRadius);
-    if (axis.separation > -m3ShallowDepth(innerRadius)) {
+    if (axis.separation > -m3Min(SHALLOW, 0.25f * innerRadius)) {
         m3HullPair_Clip(pair, &axis, margin, patch);
         if (m3Patch_Confirms(patch, axis.separation)) {
             return;

@@ -72,10 +72,6 @@ static inline bool m3Patch_Confirms(const m3Patch* patch, float separation) {
     return m3Patch_Separation(patch) <= separation + 0.5f * M3_AXIS_BIAS;
 }
 
-static inline float m3ShallowDepth(float innerRadius) {
-    return m3Min(4.0f * M3_LINEAR_SLOP, 0.25f * innerRadius);
-}
-
 typedef struct m3HullPair {
     const m3Hull* a;
     const m3Hull* b;
