@@ -53,6 +53,28 @@ static inline m3Cell m3BrickOrigin(m3Cell brick) {
     return (m3Cell){brick.x * 8, brick.y * 8, brick.z * 8};
 }
 
+// The bricks that a box of cells meets, and the cells of a brick.
+static inline m3CellBox m3BricksOfBox(m3CellBox box) {
+    return (m3CellBox){m3BrickOfCell(box.lower), m3BrickOfCell(box.upper)};
+}
+static inline m3CellBox m3BoxOfBrick(m3Cell brick) {
+    m3Cell origin = m3BrickOrigin(brick);
+    return (m3CellBox){origin, m3AddCells(origin, (m3Cell){7, 7, 7})};
+}
+
+// Steps through a box that is not empty, along x first. False after its last cell.
+static inline bool m3CellBox_Advance(m3CellBox box, m3Cell* cell) {
+    if (++cell->x <= box.upper.x) {
+        return true;
+    }
+    cell->x = box.lower.x;
+    if (++cell->y <= box.upper.y) {
+        return true;
+    }
+    cell->y = box.lower.y;
+    return ++cell->z <= box.upper.z;
+}
+
 static inline bool m3CellBox_IsEmpty(m3CellBox box) {
     return box.lower.x > box.upper.x || box.lower.y > box.upper.y || box.lower.z > box.upper.z;
 }

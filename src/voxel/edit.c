@@ -75,6 +75,8 @@ static void tally(m3CellSet* set, const m3BrickPool* pool, m3Cell place, m3Brick
     uint64_t where = (uint64_t)place.x | (uint64_t)place.y << 16 | (uint64_t)place.z << 32;
     set->hash += (uint64_t)sign * m3Scramble(m3HashWord(where, info.hash));
     set->cellCount += (int64_t)sign * info.cellCount;
+    set->brickCount += sign;
+    set->usage.planes += sign * m3CountBits(info.varying);
     set->usage.parts += sign * info.partCount;
     set->usage.bricks += ref & M3_UNIFORM_BRICK ? 0 : sign;
 }
@@ -94,15 +96,15 @@ void m3CellSet_Put(m3CellSet* set, m3BrickPool* pool, m3Cell place, m3BrickRef r
     }
 }
 
-void m3CellSet_Paint(m3CellSet* set, m3BrickPool* pool, m3Cell place, const m3Brick* cells,
-                     uint32_t value) {
-    if (m3Brick_Equals(cells, &m3_fullBrick)) {
-        m3CellSet_Put(set, pool, place, M3_UNIFORM_BRICK | value);
-        return;
-    }
+void m3CellSet_PaintBits(m3CellSet* set, m3BrickPool* pool, m3Cell place, const m3Brick* cells,
+                         uint32_t value, uint32_t mask) {
     m3BrickData data;
     m3BrickPool_Load(pool, m3CellSet_Ref(set, pool, place), &data);
-    m3BrickData_Paint(&data, cells, value);
+    if (!((data.common | data.varying) & ~mask) && m3Brick_Equals(cells, &m3_fullBrick)) {
+        m3CellSet_Put(set, pool, place, M3_UNIFORM_BRICK | (value & mask));
+        return;
+    }
+    m3BrickData_Paint(&data, cells, value, mask);
     m3CellSet_Put(set, pool, place, m3BrickPool_Store(pool, &data));
 }
 
@@ -132,4 +134,23 @@ void m3CellSet_Tighten(m3CellSet* set, const m3BrickPool* pool) {
             }
         }
     }
+}
+
+static uint32_t importNode(m3BrickPool* pool, const m3BrickPool* from, uint32_t node,
+                           int32_t level) {
+    uint32_t copy = m3BrickPool_NewNode(pool);
+    pool->nodes[copy].present = from->nodes[node].present;
+    for (uint64_t left = from->nodes[node].present; left; left &= left - 1) {
+        uint32_t child = from->nodes[node].children[m3LowestBit(left)];
+        pool->nodes[copy].children[m3LowestBit(left)] =
+            level == 0 ? m3BrickPool_Import(pool, from, child)
+                       : importNode(pool, from, child, level - 1);
+    }
+    return copy;
+}
+
+m3CellSet m3CellSet_Import(m3BrickPool* pool, const m3CellSet* set, const m3BrickPool* from) {
+    m3CellSet copy = *set;
+    copy.root = set->root ? importNode(pool, from, set->root, set->depth - 1) : 0;
+    return copy;
 }

@@ -24,8 +24,19 @@ void m3CellSet_Release(m3CellSet* set, m3BrickPool* pool);
 // cells, call m3CellSet_Tighten.
 void m3CellSet_Put(m3CellSet* set, m3BrickPool* pool, m3Cell place, m3BrickRef ref);
 
-void m3CellSet_Paint(m3CellSet* set, m3BrickPool* pool, m3Cell place, const m3Brick* cells,
-                     uint32_t value);
+// As m3BrickData_Paint.
+void m3CellSet_PaintBits(m3CellSet* set, m3BrickPool* pool, m3Cell place, const m3Brick* cells,
+                         uint32_t value, uint32_t mask);
+
+// A cell that was solid keeps its fill.
+static inline void m3CellSet_Paint(m3CellSet* set, m3BrickPool* pool, m3Cell place,
+                                   const m3Brick* cells, uint32_t payload) {
+    m3CellSet_PaintBits(set, pool, place, cells, payload, M3_PAYLOAD_MASK);
+}
+
 void m3CellSet_Erase(m3CellSet* set, m3BrickPool* pool, m3Cell place, const m3Brick* cells);
 
 void m3CellSet_Tighten(m3CellSet* set, const m3BrickPool* pool);
+
+// A copy of a set of another pool. This pool has room for its usage.
+m3CellSet m3CellSet_Import(m3BrickPool* pool, const m3CellSet* set, const m3BrickPool* from);

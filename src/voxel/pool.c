@@ -155,10 +155,10 @@ uint32_t m3BrickPool_NewNode(m3BrickPool* pool) {
 }
 
 void m3BrickPool_ReleaseNode(m3BrickPool* pool, uint32_t node, int32_t level) {
-    m3CellNode* record = pool->nodes + node;
-    if (!node || --record->references > 0) {
+    if (!node || --pool->nodes[node].references > 0) {
         return;
     }
+    m3CellNode* record = pool->nodes + node;
     for (uint64_t left = record->present; left; left &= left - 1) {
         uint32_t child = record->children[m3LowestBit(left)];
         if (level == 0) {
@@ -184,19 +184,31 @@ void m3BrickData_Settle(m3BrickData* data) {
     }
 }
 
-void m3BrickData_Paint(m3BrickData* data, const m3Brick* cells, uint32_t value) {
-    uint32_t varying = data->varying | (data->common ^ value);
+void m3BrickData_Paint(m3BrickData* data, const m3Brick* cells, uint32_t value, uint32_t mask) {
+    uint32_t varying = data->varying | (data->common ^ (value & mask));
     for (uint32_t bits = varying; bits; bits &= bits - 1) {
         int32_t bit = m3LowestBit(bits);
         m3Brick* plane = data->planes + bit;
         if (!(data->varying >> bit & 1)) {
             *plane = data->common >> bit & 1 ? data->solid : m3_emptyBrick;
         }
-        *plane = value >> bit & 1 ? m3Brick_Or(plane, cells) : m3Brick_Minus(plane, cells);
+        if (mask >> bit & 1) {
+            *plane = value >> bit & 1 ? m3Brick_Or(plane, cells) : m3Brick_Minus(plane, cells);
+        }
     }
     data->solid = m3Brick_Or(&data->solid, cells);
     data->varying = varying;
     m3BrickData_Settle(data);
+}
+
+m3Brick m3BrickData_Matching(const m3BrickData* data, uint32_t value, uint32_t mask) {
+    m3Brick same = (data->common ^ value) & mask & ~data->varying ? m3_emptyBrick : data->solid;
+    for (uint32_t bits = data->varying & mask; bits; bits &= bits - 1) {
+        int32_t bit = m3LowestBit(bits);
+        const m3Brick* plane = data->planes + bit;
+        same = value >> bit & 1 ? m3Brick_And(&same, plane) : m3Brick_Minus(&same, plane);
+    }
+    return same;
 }
 
 void m3BrickData_Keep(m3BrickData* data, const m3Brick* keep) {

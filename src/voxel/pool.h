@@ -13,9 +13,20 @@
 typedef uint32_t m3BrickRef;
 #define M3_UNIFORM_BRICK 0x80000000u
 
+// A value is a payload, of which a palette index is the low byte, under 255 less the cell's fill.
 enum {
-    M3_VALUE_BITS = 24
+    M3_VALUE_BITS = 24,
+    M3_INDEX_MASK = 0xff,
+    M3_PAYLOAD_MASK = 0xffff,
+    M3_FILL_MASK = 0xff0000
 };
+
+static inline int32_t m3FillOfValue(uint32_t value) {
+    return 255 - (int32_t)(value >> 16);
+}
+static inline uint32_t m3ValueOfFill(int32_t fill) {
+    return (uint32_t)(255 - fill) << 16;
+}
 
 typedef struct m3BrickInfo {
     uint64_t hash;
@@ -104,8 +115,12 @@ uint32_t m3BrickPool_NewNode(m3BrickPool* pool);
 // `level` is 0 for a node of bricks.
 void m3BrickPool_ReleaseNode(m3BrickPool* pool, uint32_t node, int32_t level);
 
-// Makes these cells solid, with this value.
-void m3BrickData_Paint(m3BrickData* data, const m3Brick* cells, uint32_t value);
+// Makes these cells solid, and sets the bits of their values that are in `mask`. The other bits
+// stay as they were, which in an empty cell is zero.
+void m3BrickData_Paint(m3BrickData* data, const m3Brick* cells, uint32_t value, uint32_t mask);
+
+// The solid cells whose values agree with `value` on the bits in `mask`.
+m3Brick m3BrickData_Matching(const m3BrickData* data, uint32_t value, uint32_t mask);
 
 // Empties every cell outside `keep`.
 void m3BrickData_Keep(m3BrickData* data, const m3Brick* keep);

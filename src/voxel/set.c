@@ -27,7 +27,7 @@ void m3BrickCursor_Start(m3BrickCursor* cursor, const m3CellSet* set, const m3Br
     cursor->pool = pool;
     cursor->level = cursor->depth = set->depth;
     if (set->root && !m3CellBox_IsEmpty(cells)) {
-        cursor->range = (m3CellBox){m3BrickOfCell(cells.lower), m3BrickOfCell(cells.upper)};
+        cursor->range = m3BricksOfBox(cells);
         enter(cursor, set->depth - 1, set->root, (m3Cell){0, 0, 0});
     }
 }

@@ -15,9 +15,16 @@ enum {
 // What a set takes, counted as if it shared nothing, so that it follows from the cells alone.
 typedef struct m3CellUsage {
     int32_t bricks; // those that are stored
+    int32_t planes;
     int32_t nodes;
     int32_t parts; // groups of linked cells within a brick; a uniform brick is one
 } m3CellUsage;
+
+// a + sign * b
+static inline m3CellUsage m3AddUsage(m3CellUsage a, int32_t sign, m3CellUsage b) {
+    return (m3CellUsage){a.bricks + sign * b.bricks, a.planes + sign * b.planes,
+                         a.nodes + sign * b.nodes, a.parts + sign * b.parts};
+}
 
 typedef struct m3CellSet {
     uint32_t root; // zero when no cell is solid
@@ -25,6 +32,7 @@ typedef struct m3CellSet {
     m3Cell size;
     m3CellBox bounds; // exactly those of the solid cells, or M3_EMPTY_CELL_BOX
     m3CellUsage usage;
+    int32_t brickCount; // those that are not empty
     int64_t cellCount;
     uint64_t hash; // a sum over the bricks, so it changes with any cell and knows no history
 } m3CellSet;
