@@ -355,7 +355,8 @@ TEST(aSweepStopsAtTheFirstCellsInItsWay) {
         float fraction = m3Cells_TimeOfImpact(&solid->collider, &other.collider, &sweep);
         assert_true(fraction < 0.5f);
         assert_true(gapTo(solid, &other, m3SweepAt(&sweep, fraction)) <= 1.5f * M3_LINEAR_SLOP);
-        for (float before = fraction; before > 0.0f; before -= 0.004f) {
+        for (int32_t i = 1; i <= 100; ++i) {
+            float before = 0.01f * (float)i * fraction;
             assert_true(gapTo(solid, &other, m3SweepAt(&sweep, before)) > -0.05f);
         }
         freeSolid(sheet);

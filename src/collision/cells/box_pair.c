@@ -140,7 +140,7 @@ void m3BoxPair_Collide(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
         return;
     }
 
-    float least = m3DeepestFallback(gap);
+    float least = m3DeepestFallback(gap) - pair->skin;
     // The lowest of the axes that tie, so a face before an edge.
     uint32_t next = axesFrom(&axes, gap - 0.1f * pair->skin);
     while (next != 0) {

@@ -7,6 +7,10 @@ static const m3CellView* viewOf(const m3Collider* collider) {
     return collider->type == m3_cellCollider ? collider->cells : NULL;
 }
 
+static bool isEmpty(const m3Collider* collider) {
+    return collider->type == m3_cellCollider && m3Cells_IsEmpty(collider->cells);
+}
+
 // Planes come first, then cells and boxes by size, then the shapes that have no grid of their own.
 static float rankOf(const m3Collider* collider) {
     switch (collider->type) {
@@ -35,7 +39,7 @@ static void freeIfBuried(const m3CellView* view, const m3Collider* other, m3Tran
     m3Touch touch = {.normal = escape.direction, .separation = -depth, .pointCount = 1};
     touch.points[0] = (m3PatchPoint){point, -depth, 0};
     touch.cells[0] = escape.cell;
-    if (viewOf(other) != NULL) {
+    if (other->type == m3_cellCollider) {
         touch.cells[1] = m3TruncateQuad(m3QuadOf(core) / other->cells->cellSize);
     }
     set->count = 0;
@@ -55,8 +59,7 @@ static void swapSides(m3Patch* patch, const m3QuadFrame* bInA) {
 
 int32_t m3Cells_Collide(const m3Collider* a, const m3Collider* b, m3Transform bInA, float margin,
                         m3Patch patches[M3_MAX_PATCHES]) {
-    if ((viewOf(a) != NULL && m3Cells_IsEmpty(a->cells)) ||
-        (viewOf(b) != NULL && m3Cells_IsEmpty(b->cells))) {
+    if (isEmpty(a) || isEmpty(b)) {
         return 0;
     }
     bool isSwapped = rankOf(b) > rankOf(a);
@@ -72,7 +75,7 @@ int32_t m3Cells_Collide(const m3Collider* a, const m3Collider* b, m3Transform bI
     } else {
         m3GatherConvex(sides[0]->cells, sides[1], oneInZero, margin, &set);
     }
-    if (viewOf(sides[0]) != NULL) {
+    if (sides[0]->type == m3_cellCollider) {
         freeIfBuried(sides[0]->cells, sides[1], oneInZero, &set);
     }
 

@@ -71,7 +71,7 @@ static void gatherBox(const m3BoxCursor* at, const Convex* convex, m3QuadBox aro
             return;
         }
         if (attempt == 0) {
-            deepest = m3DeepestFallback(touch.separation);
+            deepest = m3DeepestFallback(touch.separation) - M3_LINEAR_SLOP;
         }
         m3IntQuad isCovered = ((m3IntQuad){1, 2, 4, 0} & (int32_t)covered) != 0;
         m3IntQuad up = isCovered & (outwards > 0.0f), down = isCovered & (outwards < 0.0f);

@@ -49,7 +49,7 @@ uint32_t m3Cells_CoveredAxes(const m3CellView* view, const m3LatticeBox* box, m3
 // A corner that has sunk into a seam is at least 1 / sqrt(3) of its true depth in one of the boxes
 // there, so anything much deeper is a way out through the far side.
 static inline float m3DeepestFallback(float separation) {
-    return 3.0f * m3Min(separation, 0.0f) - M3_LINEAR_SLOP;
+    return 2.0f * m3Min(separation, 0.0f);
 }
 
 // A point deep inside any collider but a plane. The collider is buried when this point is.
