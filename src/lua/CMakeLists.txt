@@ -12,7 +12,7 @@ add_library(mortar_lua_objects OBJECT ${binding_sources} builtins.c)
 target_include_directories(mortar_lua_objects PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(mortar_lua_objects SYSTEM PUBLIC ${LUA_INCLUDE_DIR})
 target_compile_definitions(mortar_lua_objects PRIVATE MORTAR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mortar_lua_objects PUBLIC mortar)
+target_link_libraries(mortar_lua_objects PUBLIC mortar_formats)
 
 add_library(mortar_lua STATIC)
 target_link_libraries(mortar_lua PUBLIC mortar_lua_objects ${LUA_LIBRARIES})

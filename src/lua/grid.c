@@ -28,7 +28,7 @@ enum {
     mostCellsListed = 1 << 26
 };
 
-static m3Grid* check(lua_State* L, int index, const char* name) {
+m3Grid* m3LuaCheckGrid(lua_State* L, int index, const char* name) {
     const Grid* object = m3LuaCheckObject(L, index, &gridType, name);
     if (!object->grid) {
         m3LuaMisuse(L, "%s is a grid that has been collected", name);
@@ -37,11 +37,11 @@ static m3Grid* check(lua_State* L, int index, const char* name) {
 }
 
 static m3Grid* self(lua_State* L) {
-    return check(L, 1, "self");
+    return m3LuaCheckGrid(L, 1, "self");
 }
 
 void m3LuaReadGrid(const m3LuaCall* call, int index, const char* name, void* value) {
-    *(const m3Grid**)value = check(call->L, index, name);
+    *(const m3Grid**)value = m3LuaCheckGrid(call->L, index, name);
 }
 
 void m3LuaWeighGrid(lua_State* L, int index) {
@@ -54,15 +54,20 @@ void m3LuaWeighGrid(lua_State* L, int index) {
     }
 }
 
-m3Grid* m3LuaPushGrid(lua_State* L, int32_t sizeX, int32_t sizeY, int32_t sizeZ) {
+m3Grid** m3LuaPushGridOwner(lua_State* L) {
     Grid* object = m3LuaNewObject(L, &gridType, sizeof(Grid), 0);
-    m3Result result = m3CreateGrid(sizeX, sizeY, sizeZ, NULL, &object->grid);
+    return &object->grid;
+}
+
+m3Grid* m3LuaPushGrid(lua_State* L, int32_t sizeX, int32_t sizeY, int32_t sizeZ) {
+    m3Grid** grid = m3LuaPushGridOwner(L);
+    m3Result result = m3CreateGrid(sizeX, sizeY, sizeZ, NULL, grid);
     if (result != m3_success) {
         m3LuaMisuse(L, "cannot make a grid of %" PRId32 " by %" PRId32 " by %" PRId32 ": %s", sizeX,
                     sizeY, sizeZ, m3GetResultName(result));
     }
     m3LuaWeighGrid(L, -1);
-    return object->grid;
+    return *grid;
 }
 
 static int create(lua_State* L) {

@@ -8,6 +8,11 @@
 // Pushes an empty grid that Lua owns. Raises if a side is out of range or memory runs out.
 m3Grid* m3LuaPushGrid(lua_State* L, int32_t sizeX, int32_t sizeY, int32_t sizeZ);
 
+// Pushes a grid object, and gives the place for the caller to put the grid that it will own.
+m3Grid** m3LuaPushGridOwner(lua_State* L);
+
+m3Grid* m3LuaCheckGrid(lua_State* L, int index, const char* name);
+
 // Tells the collector how much the grid at `index` has grown. Call it after writing to one.
 void m3LuaWeighGrid(lua_State* L, int index);
 

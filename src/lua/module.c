@@ -47,6 +47,7 @@ int luaopen_mortar(lua_State* L) {
     lua_newtable(L);
     m3LuaOpenCore(L);
     m3LuaOpenFragments(L);
+    m3LuaOpenVox(L);
     m3LuaAddGeneratedMethods(L);
     runBuiltins(L);
     lua_pop(L, 1);

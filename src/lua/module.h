@@ -13,9 +13,10 @@ void m3LuaOpenHistory(lua_State* L);
 void m3LuaOpenRecording(lua_State* L);
 void m3LuaOpenReplay(lua_State* L);
 
-// These two add to `core`, the table that only the module's own Lua files see.
+// These add to `core`, the table that only the module's own Lua files see.
 void m3LuaOpenCore(lua_State* L);
 void m3LuaOpenFragments(lua_State* L);
+void m3LuaOpenVox(lua_State* L);
 
 // The files of lua/mortar/builtin, compiled in by the build. The last entry's name is null.
 typedef struct m3LuaBuiltin {
