@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.21)
 project(mortar VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Voxel destruction and rigid-body physics that replays bit for bit")
 
-option(MORTAR_BUILD_LUA "Build the Lua module" ${PROJECT_IS_TOP_LEVEL})
+option(MORTAR_BUILD_FORMATS "Build the .vox reader" ${PROJECT_IS_TOP_LEVEL})
+option(MORTAR_BUILD_LUA "Build the Lua module, and the .vox reader with it" ${PROJECT_IS_TOP_LEVEL})
 option(MORTAR_BUILD_COMMAND "Build the mortar command, which needs the module" ${MORTAR_BUILD_LUA})
 option(MORTAR_BUILD_TESTS "Build the C tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(MORTAR_WERROR "Treat warnings as errors" OFF)
@@ -67,12 +68,30 @@ install(TARGETS mortar mortar_shared DESTINATION lib)
 install(DIRECTORY src/include/mortar DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/mortar.pc DESTINATION lib/pkgconfig)
 
-# ---- The Lua module ----
+# ---- The .vox reader, the Lua module and the command ----
+
+if(MORTAR_BUILD_FORMATS OR MORTAR_BUILD_LUA)
+    find_package(ZLIB REQUIRED)
+    file(GLOB format_sources CONFIGURE_DEPENDS src/formats/*.c)
+    add_library(mortar_formats STATIC ${format_sources})
+    target_include_directories(mortar_formats PRIVATE src)
+    target_link_libraries(mortar_formats PUBLIC mortar PRIVATE ZLIB::ZLIB)
+    install(TARGETS mortar_formats DESTINATION lib)
+endif()
 
 if(MORTAR_BUILD_LUA)
     find_package(Lua 5.4 EXACT REQUIRED)
     add_subdirectory(src/lua)
     mortar_install_scripts(lua/mortar share/lua/5.4/mortar)
+endif()
+
+if(MORTAR_BUILD_LUA AND MORTAR_BUILD_COMMAND)
+    add_executable(mortar_command src/app/main.c)
+    target_link_libraries(mortar_command PRIVATE mortar_lua)
+    set_target_properties(mortar_command PROPERTIES OUTPUT_NAME mortar
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    install(TARGETS mortar_command DESTINATION bin)
+    mortar_install_scripts(src/app/mortar_app share/lua/5.4/mortar_app)
 endif()
 
 if(MORTAR_BUILD_TESTS)

@@ -1,0 +1,90 @@
+// The mortar command's launcher: a Lua state with the engine linked in, handed to mortar_app.
+//
+// Scripts are found from the program's own place, PREFIX/bin, so an install can be moved and
+// needs no environment.
+#define _XOPEN_SOURCE 700
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <lualib.h>
+#include <mortar/lua.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    exitBrokenInstall = 2
+};
+
+// Lua's own clock counts CPU time, which says nothing of a step on several workers.
+static int wallSeconds(lua_State* L) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    lua_pushnumber(L, (double)now.tv_sec + 1e-9 * (double)now.tv_nsec);
+    return 1;
+}
+
+static const char* pushPrefix(lua_State* L, const char* invokedAs) {
+    char path[4096];
+    if (realpath("/proc/self/exe", path) == NULL && realpath(invokedAs, path) == NULL) {
+        luaL_error(L, "cannot find the folder that holds this program");
+    }
+    for (int level = 0; level < 2; ++level) {
+        char* slash = strrchr(path, '/');
+        if (slash != NULL) {
+            *slash = '\0';
+        }
+    }
+    return lua_pushstring(L, path);
+}
+
+// This install comes first, so that its scripts match the engine linked in. The system's folders
+// come last, so that a LUA_PATH which leaves them out cannot hide argparse.
+static void addSearchPaths(lua_State* L, const char* invokedAs) {
+    const char* prefix = pushPrefix(L, invokedAs);
+    lua_getglobal(L, "package");
+    lua_getfield(L, -1, "path");
+    const char* inherited = lua_tostring(L, -1);
+    lua_pushfstring(L, "%s/share/lua/5.4/?.lua;%s/share/lua/5.4/?/init.lua;%s;%s", prefix, prefix,
+                    inherited, LUA_PATH_DEFAULT);
+    lua_setfield(L, -3, "path");
+    lua_pop(L, 3);
+}
+
+static int runCommand(lua_State* L) {
+    char** arguments = lua_touserdata(L, 1);
+    luaL_openlibs(L);
+    addSearchPaths(L, arguments[0]);
+    m3Lua_Register(L);
+
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "mortar_app");
+    lua_call(L, 1, 1);
+    lua_newtable(L);
+    for (int i = 0; arguments[i] != NULL; ++i) {
+        lua_pushstring(L, arguments[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_pushcfunction(L, wallSeconds);
+    lua_call(L, 2, 1);
+    return 1;
+}
+
+int main(int count, char** arguments) {
+    lua_State* L = count > 0 ? luaL_newstate() : NULL;
+    if (L == NULL) {
+        fputs("mortar: cannot start Lua\n", stderr);
+        return exitBrokenInstall;
+    }
+    lua_pushcfunction(L, runCommand);
+    lua_pushlightuserdata(L, arguments);
+    int status = exitBrokenInstall;
+    if (lua_pcall(L, 1, 1, 0) == LUA_OK) {
+        status = (int)lua_tointeger(L, -1);
+    } else {
+        fprintf(stderr, "mortar: %s\n", luaL_tolstring(L, -1, NULL));
+    }
+    lua_close(L);
+    return status;
+}

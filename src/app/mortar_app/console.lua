@@ -1,0 +1,112 @@
+-- What the commands share: exit statuses, complaints, JSON and the reading of options.
+local json = require "dkjson"
+
+local console = {}
+
+---@enum mortar_app.Status
+console.status = { ok = 0, failed = 1, unusable = 2, other_revision = 3 }
+
+---Writes a complaint to standard error, and passes its exit status on.
+---@param status mortar_app.Status
+---@param format string
+---@return mortar_app.Status
+function console.fail(status, format, ...)
+  io.stdout:flush()
+  io.stderr:write("mortar: ", format:format(...), "\n")
+  return status
+end
+
+---@param map table
+---@return any[]
+function console.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(a, b) return tostring(a) < tostring(b) end)
+  return keys
+end
+
+local function collect_names(value, names, seen)
+  if type(value) == "table" and not seen[value] then
+    seen[value] = true
+    for key, item in pairs(value) do
+      names[key] = type(key) == "string" or nil
+      collect_names(item, names, seen)
+    end
+  end
+  return names
+end
+
+---Prints one line of JSON with sorted keys, so that equal results are equal text. A value that
+---JSON has no form for, such as a vector or a handle, is written as its `tostring`.
+---@param value table
+function console.print_json(value)
+  local text = json.encode(value, {
+    keyorder = console.sorted_keys(collect_names(value, {}, {})),
+    exception = function(_, item) return json.quotestring(tostring(item)) end,
+  })
+  io.stdout:write(text, "\n")
+end
+
+---Marks a table as a JSON object, which an empty one would not be taken for.
+---@param map table
+---@return table
+function console.json_object(map)
+  return setmetatable(map, { __jsontype = "object" })
+end
+
+---An argparse converter for a whole number within bounds.
+---@param option string
+---@param low integer
+---@param high integer
+---@return fun(text: string): integer?, string?
+function console.whole_number(option, low, high)
+  return function(text)
+    local number = math.tointeger(tonumber(text))
+    if number and number >= low and number <= high then
+      return number
+    end
+    return nil, ("%s takes a whole number from %d to %d, not '%s'"):format(option, low, high, text)
+  end
+end
+
+---The options that choose how a world is stepped. Neither changes what it computes.
+---@param command table an argparse command
+function console.add_world_options(command)
+  command:option("--workers", "Threads that share each step.")
+    :argname("N"):convert(console.whole_number("--workers", 1, 64))
+  command:option("--simd", "The back end: auto, scalar, sse2, avx2, ..."):argname("NAME")
+end
+
+---@param path string
+---@return string? bytes
+---@return string? message
+function console.read_file(path)
+  local file, open_error = io.open(path, "rb")
+  if not file then
+    return nil, "cannot open " .. open_error
+  end
+  local bytes, read_error = file:read("a")
+  file:close()
+  if not bytes then
+    return nil, ("cannot read %s: %s"):format(path, read_error)
+  end
+  return bytes
+end
+
+---A text file's contents, less the byte order mark that Windows editors put first.
+---@param path string
+---@return string? text
+---@return string? message
+function console.read_text(path)
+  local bytes, message = console.read_file(path)
+  if not bytes then
+    return nil, message
+  elseif bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") then
+    return nil, path .. " is saved as UTF-16; save it as UTF-8"
+  end
+  return (bytes:gsub("^\xEF\xBB\xBF", ""))
+end
+
+return console
