@@ -1,0 +1,65 @@
+local shell = require "support.shell"
+
+local succeeds = shell.succeeds
+
+describe("an install that has been moved", function()
+  local folder, prefix
+
+  setup(function()
+    folder = shell.folder()
+    prefix = folder.path .. "/my tools é"
+    succeeds(folder:run("cmake", "--install", shell.build, "--prefix", folder.path .. "/first"))
+    assert(os.rename(folder.path .. "/first", prefix))
+    folder:write("wall.lua", shell.read("examples/wall.lua"))
+  end)
+  teardown(function() folder:__close() end)
+
+  it("runs the main job with no environment, and verifies it in another process", function()
+    succeeds(folder:run("env", "-i", prefix .. "/bin/mortar", "run", "wall.lua", "a.mreplay"))
+    succeeds(folder:run("env", "-i", prefix .. "/bin/mortar", "replay", "verify", "a.mreplay"))
+  end)
+
+  -- Stock Lua cannot load a module that was built with sanitizers.
+  if shell.cmake_setting("MORTAR_SANITIZE") == "" then
+    it("gives stock Lua the module and the spec helpers", function()
+      succeeds(folder:run("env", "LUA_CPATH=" .. prefix .. "/lib/lua/5.4/?.so;;",
+        "LUA_PATH=" .. prefix .. "/share/lua/5.4/?.lua;;",
+        "lua5.4", "-l", "mortar.spec", "wall.lua", "b.mreplay"))
+      succeeds(folder:run(prefix .. "/bin/mortar", "replay", "verify", "b.mreplay"))
+    end)
+  end
+
+  it("links a C program through pkg-config, to the shared or the static library", function()
+    folder:write("host.c", [[
+      #include <mortar/mortar.h>
+      int main(void) {
+          m3WorldDef def = m3DefaultWorldDef();
+          m3World* world;
+          int failed = m3CreateWorld(&def, &world) || m3World_Step(world, 0.01f, 4);
+          m3DestroyWorld(world);
+          return failed;
+      }]])
+    succeeds(folder:run("ln", "-s", prefix, "prefix"))
+    succeeds(folder:shell(([[
+      export PKG_CONFIG_PATH=prefix/lib/pkgconfig &&
+      %s host.c $(pkg-config --cflags --libs mortar) && LD_LIBRARY_PATH=prefix/lib ./a.out &&
+      %s host.c $(pkg-config --cflags --libs --static mortar | sed s/-lmortar/-l:libmortar.a/) &&
+      ./a.out]]):format(shell.compiler(), shell.compiler())))
+  end)
+
+  it("exports from the shared library just the functions that the headers declare", function()
+    local declared, exported = {}, {}
+    local headers = succeeds(folder:shell(("%s -E -I%s %s"):format(shell.compiler(),
+      shell.quote(prefix .. "/include"), shell.quote(prefix .. "/include/mortar/mortar.h"))))
+    for name in headers:gmatch('visibility%("default"%)%)%)[^(;]-([%w_]+)%(') do
+      declared[name] = true
+    end
+    local library = prefix .. "/lib/libmortar.so"
+    local symbols = succeeds(folder:run("nm", "-D", "--defined-only", library))
+    for name in symbols:gmatch(" %a (%a[%w_]*)\n") do
+      exported[name] = true
+    end
+    assert.is_true(exported.m3World_Step)
+    assert.same(declared, exported)
+  end)
+end)
