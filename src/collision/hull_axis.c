@@ -100,8 +100,7 @@ static m3Axis findFace(const m3Hull* hull, const m3Hull* other, const m3Frame* o
         }
         m3Quad* heights = probes->heights[tried % KEPT_PROBES];
         probes->count = m3MinInt(tried + 1, KEPT_PROBES);
-        m3QuadPeak peak = m3QuadPeak_Start(m3QuadSplat(-FLT_MAX));
-        peak.next = peak.index;
+        m3QuadPeak peak = m3QuadPeak_Empty();
         for (int32_t i = 0; i < quadCount; i++) {
             heights[i] = m3QuadPlaneDistance(&hull->planeQuads[i], probe);
             bounds[i] = m3QuadMin(bounds[i], heights[i]);
@@ -193,7 +192,7 @@ m3Axis m3HullPair_FindAxis(const m3HullPair* pair, float margin) {
         return best;
     }
 
-    uint8_t edgesA[M3_HULL_MAX_EDGES], edgesB[M3_HULL_MAX_EDGES];
+    uint8_t edgesA[M3_HULL_MAX_EDGES] = {0}, edgesB[M3_HULL_MAX_EDGES] = {0};
     int32_t countA = listEdges(pair->a, &probesA, best.separation, edgesA);
     int32_t countB = countA > 0 ? listEdges(pair->b, &probesB, best.separation, edgesB) : 0;
     if (countB > 0) {

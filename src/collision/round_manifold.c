@@ -73,24 +73,29 @@ static void addEndsAlongEdge(const Round* round, m3Segment edge) {
     }
 }
 
-static void addEndsOverFace(const Round* round, const m3Hull* hull, int32_t face) {
-    m3Plane plane = hull->planes[face];
+static Stretch stretchOverFace(m3Segment core, const m3Hull* hull, int32_t face) {
     Stretch stretch = {0.0f, 1.0f};
     m3Vec3 from = hull->vertices[hull->corners[hull->faceStarts[face + 1] - 1].vertex];
     for (int32_t i = hull->faceStarts[face]; i < hull->faceStarts[face + 1]; i++) {
         m3Vec3 to = hull->vertices[hull->corners[i].vertex];
-        stretch = trim(stretch, round->core, from, m3Cross(m3Sub(to, from), plane.normal));
+        stretch = trim(stretch, core, from, m3Cross(m3Sub(to, from), hull->planes[face].normal));
         from = to;
     }
+    return stretch;
+}
+
+static void addEndsOverFace(const Round* round, const m3Hull* hull, int32_t face) {
+    Stretch stretch = stretchOverFace(round->core, hull, face);
     for (uint32_t i = 0; i < 2 && stretch.from < stretch.to; i++) {
         m3Vec3 point = m3Segment_At(round->core, i == 0 ? stretch.from : stretch.to);
-        addPoint(round, point, m3PlaneDistance(plane, point), i);
+        addPoint(round, point, m3PlaneDistance(hull->planes[face], point), i);
     }
 }
 
 static void collidePlane(const Round* round, m3Plane plane) {
     round->patch->normal = plane.normal;
-    addPoint(round, round->core.start, m3PlaneDistance(plane, round->core.start), 0);
+    addPoint(round, round->core.start, m3PlaneDistance(plane, round->core.start),
+             isPoint(round->core) ? NEAREST_ID : 0);
     if (!isPoint(round->core)) {
         addPoint(round, round->core.end, m3PlaneDistance(plane, round->core.end), 1);
     }
@@ -191,9 +196,17 @@ static m3Segment leadingEdge(const m3Hull* hull, int32_t face, m3Vec3 direction)
 
 static void collideHull(const Round* round, const m3Collider* a, const m3Hull* hull) {
     float reach = round->radiusB + round->margin;
-    m3Plane facing = hull->planes[m3Hull_FaceToward(hull, m3Segment_At(round->core, 0.5f))];
-    if (m3PlaneDistance(facing, round->core.start) > reach &&
-        m3PlaneDistance(facing, round->core.end) > reach) {
+    int32_t facing = m3Hull_FaceToward(hull, m3Segment_At(round->core, 0.5f));
+    float height = m3Min(m3PlaneDistance(hull->planes[facing], round->core.start),
+                         m3PlaneDistance(hull->planes[facing], round->core.end));
+    if (height > reach) {
+        return;
+    }
+
+    // To a core that is wholly over one face, the hull is that face's plane.
+    Stretch over = stretchOverFace(round->core, hull, facing);
+    if (height > 0.0f && over.from == 0.0f && over.to == 1.0f) {
+        collidePlane(round, hull->planes[facing]);
         return;
     }
     m3Collider core = {.type = m3_capsuleCollider,

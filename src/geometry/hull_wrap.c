@@ -177,7 +177,7 @@ bool m3HullDraft_Wrap(m3HullDraft* draft, double tolerance, int32_t limit) {
     }
     startWithTetrahedron(draft, corners);
 
-    Outside outside;
+    Outside outside = {0};
     for (int32_t i = 0; i < draft->pointCount; i++) {
         weighAgainstAll(draft, &outside, i);
     }

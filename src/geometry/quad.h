@@ -94,6 +94,9 @@ typedef struct m3QuadPeak {
     m3Quad value, index, next;
 } m3QuadPeak;
 
+static inline m3QuadPeak m3QuadPeak_Empty(void) {
+    return (m3QuadPeak){m3QuadSplat(-FLT_MAX), m3QuadSplat(0.0f), {0.0f, 1.0f, 2.0f, 3.0f}};
+}
 static inline m3QuadPeak m3QuadPeak_Start(m3Quad first) {
     return (m3QuadPeak){first, {0.0f, 1.0f, 2.0f, 3.0f}, {4.0f, 5.0f, 6.0f, 7.0f}};
 }
