@@ -10,6 +10,7 @@ local emitters = {
   "generator.entry_points",
   "generator.c_reference",
   "generator.lua_binding",
+  "generator.lua_docs",
 }
 
 ---@param text string

@@ -167,7 +167,7 @@ function Builder:fields(item, sources, role)
         kind = source.countField and "List" or own.when and "Maybe" or "Value",
         form = own.form and self:custom_form(own.form) or self:field_form(source, role),
         other = source.countField and source.countField.name or own.when,
-        source = source, doc = source.doc, default = own.default,
+        source = source, doc = own.doc or source.doc, default = own.default,
       })
     end
   end

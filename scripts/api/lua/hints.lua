@@ -4,23 +4,26 @@
 ---@class lua.FieldHint
 ---@field name? string its name in Lua
 ---@field form? string one of `forms` below
+---@field doc? string
 ---@field when? string the bool beside it without which it is nil
 ---@field default? number|boolean Lua's own default
 
 ---@class lua.Hint
 ---@field name? string its name in Lua
+---@field doc? string its doc line, where the C one would mislead
 ---@field fields? table<string, lua.FieldHint|false> by C name; false hides one
 ---@field extra? string[][] more keys, as { name, type, doc }, that a hook or the caller handles
 ---@field read? string a hook that ends the reading of a table
 ---@field push? string a hook that ends the pushing of one
 ---@field prepare? string a hook that rearranges a call's arguments
 ---@field result? string the form of a call's result
+---@field may_be_nil? boolean that result may be the null id
 ---@field defaults? boolean a call's arguments may be left out
 ---@field private? boolean only the module's own Lua may call it
 ---@field by_hand? string the Lua that stands for a function with no generated binding
 
 local tags, tag_array = { form = "Tags" }, { form = "TagArray" }
-local cell_value = { name = "value", when = "hasCell" }
+local cell_value = { name = "value", when = "hasCell", doc = "A payload or a palette index." }
 local material = { "material?", "mortar.Material", "What that value stands for." }
 local spread_transform = { prepare = "m3LuaSpreadTransform" }
 
@@ -109,7 +112,9 @@ return {
       },
     },
     m3CreateVolumeShape = { read = "m3LuaFinishVolume" },
-    m3CreateVoxelChunkShapeFromGrid = { name = "add_chunk" },
+    m3CreateVoxelChunkShapeFromGrid = {
+      name = "add_chunk", doc = "Adds a grid of up to 16 cells a side to a static body.",
+    },
     m3CreateVoxelChunkShape = by_hand "body:add_chunk",
     m3VoxelChunkShape_SetVoxel = by_hand "shape:set_voxel",
     m3VoxelChunkShape_ClearVoxel = by_hand "shape:clear_voxel",
@@ -121,11 +126,14 @@ return {
     m3VoxelShape_GetMaterial = by_hand "shape:material",
     m3VoxelShape_CopyCells = by_hand "shape:grid",
     m3CreatePin = { name = "pin" },
+    m3Pin_GetShape = { may_be_nil = true },
+    m3Pin_GetBody = { may_be_nil = true },
 
     m3CarveDef = {
       extra = { { "to?", "mortar.Vector", "The capsule's far end; stands for `translation`." } },
       read = "m3LuaFinishCarveDef",
     },
+    m3World_GetCarveEvents = { doc = "What carves and blasts took since the last step began." },
     m3CarveEvent = {
       fields = { cellCount = { name = "count" }, material = { name = "value" } },
       extra = { material },
@@ -136,6 +144,8 @@ return {
       fields = {
         cellCount = { name = "count" }, tags = tag_array,
         recipeStart = false, firstPart = false, partCount = false,
+        hasCells = { doc = "False past the world's `recipe_capacity`." },
+        canAdopt = { doc = "The `voxels` recipe can take its cells with no copy." },
       },
       extra = { { "parts", "mortar.FragmentPart[]", "One for each shape that it came from." } },
     },

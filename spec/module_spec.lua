@@ -1,0 +1,176 @@
+local mortar = require "mortar"
+require "mortar.spec"
+
+local vec3, quat = mortar.vec3, mortar.quat
+
+describe("the module", function()
+  local world
+  before_each(function() world = mortar.world {} end)
+  after_each(function() world:destroy() end)
+
+  it("has a version, and sets no global", function()
+    assert.matches("^%d+%.%d+%.%d+$", mortar._VERSION)
+    assert.is_nil(rawget(_G, "mortar"))
+  end)
+
+  it("has just the methods that its annotations describe", function()
+    local annotated = {}
+    for line in io.lines "lua/mortar/annotations/mortar.lua" do
+      local class, name = line:match "^function (%w+):([%w_]+)"
+      if class then
+        annotated[class] = annotated[class] or {}
+        annotated[class][name] = true
+      end
+    end
+    local grid, body = mortar.grid(1, 1, 1):set_voxel(0, 0, 0, 1), world:add_body {}
+    local shape, recording = body:add_volume { grid = grid }, world:record()
+    for class, object in pairs {
+      World = world, Body = body, Shape = shape, Pin = shape:pin { 0, 0, 0 }, Grid = grid,
+      Recording = recording, Replay = recording:stop(),
+      Vec3 = vec3(), Quat = quat(), Transform = mortar.transform(),
+    } do
+      local present = {}
+      for name in pairs(getmetatable(object).methods) do
+        present[name] = true
+      end
+      assert.same(annotated[class], present)
+    end
+  end)
+
+  it("makes a game-sized world by default", function()
+    local grid = mortar.grid(1, 1, 1):set_voxel(0, 0, 0, 1)
+    for i = 1, 16384 do
+      local body = assert(world:add_body { position = { 20 * (i % 128), 0, 20 * (i // 128) } })
+      assert(body:add_sphere { radius = 1 })
+      assert(i > 1024 and body:add_sphere { radius = 1 }
+        or body:add_chunk { grid = grid, cell_size = 1 })
+    end
+    assert.equal(32768, world:counters().shape_count)
+  end)
+
+  it("maps getters, setters and enums by one rule", function()
+    local body = world:add_body { type = "kinematic", motion_locks = { angular_y = true } }
+    assert.equal("kinematic", body:type())
+    assert.is_true(body:set_linear_velocity { x = 1, y = 2, z = 3 })
+    assert.equal(vec3(1, 2, 3), body:linear_velocity())
+    assert.is_true(body:motion_locks().angular_y)
+    local lower, upper = body:add_box { half_extents = { 1, 2, 3 } }:bounds()
+    assert.near_vec({ -1, -2, -3 }, lower, 0.05)
+    assert.near_vec({ 1, 2, 3 }, upper, 0.05)
+    assert.equal(-1, body:shapes()[1]:mask_bits())
+  end)
+
+  it("lets mass stand for density", function()
+    local body = world:add_body { type = "dynamic" }
+    assert.near(6, body:add_box { half_extents = { 1, 1, 1 }, mass = 48 }:density(), 1e-5)
+    assert.equal(0, body:add_sphere { radius = 1, mass = 0 }:density())
+    local grid = mortar.grid(2, 1, 1):set_voxel(0, 0, 0, 1):set_voxel(1, 0, 0, 2)
+    body:add_volume { grid = grid, palette = { "wood" }, mass = 2 }
+    assert.near(50, body:mass(), 1e-4)
+  end)
+
+  it("carries points and vectors between a body's frame and the world's", function()
+    local turn = quat.axis_angle({ 0, 1, 0 }, math.pi / 2)
+    local body = world:add_body { position = { 1e9, 2, 3 }, rotation = turn }
+    assert.near_vec({ 1e9, 2, 2 }, body:world_point { 1, 0, 0 })
+    assert.near_vec({ 1, 0, 0 }, body:local_point { 1e9, 2, 2 })
+    assert.near_vec({ 0, 0, -1 }, body:world_vector { 1, 0, 0 })
+    assert.near_vec({ 1, 0, 0 }, body:local_vector { 0, 0, -1 })
+    body:set_transform { 4, 5, 6 }
+    assert.near_quat(turn, body:transform().rotation)
+    body:set_transform(mortar.transform { 7, 8, 9 })
+    assert.same({ 7, 8, 9, 0, 0, 0, 1 }, { body:pose() })
+  end)
+
+  it("reads a pose without allocating", function()
+    local body = world:add_body {}
+    collectgarbage "stop"
+    finally(function() collectgarbage "restart" end)
+    body:pose()
+    local before = collectgarbage "count"
+    for _ = 1, 1000 do
+      body:pose()
+    end
+    assert.equal(before, collectgarbage "count")
+  end)
+
+  it("finds bodies by name and tag, in slot order, in a copy of the world too", function()
+    local a = world:add_body { name = "door", tags = { "wood", "front door" } }
+    local b = world:add_body { name = "door", tags = "woodwork" }
+    assert.equal(a, world:find "door")
+    assert.is_nil(world:find "roof")
+    assert.same({ a, b }, world:find_all "door")
+    assert.same({ a }, world:tagged "wood")
+    b:set_tags { "wood" }
+    assert.same({ a, b }, world:tagged "wood")
+    assert.is_true(a:has_tag "front door" and not a:has_tag "front")
+    local copy <close> = mortar.world { snapshot = world:snapshot() }
+    assert.same({ "wood", "front door" }, copy:find("door"):tags())
+  end)
+
+  it("filters by lists of bodies and shapes, and returns long lists whole", function()
+    local shapes = {}
+    for i = 1, 100 do
+      shapes[i] = world:add_body { position = { i, 0, 0 } }:add_sphere { radius = 0.25 }
+    end
+    local function first(filter)
+      return (world:cast_ray({ 0, 0, 0 }, { 200, 0, 0 }, filter) or {}).shape
+    end
+    assert.equal(shapes[3], first { ignore = { shapes[1], shapes[2]:body() } })
+    assert.equal(shapes[7], first { only = { shapes[9], shapes[7]:body() } })
+    assert.is_nil(first { only = {} })
+    assert.equal(100, #world:cast_ray_all({ 0, 0, 0 }, { 200, 0, 0 }))
+    assert.same(shapes, world:overlap_aabb({ 0, -1, -1 }, { 200, 1, 1 }))
+  end)
+
+  it("runs steps with a callback that may yield", function()
+    local next_step = coroutine.wrap(function()
+      return world:run(2, { dt = 0.5, each = coroutine.yield })
+    end)
+    assert.same({ world, 1 }, { next_step() })
+    assert.same({ world, 2 }, { next_step() })
+    assert.is_true(next_step())
+    assert.equal(2, world:step_count())
+  end)
+end)
+
+describe("a recording", function()
+  local path, world
+  before_each(function()
+    path, world = os.tmpname(), mortar.world {}
+    world:add_body { type = "dynamic", name = "ball" }:add_sphere { radius = 1 }
+  end)
+  after_each(function() os.remove(path) end)
+
+  it("is saved as it stands, goes on, and outlives its world", function()
+    local recording = world:record()
+    world:run(5)
+    assert.is_true(recording:save(path))
+    assert.equal(5, mortar.replay.open(path).steps)
+    world:run(5)
+    local hash = world:hash()
+    world:destroy()
+    assert.is_true(recording:save(path))
+    local replay = mortar.replay.open(path)
+    assert.is_true(replay:verify())
+    assert.equal(hash, replay:seek(10):hash())
+    assert.equal(3, replay:seek(3, { workers = 2 }):step_count())
+    assert.error_matches(function() replay:seek(11) end, "from 0 to 10, not 11")
+  end)
+
+  it("names the step, body and field at which another parts from it", function()
+    local twin = mortar.world { snapshot = world:snapshot() }
+    local ours, theirs = world:record(), twin:record()
+    world:run(4)
+    twin:run(2)
+    twin:find("ball"):set_transform { 5, 0, 0 }
+    twin:run(2)
+    ours, theirs = ours:stop(), theirs:stop()
+    assert.is_nil(ours:diff(ours))
+    local difference = ours:diff(theirs)
+    assert.same({ 3, world:find("ball"):id(), "position" },
+      { difference.step, difference.body, difference.field })
+    assert.same({ 0, 5 }, { difference.a.x, difference.b.x })
+    assert.equal("ball", world:compare(twin)[1].name)
+  end)
+end)
