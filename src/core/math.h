@@ -137,6 +137,23 @@ static inline m3Vec3 m3Normalize(m3Vec3 a) {
     return squared > FLT_MIN ? m3Scale(1.0f / sqrtf(squared), a) : M3_ZERO_VEC3;
 }
 
+// Shortened to `limit` if it is longer.
+static inline m3Vec3 m3ClampLength(m3Vec3 a, float limit) {
+    float squared = m3LengthSquared(a);
+    if (!(squared > limit * limit)) {
+        return a;
+    }
+    m3Vec3 held = m3Scale(limit / sqrtf(squared), a); // rounding may leave an axis a little over
+    return m3MinEach(m3MaxEach(held, m3Splat(-limit)), m3Splat(limit));
+}
+
+// The same for a vector that may be outside float range.
+static inline m3Vec3 m3HoldLength(const double a[3], float limit) {
+    double length = sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2]);
+    double scale = length > limit ? limit / length : 1.0;
+    return (m3Vec3){(float)(scale * a[0]), (float)(scale * a[1]), (float)(scale * a[2])};
+}
+
 // A unit vector at right angles to the unit vector n.
 static inline m3Vec3 m3Perpendicular(m3Vec3 n) {
     return m3Normalize(m3Abs(n.x) > 0.6f ? (m3Vec3){n.y, -n.x, 0.0f} : (m3Vec3){0.0f, n.z, -n.y});
@@ -260,6 +277,13 @@ static inline m3Pos3 m3Offset(m3Pos3 p, m3Vec3 v) {
 static inline m3Vec3 m3SubPos(m3Pos3 a, m3Pos3 b) {
     return (m3Vec3){(float)(a.x - b.x), (float)(a.y - b.y), (float)(a.z - b.z)};
 }
+
+// How far `point` is from `origin` along a unit direction.
+static inline double m3HeightAlong(m3Vec3 direction, m3Pos3 origin, m3Pos3 point) {
+    return direction.x * (point.x - origin.x) + direction.y * (point.y - origin.y) +
+           direction.z * (point.z - origin.z);
+}
+
 static inline m3Pos3 m3WorldPoint(m3Pose pose, m3Vec3 local) {
     return m3Offset(pose.position, m3Rotate(pose.rotation, local));
 }

@@ -39,7 +39,7 @@ typedef struct m3Body {
     bool enableSleep, enableBullet, enableFastRotation;
     bool hasTarget; // only a kinematic body
 
-    // From its shapes. Zero unless it is dynamic.
+    // From its shapes. Only a dynamic body has mass.
     float mass;
     float innerRadius; // the least of its shapes'
     m3Vec3 localCenter;
@@ -60,8 +60,16 @@ static inline m3Pose m3PoseOf(const m3Body* body) {
     return (m3Pose){body->position, body->rotation};
 }
 
+// Zeroes the components that the lowest three bits of `locks` name.
+static inline m3Vec3 m3Unlocked(m3Vec3 v, int32_t locks) {
+    return (m3Vec3){locks & 1 ? 0.0f : v.x, locks & 2 ? 0.0f : v.y, locks & 4 ? 0.0f : v.z};
+}
+
 // Takes a slot, which the caller has seen to be free, for a body with these stored fields.
 int32_t m3AddBody(m3Dynamics* dynamics, const m3Body* stored);
+
+// Makes it a body with no shapes and no contacts.
+void m3AttachBody(m3Dynamics* dynamics, int32_t slot);
 
 // For a body whose shapes have been removed.
 void m3RemoveBody(m3Dynamics* dynamics, int32_t slot);
@@ -86,7 +94,10 @@ m3Motion m3MotionAfterImpulse(const m3Body* body, m3Vec3 impulse, m3Vec3 arm, m3
 // Applies an impulse at a point, holds the result within the speed limit, and wakes the body.
 void m3PushBody(m3Dynamics* dynamics, int32_t slot, m3Vec3 impulse, m3Pos3 point);
 
-// Sums the mass of its shapes again. Where the centre of mass moves, the linear velocity becomes
+// Sets the fields that follow from its shapes.
+void m3DeriveMass(const m3Dynamics* dynamics, m3Body* body);
+
+// The same after a change to them. Where the centre of mass moves, the linear velocity becomes
 // that of the point it moves to.
 void m3UpdateMass(m3Dynamics* dynamics, int32_t slot);
 

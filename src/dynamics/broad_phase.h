@@ -19,18 +19,21 @@ typedef struct m3BroadPhase {
 } m3BroadPhase;
 
 // Gives the shape fat bounds, and enters it under them.
-void m3AddProxy(m3Dynamics* dynamics, int32_t shape);
+void m3AddProxy(m3Dynamics* dynamics, int32_t slot);
 
 // Enters it under the fat bounds that it has.
-void m3InsertProxy(m3Dynamics* dynamics, int32_t shape);
+void m3InsertProxy(m3Dynamics* dynamics, int32_t slot);
 
 // Removes its contacts too.
-void m3RemoveProxy(m3Dynamics* dynamics, int32_t shape);
+void m3RemoveProxy(m3Dynamics* dynamics, int32_t slot);
 
 // Renews a shape's fat bounds if they no longer suit it and its `travel` over the next step, and
 // says whether it did. Workers may call it for different shapes; m3MoveProxy must follow.
 bool m3Refit(const m3Dynamics* dynamics, m3Shape* shape, m3Vec3 travel);
-void m3MoveProxy(m3Dynamics* dynamics, int32_t shape);
+void m3MoveProxy(m3Dynamics* dynamics, int32_t slot);
+
+// Does both, for a shape that the host has moved or edited.
+void m3RefreshProxy(m3Dynamics* dynamics, int32_t slot);
 
 typedef enum m3ShapeSet {
     m3_staticShapes = 1, // the planes too

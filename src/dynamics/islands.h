@@ -20,13 +20,15 @@ void m3WakeBody(m3Dynamics* dynamics, int32_t slot);
 void m3WakeInBounds(m3Dynamics* dynamics, const m3Bounds* bounds);
 
 // Wakes the dynamic bodies that the shape touches or is about to, unless it is a sensor.
-void m3WakeAround(m3Dynamics* dynamics, int32_t shape);
+void m3WakeAround(m3Dynamics* dynamics, int32_t slot);
 
 // Puts an awake dynamic body's island to sleep, at rest.
 void m3SleepIsland(m3Dynamics* dynamics, int32_t slot);
 
-// At the end of a step: puts to sleep each island whose bodies have all rested long enough.
-void m3SleepRestingIslands(m3Dynamics* dynamics);
+// At the end of a step, given the bodies that have rested long enough, in any order: puts to sleep
+// each island that has no others.
+void m3SleepRestingIslands(m3Dynamics* dynamics, const int32_t* rested, int32_t count);
 
 // Brings the active sets up to date with a body's type, velocities, target and flags.
 void m3UpdateActivity(m3Dynamics* dynamics, int32_t slot);
+void m3UpdateContactActivity(m3Dynamics* dynamics, int32_t slot);
