@@ -104,6 +104,10 @@ int32_t m3Brick_Count(const m3Brick* brick);
 // Within 0 to 7. The brick is not empty.
 m3CellBox m3Brick_Bounds(const m3Brick* brick);
 
+static inline m3CellBox m3Brick_BoundsAt(const m3Brick* brick, m3Cell place) {
+    return m3CellBox_Shift(m3Brick_Bounds(brick), m3BrickOrigin(place));
+}
+
 // The cells of the brick at `place` that lie in a box of cells.
 m3Brick m3Brick_FromBox(m3Cell place, m3CellBox box);
 

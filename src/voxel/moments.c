@@ -65,17 +65,20 @@ static void sumCells(const m3Brick* cells, m3Cell origin, uint64_t sums[SUM_COUN
     sums[YZ] = field(byYZ, 0) + q * z + r * sums[Y];
 }
 
+static void add(m3Sum128* sum, m3Sum128 term, int32_t sign) {
+    if (sign > 0) {
+        sum->low += term.low;
+        sum->high += term.high + (sum->low < term.low);
+    } else {
+        sum->high -= term.high + (sum->low < term.low);
+        sum->low -= term.low;
+    }
+}
+
 // a is under 2^44 and b under 2^32.
 static void addProduct(m3Sum128* sum, uint64_t a, uint64_t b, int32_t sign) {
     uint64_t middle = (a >> 32) * b + ((a & UINT32_MAX) * b >> 32);
-    m3Sum128 product = {a * b, middle >> 32};
-    if (sign > 0) {
-        sum->low += product.low;
-        sum->high += product.high + (sum->low < product.low);
-    } else {
-        sum->high -= product.high + (sum->low < product.low);
-        sum->low -= product.low;
-    }
+    add(sum, (m3Sum128){a * b, middle >> 32}, sign);
 }
 
 void m3Moments_Add(m3Moments* moments, const m3BrickPool* pool, m3BrickRef ref, m3Cell place,
@@ -106,6 +109,15 @@ m3Moments m3MomentsOf(const m3CellSet* set, const m3BrickPool* pool, const uint3
         m3Moments_Add(&moments, pool, at.ref, at.place, at.solid, weights, 1);
     }
     return moments;
+}
+
+m3Moments m3Moments_Minus(const m3Moments* whole, const m3Moments* part) {
+    m3Moments rest = *whole;
+    for (int32_t i = 0; i < SUM_COUNT; ++i) {
+        add(rest.sums + i, part->sums[i], -1);
+    }
+    rest.fills -= part->fills;
+    return rest;
 }
 
 static double valueOf(m3Sum128 sum) {

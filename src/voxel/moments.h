@@ -25,6 +25,9 @@ void m3Moments_Add(m3Moments* moments, const m3BrickPool* pool, m3BrickRef ref, 
 
 m3Moments m3MomentsOf(const m3CellSet* set, const m3BrickPool* pool, const uint32_t* weights);
 
+// For the cells of `whole` that are not in `part`.
+m3Moments m3Moments_Minus(const m3Moments* whole, const m3Moments* part);
+
 // The sum of weight * fill / 255.
 double m3Moments_Weight(const m3Moments* moments);
 

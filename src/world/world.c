@@ -81,6 +81,10 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
                                        def->manifoldCapacity};
     m3Dynamics_Reserve(&state->dynamics, &state->memory, capacities);
     state->dynamics.settings = settingsOf(def);
+    m3Destruction_Reserve(&state->destruction, &state->memory, &state->dynamics,
+                          (m3DestructionCapacities){def->shapeCapacity, def->voxelCapacity,
+                                                    def->brickCapacity, def->fragmentCapacity,
+                                                    def->recipeCapacity, def->pinCapacity});
 
     if (state->dynamics.scratchBytes > MAX_SCRATCH_BYTES) {
         m3Fail(error, m3_errorCapacity, "the capacities need more than 2 GiB of scratch");
@@ -96,6 +100,7 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
 void m3DestroyState(m3State* state) {
     if (state) {
         m3Dynamics_Free(&state->dynamics);
+        m3Destruction_Free(&state->destruction);
         m3Memory memory = state->memory; // the state is in one of its own reservations
         m3ReleaseAll(&memory);
     }
@@ -104,6 +109,7 @@ void m3DestroyState(m3State* state) {
 void m3InstallState(m3World* world, m3State* state) {
     m3DestroyState(world->state);
     world->state = state;
+    state->destruction.counters = &world->totals;
 }
 
 m3Result m3WrapState(const m3WorldDef* def, m3State* state, m3World** world, m3Error* error) {
@@ -170,6 +176,8 @@ const m3Slots* m3SlotsOf(const m3World* world, m3IdKind kind) {
         return &world->state->dynamics.bodySlots;
     case m3_shapeIdKind:
         return &world->state->dynamics.shapeSlots;
+    case m3_pinIdKind:
+        return &world->state->destruction.pins.slots;
     }
     return NULL;
 }
@@ -199,7 +207,8 @@ m3Counters m3World_GetCountersQuery(const m3World* world) {
 
 m3MemoryUsage m3World_GetMemoryUsageQuery(const m3World* world) {
     const m3State* state = world->state;
-    size_t total = sizeof *world + state->memory.bytes + state->dynamics.hulls.bytes;
+    size_t total = sizeof *world + state->memory.bytes + state->dynamics.hulls.bytes +
+                   (size_t)state->destruction.palettes.count * sizeof(m3Palette);
     size_t scratch = state->dynamics.scratchBytes;
     return (m3MemoryUsage){.persistentBytes = total - scratch, .scratchCapacity = scratch};
 }

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "core/float_mode.h"
-#include "dynamics/dynamics.h"
+#include "destruction/destruction.h"
 #include "world/generated/index.h"
 #include "world/sections.h"
 
@@ -16,6 +16,7 @@ typedef struct m3State {
     m3Memory memory;
     uint64_t stepCount; // stored, and not hashed
     m3Dynamics dynamics;
+    m3Destruction destruction;
 } m3State;
 
 // Queries may run on several threads at once, and any of them may be refused.

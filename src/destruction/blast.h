@@ -1,0 +1,38 @@
+// Explosions and carves: which cells go, and how bodies are pushed.
+#pragma once
+
+#include "destruction/edit.h"
+
+// Says which shapes a blast or a carve may touch.
+typedef struct m3Admission {
+    m3VisitFn* admits;
+    void* context;
+} m3Admission;
+
+// Both return false if the volumes ran out of room. A carve then changes nothing; a blast still
+// pushes, and carves chunks.
+bool m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission);
+bool m3Carve(m3Destruction* destruction, const m3CarveDef* def, m3Admission admission,
+             int64_t* cleared);
+
+// A blast, with what all its shapes need of it worked out.
+typedef struct m3Blast {
+    const m3ExplosionDef* def;
+    m3Vec3 axis;   // of the cone, or zero
+    double cosine; // of the cone
+} m3Blast;
+
+// `axis` and `offset` are in the same frame.
+static inline bool m3IsInCone(const m3Blast* blast, m3Vec3 axis, m3Double3 offset) {
+    double length = sqrt(m3DotD(offset, offset));
+    return m3IsZero(blast->axis) || m3DotD(offset, m3Widen(axis)) >= blast->cosine * length;
+}
+
+// Whether something that outlasts the blast lies between it and a point: a static or kinematic
+// shape, or `own`, which may be M3_NONE. Only the shapes that have drafts are being carved.
+bool m3IsShielded(const m3Destruction* destruction, const m3ExplosionDef* def, m3Pos3 point,
+                  int32_t own);
+
+// Cuts a draft by a sphere or capsule. With a blast, that is cut down by the blast's rules.
+void m3CarveDraft(m3Destruction* destruction, m3Draft* draft, const m3CarveDef* cut,
+                  const m3Blast* blast);

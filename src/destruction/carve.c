@@ -1,0 +1,202 @@
+// The cells that a carve or a blast takes from one shape.
+#include "core/hash.h"
+#include "destruction/blast.h"
+
+typedef struct Shield {
+    const m3Destruction* destruction;
+    const m3ExplosionDef* def;
+    m3Pos3 target;
+    int32_t own, shape;
+    float length;
+    bool isFound;
+} Shield;
+
+static bool meetSpan(const m3LocalSpan* span, void* context) {
+    Shield* shield = context;
+    const m3Destruction* destruction = shield->destruction;
+    const m3VoxelShape* record = destruction->shapes + shield->shape;
+    float carved = 0.0f;
+    if (m3HasCells(destruction->dynamics->shapes + shield->shape) && record->draft != M3_NONE) {
+        const m3Palette* palette = record->matter.palette;
+        float toughness = palette ? palette->materials[span->material].toughness : 1.0f;
+        carved = shield->def->voxelCarve / toughness;
+    }
+
+    // A graze is no shield: blasts go off on walls, and their targets rest on floors.
+    float enter = m3Max((float)span->enter * shield->length, carved);
+    float standing = (float)span->exit * shield->length - enter;
+    shield->isFound |= standing > M3_LINEAR_SLOP;
+    return !shield->isFound;
+}
+
+static bool traceShape(int32_t slot, void* context) {
+    Shield* shield = context;
+    const m3Dynamics* dynamics = shield->destruction->dynamics;
+    const m3Shape* shape = dynamics->shapes + slot;
+    const m3Body* body = dynamics->bodies + shape->body;
+    if (!shape->isSensor && (body->type != m3_dynamicBody || slot == shield->own)) {
+        m3Pos3 origin = shield->def->position;
+        m3Pose frame;
+        m3Collider collider = m3ColliderNear(shape, m3PoseOf(body), origin, &frame);
+        m3Vec3 travel = m3InvRotate(frame.rotation, m3SubPos(shield->target, origin));
+        shield->shape = slot;
+        m3Collider_Trace(&collider, m3LocalPoint(frame, origin), travel, meetSpan, shield);
+    }
+    return !shield->isFound;
+}
+
+bool m3IsShielded(const m3Destruction* destruction, const m3ExplosionDef* def, m3Pos3 point,
+                  int32_t own) {
+    Shield shield = {destruction, def, point, own, M3_NONE, 0.0f, false};
+    shield.length = m3Length(m3SubPos(point, def->position));
+    m3Bounds bounds =
+        m3JoinBounds((m3Bounds){point, point}, (m3Bounds){def->position, def->position});
+    if (shield.length > M3_LINEAR_SLOP) {
+        m3VisitShapes(destruction->dynamics, &bounds, m3_allShapes, traceShape, &shield);
+    }
+    return shield.isFound;
+}
+
+// From 0 to 1, smooth over a quarter of a radian. Going by direction alone leaves no islands.
+static double roughness(m3Double3 direction, uint32_t seed) {
+    m3Double3 point = m3MulAddD((m3Double3){8.5, 8.5, 8.5}, 4.0, direction);
+    m3Cell base = m3FloorToCell(point);
+    m3Double3 t = m3SubD(point, m3PointOfCell(base));
+    double sum = 0.0;
+    for (int32_t i = 0; i < 8; ++i) {
+        m3Cell corner = m3AddCells(base, (m3Cell){i & 1, i >> 1 & 1, i >> 2});
+        uint64_t key = (uint64_t)seed << 32 | (uint32_t)(corner.x | corner.y << 8 | corner.z << 16);
+        double weight =
+            (i & 1 ? t.x : 1.0 - t.x) * (i & 2 ? t.y : 1.0 - t.y) * (i & 4 ? t.z : 1.0 - t.z);
+        sum += weight * (double)(int32_t)(m3Scramble(key) >> 48) * 0x1p-16;
+    }
+    return sum;
+}
+
+// A carve in the cell coordinates of one shape.
+typedef struct Carver {
+    m3Destruction* destruction;
+    const m3Blast* blast;
+    int32_t shape;
+    m3Brush brush;
+    m3Vec3 axis;
+    double ragged;
+    int64_t counts[M3_PALETTE_SIZE]; // of the cells taken, by palette index
+} Carver;
+
+// The rim only ever moves inwards, by up to half the radius.
+static bool isSpared(const Carver* carver, double radius, m3Cell cell) {
+    const m3ExplosionDef* def = carver->blast->def;
+    m3Double3 offset = m3SubD(m3PointOfCell(cell), carver->brush.start);
+    if (!m3IsInCone(carver->blast, carver->axis, offset)) {
+        return true;
+    }
+    double depth = radius - sqrt(m3DotD(offset, offset));
+    double most = 0.5 * carver->ragged * radius;
+    if (depth < most && depth < most * roughness(m3NormalizeD(offset), def->seed)) {
+        return true;
+    }
+    const m3Destruction* destruction = carver->destruction;
+    return def->occlusion &&
+           m3IsShielded(destruction, def, m3CellCenter(destruction, carver->shape, cell),
+                        carver->shape);
+}
+
+// Those of `among` that go, if they all have this toughness.
+static m3Brick carvedCells(const Carver* carver, m3Cell place, const m3Brick* among,
+                           float toughness) {
+    m3Brush brush = carver->brush;
+    const m3Blast* blast = carver->blast;
+    brush.radius /= blast ? (double)toughness : 1.0;
+    m3Brick cells = m3Brush_Cells(&brush, place, among);
+    if (!blast || (carver->ragged == 0.0 && m3IsZero(blast->axis) && !blast->def->occlusion)) {
+        return cells;
+    }
+    m3Brick taken = {{0}};
+    for (m3Cell cell; m3Brick_Pop(&cells, &cell);) {
+        if (!isSpared(carver, brush.radius, m3AddCells(m3BrickOrigin(place), cell))) {
+            m3Brick_Add(&taken, cell);
+        }
+    }
+    return taken;
+}
+
+static m3Brick carveByMaterial(Carver* carver, const m3BrickCursor* at, const m3Palette* palette) {
+    m3BrickData data;
+    m3BrickPool_Load(&carver->destruction->pool, at->ref, &data);
+    data.varying &= M3_INDEX_MASK;
+    m3Brick taken = {{0}};
+    m3Brick left = m3Brick_FromBox(at->place, carver->brush.box);
+    for (left = m3Brick_And(&left, at->solid); !m3Brick_IsEmpty(&left);) {
+        m3Brick same;
+        uint32_t index = m3BrickData_TakeValue(&data, &left, &same) & M3_INDEX_MASK;
+        same = carvedCells(carver, at->place, &same, palette->materials[index].toughness);
+        carver->counts[index] += m3Brick_Count(&same);
+        taken = m3Brick_Or(&taken, &same);
+    }
+    return taken;
+}
+
+static m3CarveEvent describe(const Carver* carver, const m3Draft* draft) {
+    const m3Destruction* destruction = carver->destruction;
+    const m3Dynamics* dynamics = destruction->dynamics;
+    const m3Matter* before = &destruction->shapes[draft->shape].matter;
+    m3Moments taken = m3Moments_Minus(&before->moments, &draft->matter.moments);
+    m3CarveEvent event = {.shape = m3ShapeIdOf(dynamics, draft->shape),
+                          .body = m3BodyIdOf(dynamics, dynamics->shapes[draft->shape].body),
+                          .cellCount = before->cells.cellCount - draft->matter.cells.cellCount,
+                          .center =
+                              m3PointFromCells(destruction, draft->shape, m3Moments_Center(&taken)),
+                          .cause = destruction->edit->cause};
+    for (int32_t index = 1; index < M3_PALETTE_SIZE; ++index) {
+        if (carver->counts[index] > carver->counts[event.material]) {
+            event.material = index;
+        }
+    }
+    return event;
+}
+
+// The radius grows by what rounding the arguments to float may have cost, so that a centre which
+// the host put on the boundary is inside.
+static m3Brush brushOf(const m3Destruction* destruction, int32_t shape, const m3CarveDef* cut) {
+    const m3VoxelShape* record = destruction->shapes + shape;
+    m3Double3 start = m3PointInCells(destruction, shape, cut->position);
+    m3Double3 end = m3PointInCells(destruction, shape, m3Offset(cut->position, cut->translation));
+    m3Double3 travel = m3SubD(end, start);
+    double radius = (double)cut->radius / (double)record->view.cellSize;
+    radius += 3e-7 * (radius + sqrt(m3DotD(start, start)) + sqrt(m3DotD(travel, travel)));
+    start = m3SubD(start, (m3Double3){0.5, 0.5, 0.5});
+    return m3RoundBrush(start, travel, radius, record->matter.cells.bounds);
+}
+
+void m3CarveDraft(m3Destruction* destruction, m3Draft* draft, const m3CarveDef* cut,
+                  const m3Blast* blast) {
+    const m3Matter* live = &destruction->shapes[draft->shape].matter;
+    const m3Edit* edit = destruction->edit;
+    Carver carver = {.destruction = destruction,
+                     .blast = blast,
+                     .shape = draft->shape,
+                     .brush = brushOf(destruction, draft->shape, cut)};
+    if (blast) {
+        const m3Dynamics* dynamics = destruction->dynamics;
+        m3Pose pose = m3ShapePose(dynamics, dynamics->shapes + draft->shape);
+        carver.axis = m3InvRotate(pose.rotation, blast->axis);
+        carver.ragged = live->palette ? (double)blast->def->ragged : 0.0;
+    }
+    m3BrickCursor at;
+    m3BrickCursor_Start(&at, &live->cells, &destruction->pool, carver.brush.box);
+    while (!(live->palette && edit->isOutOfRoom) && m3BrickCursor_Next(&at)) {
+        m3BrickData taken;
+        taken.common = taken.varying = 0;
+        taken.solid = live->palette ? carveByMaterial(&carver, &at, live->palette)
+                                    : carvedCells(&carver, at.place, at.solid, 1.0f);
+        m3EraseCells(destruction, draft, at.place, &taken.solid, &draft->cut);
+        if (live->palette && edit->chipSize > 0.0f && !edit->isOutOfRoom) {
+            m3PutOnBudget(destruction, &draft->rubble, at.place,
+                          m3BrickPool_Store(&destruction->pool, &taken));
+        }
+    }
+    if (!m3CellBox_IsEmpty(draft->cut)) {
+        draft->carve = describe(&carver, draft);
+    }
+}

@@ -1,0 +1,55 @@
+// The chunks and volumes of one world, and what breaks off them.
+//
+// Durable: each voxel shape's cells, cell size, palette and support, the pins, and the fragments of
+// volumes. Everything else is derived or scratch, and no result depends on it.
+// Callers have checked their arguments: nothing in this folder refuses, except where it says so.
+#pragma once
+
+#include "destruction/fragments.h"
+#include "destruction/pins.h"
+#include "destruction/voxel_shape.h"
+#include "dynamics/dynamics.h"
+
+typedef struct m3DestructionCapacities {
+    int32_t shapes, chunks, bricks, fragments, recipeCells, pins;
+} m3DestructionCapacities;
+
+struct m3Destruction {
+    m3Dynamics* dynamics;
+    m3Counters* counters;
+    m3DestructionCapacities capacities;
+
+    m3BrickPool pool;
+    m3CellUsage usage, budget; // of volumes and their fragments; chunks have room of their own
+    m3Palettes palettes;
+
+    m3VoxelShape* shapes; // by shape slot, and set only for a chunk or a volume
+    int32_t chunkCount, volumeCount;
+    float largestCell; // no volume's cells are larger
+
+    m3Fragments fragments;
+    m3Pins pins;
+
+    struct m3Edit* edit;
+    struct m3Search* search;
+};
+
+// The caller then looks at memory->failed, and sets `counters`. The destruction and the dynamics
+// must stay where they are.
+void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynamics* dynamics,
+                           m3DestructionCapacities capacities);
+
+// Frees the palettes, the one thing that is not reserved. Safe on zeroes and after a failed
+// reserve.
+void m3Destruction_Free(m3Destruction* destruction);
+
+// Ends the fragments and carve events of the last step.
+void m3Destruction_BeginStep(m3Destruction* destruction);
+
+// These take the place of the calls of dynamics with the like names, for every body and shape: they
+// also keep the welds and pins, and bring down the volumes that lose their support.
+void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape);
+void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body); // with its shapes
+void m3Destruction_TeleportBody(m3Destruction* destruction, int32_t body, m3Pose pose);
+void m3Destruction_SetBodyType(m3Destruction* destruction, int32_t body, m3BodyType type);
+void m3Destruction_EnableBody(m3Destruction* destruction, int32_t body, bool enable);

@@ -1,0 +1,180 @@
+#include "destruction/fragments.h"
+
+#include <string.h>
+
+#include "destruction/edit.h"
+#include "voxel/grid.h"
+
+// A building that falls whole has a part for each of its shapes.
+static size_t volumePartCapacity(const m3Destruction* destruction) {
+    return (size_t)destruction->capacities.fragments + (size_t)destruction->capacities.shapes;
+}
+
+void m3Fragments_Reserve(m3Destruction* destruction, m3Memory* memory) {
+    m3Fragments* fragments = &destruction->fragments;
+    size_t capacity = (size_t)destruction->capacities.fragments;
+    *fragments = (m3Fragments){.tally = {.nextId = 1}, .firstId = 1};
+    M3_RESERVE(memory, fragments->events, 2 * capacity);
+    M3_RESERVE(memory, fragments->parts, capacity + volumePartCapacity(destruction));
+    M3_RESERVE(memory, fragments->pieces, capacity + volumePartCapacity(destruction));
+    M3_RESERVE(memory, fragments->recipe, destruction->capacities.recipeCells);
+    M3_RESERVE(memory, fragments->payloads, destruction->capacities.recipeCells);
+    M3_RESERVE(memory, fragments->fills, destruction->capacities.recipeCells);
+    M3_RESERVE(memory, fragments->carves, capacity);
+}
+
+bool m3HasRoomForFragment(const m3Destruction* destruction, int32_t partCount) {
+    const m3FragmentTally* tally = &destruction->fragments.tally;
+    size_t parts = (size_t)(tally->partCount - tally->chunkCount) + (size_t)partCount;
+    return tally->count - tally->chunkCount < destruction->capacities.fragments &&
+           parts <= volumePartCapacity(destruction);
+}
+
+m3FragmentEvent* m3OpenFragment(m3Destruction* destruction, bool isChunk, int32_t partCount) {
+    m3FragmentTally* tally = &destruction->fragments.tally;
+    uint64_t id = tally->nextId++;
+    if (isChunk ? tally->chunkCount == destruction->capacities.fragments
+                : !m3HasRoomForFragment(destruction, partCount)) {
+        tally->dropped += tally->dropped < INT32_MAX;
+        return NULL;
+    }
+    tally->chunkCount += isChunk;
+    m3FragmentEvent* event = destruction->fragments.events + tally->count++;
+    *event = (m3FragmentEvent){.id = id,
+                               .cause = destruction->edit->cause,
+                               .recipeStart = -1,
+                               .firstPart = tally->partCount,
+                               .hasCells = !isChunk,
+                               .canAdopt = !isChunk};
+    return event;
+}
+
+void m3NameFirstPart(m3FragmentEvent* event, const m3FragmentPart* part) {
+    event->shape = part->shape;
+    memcpy(event->lower, part->lower, sizeof event->lower);
+    memcpy(event->upper, part->upper, sizeof event->upper);
+}
+
+// A far point of a fast spin can outrun the limit that every stored velocity keeps.
+static m3Vec3 velocityAt(const m3Body* body, m3Pos3 point) {
+    m3Vec3 turn = m3Cross(body->angularVelocity, m3SubPos(point, body->center));
+    m3Vec3 velocity = m3Add(body->linearVelocity, turn);
+    return m3MaxEach(m3MinEach(velocity, m3Splat(M3_SPEED_LIMIT)), m3Splat(-M3_SPEED_LIMIT));
+}
+
+void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32_t shape,
+                       m3CellBox bounds, const m3Piece* piece) {
+    const m3Dynamics* dynamics = destruction->dynamics;
+    const m3Shape* source = dynamics->shapes + shape;
+    const m3Body* body = dynamics->bodies + source->body;
+    m3Fragments* fragments = &destruction->fragments;
+    float cellSize = destruction->shapes[shape].view.cellSize;
+
+    int32_t index = fragments->tally.partCount++;
+    m3FragmentPart* part = fragments->parts + index;
+    fragments->pieces[index] = *piece;
+    *part = (m3FragmentPart){.shape = m3ShapeIdOf(dynamics, shape),
+                             .body = m3BodyIdOf(dynamics, source->body),
+                             .cellCount = piece->matter.cells.cellCount,
+                             .pose = m3ShapePose(dynamics, source),
+                             .cellSize = cellSize,
+                             .mass = m3Matter_Mass(&piece->matter, cellSize, source->density).mass,
+                             .density = source->density,
+                             .friction = source->surface.friction,
+                             .restitution = source->surface.restitution,
+                             .groupIndex = source->groupIndex,
+                             .categoryBits = source->categoryBits,
+                             .maskBits = source->maskBits};
+    m3CellToArray(bounds.lower, part->lower);
+    m3CellToArray(bounds.upper, part->upper);
+
+    double size = (double)cellSize;
+    m3Double3 inCells =
+        m3AddD(m3Moments_Center(&piece->matter.moments), m3PointOfCell(piece->origin));
+    m3Vec3 center = m3Narrow(m3ScaleD(size, inCells));
+    m3Pose frame = fragments->parts[event->firstPart].pose;
+    event->cellCount += part->cellCount;
+    event->unitMass += (float)((double)piece->matter.moments.fills / 255.0 * size * size * size);
+    event->mass += part->mass;
+    if (event->partCount++ == 0) {
+        _Static_assert(sizeof event->tags == sizeof body->tags, "a fragment holds a body's tags");
+        memcpy(event->tags, body->tags, sizeof event->tags);
+        m3NameFirstPart(event, part);
+        event->localCenter = center;
+    } else if (event->mass > 0.0f) {
+        center = m3LocalPoint(frame, m3WorldPoint(part->pose, center));
+        event->localCenter = m3Lerp(event->localCenter, center, part->mass / event->mass);
+    }
+    event->center = m3WorldPoint(frame, event->localCenter);
+    event->linearVelocity = velocityAt(body, event->center);
+    event->angularVelocity = body->angularVelocity;
+}
+
+void m3RewindFragments(m3Destruction* destruction, m3FragmentTally tally) {
+    m3Fragments* fragments = &destruction->fragments;
+    for (int32_t i = tally.partCount; i < fragments->tally.partCount; ++i) {
+        if (fragments->pieces[i].matter.palette) {
+            m3ReleaseMatter(destruction, &fragments->pieces[i].matter);
+        }
+    }
+    fragments->tally = tally;
+}
+
+m3FragmentEvent* m3FindFragment(const m3Fragments* fragments, uint64_t id) {
+    int32_t low = 0, high = fragments->tally.count;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (fragments->events[middle].id < id) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    bool isFound = low < fragments->tally.count && fragments->events[low].id == id;
+    return isFound ? fragments->events + low : NULL;
+}
+
+void m3ListFragmentCells(const m3Destruction* destruction, const m3FragmentEvent* event,
+                         int32_t part, m3PlacedVoxel* voxels, int32_t capacity) {
+    const m3Fragments* fragments = &destruction->fragments;
+    if (event->canAdopt) {
+        const m3Piece* piece = fragments->pieces + event->firstPart + part;
+        m3CellSet_List(&piece->matter.cells, &destruction->pool, piece->origin, voxels, capacity);
+        return;
+    }
+    for (int32_t i = 0; i < capacity && i < event->cellCount; ++i) {
+        int32_t at = event->recipeStart + i;
+        int32_t index = fragments->recipe[at];
+        voxels[i] = (m3PlacedVoxel){index & 15, index >> 4 & 15, index >> 8,
+                                    fragments->payloads[at], fragments->fills[at]};
+    }
+}
+
+m3Shape m3AdoptedShape(const m3Destruction* destruction, int32_t part, int32_t body) {
+    const m3FragmentPart* source = destruction->fragments.parts + part;
+    m3Double3 corner = m3PointOfCell(destruction->fragments.pieces[part].origin);
+    m3Pose pose = source->pose;
+    pose.position = m3WorldPoint(pose, m3Narrow(m3ScaleD((double)source->cellSize, corner)));
+    m3Transform local = m3RelativePose(m3PoseOf(destruction->dynamics->bodies + body), pose);
+    return (m3Shape){.body = body,
+                     .type = m3_volumeShape,
+                     .groupIndex = source->groupIndex,
+                     .categoryBits = source->categoryBits,
+                     .maskBits = source->maskBits,
+                     .local = {local.position, m3NormalizeQuat(local.rotation)},
+                     .surface = {source->friction, source->restitution},
+                     .density = source->density};
+}
+
+void m3AdoptFragment(m3Destruction* destruction, m3FragmentEvent* event, int32_t body) {
+    m3Fragments* fragments = &destruction->fragments;
+    for (int32_t i = event->firstPart; i < event->firstPart + event->partCount; ++i) {
+        m3Shape shape = m3AdoptedShape(destruction, i, body);
+        m3AddVoxelShape(destruction, &shape, fragments->pieces[i].matter,
+                        fragments->parts[i].cellSize, m3_touchSupport);
+        fragments->pieces[i] = (m3Piece){0};
+    }
+    event->hasCells = event->canAdopt = false;
+    event->isSpawned = true;
+    m3MovePinsToBody(destruction, event->id, body);
+}

@@ -1,0 +1,43 @@
+// Pins: marks that follow their cells.
+//
+// A pin whose cell leaves in a fragment waits where it was, until that fragment is given a body.
+// One whose cell or shape is destroyed stays where it was for good.
+#pragma once
+
+#include "core/slots.h"
+#include "destruction/voxel_shape.h"
+
+// All but `leavingWith` is stored. What its state does not use is zero.
+typedef struct m3Pin {
+    int32_t shape;    // that carries it, or M3_NONE
+    bool followsCell; // else it rides on a shape that a recipe made without that cell
+    int32_t cell[3];
+    m3Vec3 local; // in the shape's frame
+
+    m3Pos3 position, cellCenter; // while no shape carries it
+    uint64_t fragment;           // that it waits in
+
+    uint64_t leavingWith; // the fragment that has its cell, during an edit
+} m3Pin;
+
+typedef struct m3Pins {
+    m3Slots slots;
+    m3Pin* pins;
+} m3Pins;
+
+// Fills in a pin on the nearest solid cell within one cell of a point. False if there is none.
+bool m3PinNear(const m3Destruction* destruction, int32_t shape, m3Pos3 point, m3Pin* pin);
+
+m3Pos3 m3PinPosition(const m3Destruction* destruction, const m3Pin* pin);
+
+// During an edit: the pins on these cells of a shape's brick leave with a fragment, if it is kept.
+void m3PinsMayLeave(m3Destruction* destruction, int32_t shape, m3Cell place, const m3Brick* cells,
+                    uint64_t fragment);
+
+// At the end of an edit, kept or not: lets go of the pins whose cells are gone.
+void m3SettlePins(m3Destruction* destruction);
+
+// Before a shape is removed.
+void m3DropPins(m3Destruction* destruction, int32_t shape);
+
+void m3MovePinsToBody(m3Destruction* destruction, uint64_t fragment, int32_t body);
