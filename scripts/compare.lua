@@ -7,14 +7,15 @@ local json = require "dkjson"
 
 local parser = argparse("compare.lua", "Time a scene against another engine, interleaved.")
 parser:argument("name", "A scene of `mortar bench`.")
-parser:argument("peer", "Box3D's `benchmark` program. With --scene, a program that takes that "
+parser:argument("peer", "Box3D's `benchmark` program. For rubble, a program that takes the scene "
   .. "file and prints a line of JSON with `seconds`, `worst_ms` and `mean_height`.")
-parser:option("--scene", "The rubble file for both engines.")
+parser:option("--scene", "The rubble file for both engines, or the points of Box3D's hull.")
 parser:option("--workers", "Threads for both engines.", "1"):convert(math.tointeger)
 parser:option("--rounds", "Runs of each engine.", "3"):convert(math.tointeger)
 parser:option("--mortar", "The command to measure; by default, the one that runs this script.")
 local options = parser:parse()
-if options.rounds < 1 or options.scene and options.workers > 1 then
+local is_rubble = options.name == "rubble" and options.scene
+if options.rounds < 1 or is_rubble and options.workers > 1 then
   parser:error("--rounds must be at least 1, and a peer's rubble program has one worker")
 end
 
@@ -81,7 +82,7 @@ end
 
 local totals, worsts = {}, {}
 for round = 1, options.rounds do
-  local ours, theirs = time_mortar(), options.scene and time_rubble_peer() or time_box3d()
+  local ours, theirs = time_mortar(), is_rubble and time_rubble_peer() or time_box3d()
   print(("round %d: Mortar %s; peer %s"):format(round, describe(ours), describe(theirs)))
   totals[round] = theirs.seconds / ours.seconds
   worsts[round] = theirs.worst_ms and theirs.worst_ms / ours.worst_ms

@@ -186,6 +186,7 @@ describe("mortar bench", function()
 
   for name, bodies in pairs{
     large_pyramid = 5051, many_pyramids = 10781, rubble = 2005, loaded_slab = 502,
+    convex_pile = 5121,
   } do
     it(("builds %s, and does not judge a run that is cut short"):format(name), function()
       local result = bench(name, "--steps", 2)
@@ -220,6 +221,19 @@ describe("mortar bench", function()
     local status, output = folder:mortar("bench", "rubble", "--scene", "pile")
     assert.equal(1, status)
     assert.matches("NOT SOUND", output)
+  end)
+
+  it("stacks the hull of a file, and says what is wrong with one that gives none", function()
+    folder:write("points", "0 0 0\n1 0 0\n0 1 0\n0 0 1\n")
+    local figures = bench("convex_pile", "--scene", "points", "--steps", 2).figures
+    assert.near(2.25, figures.lowest_height, 0.01)
+    for text, pattern in pairs{
+      ["0 0 0\n1 0"] = "points:2: expected 'x y z'",
+      ["0 0 0\n1 0 0\n0 1 0\n1 1 0"] = "points: .*flat",
+    } do
+      folder:write("points", text)
+      assert_refused(2, pattern, folder:mortar("bench", "convex_pile", "--scene", "points"))
+    end
   end)
 
   it("names the line at fault in a scene file", function()

@@ -2,6 +2,7 @@
 -- One worker is timed by CPU time, which a busy machine disturbs less; several, by the wall clock.
 local mortar = require "mortar"
 local console = require "mortar_app.console"
+local hulls = require "mortar_app.scenes.hulls"
 local pyramids = require "mortar_app.scenes.pyramids"
 local rubble = require "mortar_app.scenes.rubble"
 local town = require "mortar_app.scenes.town"
@@ -27,7 +28,9 @@ local status = console.status
 local bench = {}
 
 ---@type mortar_app.Scene[]
-local SCENES = { pyramids.large, pyramids.many, rubble.pit, rubble.slab, town.whole, town.tenth }
+local SCENES = {
+  pyramids.large, pyramids.many, hulls.pile, rubble.pit, rubble.slab, town.whole, town.tenth,
+}
 
 ---@param parser table
 function bench.declare(parser)
@@ -43,7 +46,8 @@ function bench.declare(parser)
   console.add_world_options(command)
   command:option("--steps", "Run this many steps. Only a run of the scene's own length is judged.")
     :argname("N"):convert(console.whole_number("--steps", 2, 1000000))
-  command:option("--scene", "Read the pieces of rubble from a file."):argname("FILE")
+  command:option("--scene", "Read rubble's pieces, or convex_pile's points, from a file.")
+    :argname("FILE")
   command:flag("--json", "Print the results as JSON.")
 end
 
@@ -137,7 +141,7 @@ function bench.execute(options, wall_seconds)
   for _, scene in ipairs(SCENES) do
     if (options.name or scene.name) == scene.name then
       if options.scene and not scene.reads_file then
-        return console.fail(status.unusable, "--scene goes with 'mortar bench rubble' alone")
+        return console.fail(status.unusable, "--scene goes with rubble or convex_pile alone")
       end
       local result, message = measure(scene, options, wall_seconds)
       if not result then

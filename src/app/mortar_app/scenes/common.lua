@@ -1,4 +1,6 @@
 -- What the benchmark scenes share: fixed boxes, repeatable random numbers and measures of a pile.
+local console = require "mortar_app.console"
+
 local common = {}
 
 ---@param world mortar.World
@@ -53,6 +55,44 @@ function common.settle(world, last_step)
       return false
     end
     assert(world:step(1 / 60, 4))
+  end
+  return true
+end
+
+local function read_numbers(line)
+  local numbers = {}
+  for word in line:gmatch("%S+") do
+    local number = tonumber(word)
+    if not number or math.abs(number) > 1e6 then
+      error(("'%s' is not a number of at most a million"):format(word:sub(1, 20)), 0)
+    end
+    numbers[#numbers + 1] = number
+  end
+  return numbers
+end
+
+---Gives the numbers of each line that is not blank to `take`, which raises an error to refuse them.
+---@param path string
+---@param take fun(numbers: number[])
+---@return true?
+---@return string? message with the line at fault
+function common.read_number_lines(path, take)
+  local text, message = console.read_text(path)
+  if not text then
+    return nil, message
+  end
+  local line_number = 0
+  local read, fault = pcall(function()
+    for line in text:gsub("\r\n?", "\n"):gmatch("[^\n]*") do
+      line_number = line_number + 1
+      local numbers = read_numbers(line)
+      if #numbers > 0 then
+        take(numbers)
+      end
+    end
+  end)
+  if not read then
+    return nil, ("%s:%d: %s"):format(path, line_number, fault)
   end
   return true
 end

@@ -1,6 +1,6 @@
 -- Pieces of rubble, made from random numbers or read from a scene file (see docs/performance.md).
 local mortar = require "mortar"
-local console = require "mortar_app.console"
+local common = require "mortar_app.scenes.common"
 
 ---@class mortar_app.Piece
 ---@field position mortar.Vec3|number[] of the grid's corner
@@ -67,18 +67,6 @@ function pieces.add(world, piece, cell_size)
   return body
 end
 
-local function read_numbers(line)
-  local numbers = {}
-  for word in line:gmatch("%S+") do
-    local number = tonumber(word)
-    if not number or math.abs(number) > 1e6 then
-      error(("'%s' is not a number of at most a million"):format(word:sub(1, 20)), 0)
-    end
-    numbers[#numbers + 1] = number
-  end
-  return numbers
-end
-
 local function check(condition, format, ...)
   if not condition then
     error(format:format(...), 0)
@@ -122,25 +110,17 @@ end
 ---@return mortar_app.Pile?
 ---@return string? message
 function pieces.read(path)
-  local text, message = console.read_text(path)
-  if not text then
-    return nil, message
-  end
-  local pile, line_number = nil, 0
-  local read, fault = pcall(function()
-    for line in text:gsub("\r\n?", "\n"):gmatch("[^\n]*") do
-      line_number = line_number + 1
-      local numbers = read_numbers(line)
-      if #numbers > 0 and pile then
-        check(#pile.pieces < pile.count, "more than the %d pieces of the first line", pile.count)
-        table.insert(pile.pieces, read_piece(numbers))
-      elseif #numbers > 0 then
-        pile = read_header(numbers)
-      end
+  local pile
+  local read, message = common.read_number_lines(path, function(numbers)
+    if pile then
+      check(#pile.pieces < pile.count, "more than the %d pieces of the first line", pile.count)
+      table.insert(pile.pieces, read_piece(numbers))
+    else
+      pile = read_header(numbers)
     end
   end)
   if not read then
-    return nil, ("%s:%d: %s"):format(path, line_number, fault)
+    return nil, message
   elseif not pile then
     return nil, path .. " is empty"
   elseif #pile.pieces < pile.count then
