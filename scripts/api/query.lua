@@ -37,8 +37,8 @@ return api.topic {
     { "m3ShapeId shape" },
     { "float enter", "From the origin, in m." },
     { "float exit" },
-    { "bool hasCell", "The shape has cells, and the material is set." },
-    { "int32_t material", "The cells' value." },
+    { "bool hasCell", "The shape is a volume, and the material is set." },
+    { "int32_t material", "The cells' palette index." },
   },
 
   api.query { "m3World_CastRay", "Finds the first hit. A ray misses a shape that it starts in.",

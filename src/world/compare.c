@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "world/ranking.h"
 #include "world/stored.h"
 
 static void describeField(const m3Field* field, const m3Body* a, const m3Body* b,
@@ -55,29 +56,20 @@ static bool compareSlot(const m3Dynamics* a, const m3Dynamics* b, int32_t slot,
     return field != NULL;
 }
 
-// Keeps the `capacity` farthest in order. Of two that are as far, the earlier stays ahead.
-static void insert(m3BodyDifference* list, int32_t count, int32_t capacity,
-                   const m3BodyDifference* difference) {
-    int32_t at = m3MinInt(count, capacity);
-    for (; at > 0 && list[at - 1].distance < difference->distance; --at) {
-        if (at < capacity) {
-            list[at] = list[at - 1];
-        }
-    }
-    if (at < capacity) {
-        list[at] = *difference;
-    }
+static bool isFarther(const void* first, const void* second) {
+    const m3BodyDifference *a = first, *b = second;
+    return a->distance != b->distance ? a->distance > b->distance : a->body.index1 < b->body.index1;
 }
 
 int32_t m3World_CompareQuery(const m3World* world, const m3World* other,
                              m3BodyDifference* differences, int32_t capacity) {
     const m3Dynamics *a = &world->state->dynamics, *b = &other->state->dynamics;
-    int32_t count = 0;
+    m3Ranking ranking = {differences, sizeof *differences, capacity, isFarther, 0};
     for (int32_t slot = 0; slot < m3MaxInt(a->bodySlots.end, b->bodySlots.end); ++slot) {
         m3BodyDifference difference;
         if (compareSlot(a, b, slot, &difference)) {
-            insert(differences, count++, capacity, &difference);
+            m3Ranking_Add(&ranking, &difference);
         }
     }
-    return count;
+    return m3Ranking_Finish(&ranking);
 }

@@ -3,6 +3,7 @@
 // Each list follows its struct's order, so that neighbours are copied together. The ranges are
 // those of the calls that set the fields.
 #include "geometry/hull.h"
+#include "world/limits.h"
 #include "world/stored.h"
 
 #define SETTING(member, ...) M3_STORED(m3Settings, member, __VA_ARGS__)
@@ -99,14 +100,29 @@ void m3WriteBodies(m3Writer* writer, const m3State* state) {
     }
 }
 
+// What the step would take up must be there only if a call could have put it there.
+static void checkPending(m3Reader* reader, const m3Body* body) {
+    bool takesForce = body->type == m3_dynamicBody && body->isEnabled && !body->isAsleep;
+    if (!takesForce && !(m3IsZero(body->force) && m3IsZero(body->torque))) {
+        m3Reader_Fail(reader, m3_errorFormat, "a body that the step does not move holds a force");
+    }
+    if (body->hasTarget && m3DotQuat(body->target.rotation, body->target.rotation) == 0.0f) {
+        m3Reader_Fail(reader, m3_errorFormat, "a target has no rotation");
+    }
+    if (body->hasTarget && !m3IsWithinReach(body->position, body->target.position)) {
+        m3Reader_Fail(reader, m3_errorLimit, "a target is too far from its body");
+    }
+}
+
 void m3ReadBodies(m3Reader* reader, m3State* state) {
     m3Slots* slots = &state->dynamics.bodySlots;
     m3Table table;
     m3ReadSlots(reader, slots, "bodyCapacity");
     m3ReadTable(reader, &m3_bodyTable, &table);
     for (int32_t slot = 0; slot < slots->end && !m3Reader_Failed(reader); ++slot) {
-        if (m3Slots_IsLive(slots, slot)) {
-            m3ReadRow(reader, &table, &state->dynamics.bodies[slot]);
+        m3Body* body = &state->dynamics.bodies[slot];
+        if (m3Slots_IsLive(slots, slot) && m3ReadRow(reader, &table, body)) {
+            checkPending(reader, body);
         }
     }
 }
@@ -156,6 +172,27 @@ void m3WriteShapes(m3Writer* writer, const m3State* state) {
     }
 }
 
+// Whether a create could have left it so.
+static bool isGeometryOf(m3ShapeType type, m3Geometry geometry) {
+    bool hasRadius = geometry.size > 0.0f && geometry.size <= M3_OFFSET_LIMIT;
+    if (type == m3_capsuleShape) {
+        return hasRadius;
+    }
+    if (!m3IsZero(geometry.second)) {
+        return false;
+    }
+    switch (type) {
+    case m3_sphereShape:
+        return hasRadius;
+    case m3_boxShape:
+        return m3MinComponent(geometry.first) > 0.0f && geometry.size == 0.0f;
+    case m3_planeShape:
+        return m3Abs(m3LengthSquared(geometry.first) - 1.0f) < 1e-5f;
+    default:
+        return m3IsZero(geometry.first) && geometry.size == 0.0f;
+    }
+}
+
 void m3ReadShapes(m3Reader* reader, m3State* state) {
     m3Dynamics* dynamics = &state->dynamics;
     m3Table table;
@@ -163,8 +200,12 @@ void m3ReadShapes(m3Reader* reader, m3State* state) {
     m3ReadTable(reader, &shapeTable, &table);
     for (int32_t slot = 0; slot < dynamics->shapeSlots.end && !m3Reader_Failed(reader); ++slot) {
         m3Shape* shape = &dynamics->shapes[slot];
-        if (m3Slots_IsLive(&dynamics->shapeSlots, slot) && m3ReadRow(reader, &table, shape) &&
-            shape->type == m3_hullShape) {
+        if (!m3Slots_IsLive(&dynamics->shapeSlots, slot) || !m3ReadRow(reader, &table, shape)) {
+            continue;
+        }
+        if (!isGeometryOf(shape->type, shape->geometry)) {
+            m3Reader_Fail(reader, m3_errorFormat, "a shape's geometry does not suit its type");
+        } else if (shape->type == m3_hullShape) {
             readHull(reader, &dynamics->hulls, &shape->geometry.content);
         }
     }

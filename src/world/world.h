@@ -49,6 +49,18 @@ struct m3World {
     m3Recording recording;
 };
 
+static inline m3Dynamics* m3DynamicsOf(const m3World* world) {
+    return &world->state->dynamics;
+}
+
+static inline m3Body* m3BodyAt(const m3World* world, int32_t slot) {
+    return &world->state->dynamics.bodies[slot];
+}
+
+static inline m3Shape* m3ShapeAt(const m3World* world, int32_t slot) {
+    return &world->state->dynamics.shapes[slot];
+}
+
 // Refusals, which become the world's last error and return `result`. The first is one that a
 // correct program can meet. The second counts a misuse, and its text follows the field's name.
 M3_PRINTF(3, 4) m3Result m3Refuse(const m3World* world, m3Result result, const char* format, ...);

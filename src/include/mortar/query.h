@@ -48,8 +48,8 @@ typedef struct m3TraceSpan {
     m3ShapeId shape;
     float enter; ///< From the origin, in m.
     float exit;
-    bool hasCell;     ///< The shape has cells, and the material is set.
-    int32_t material; ///< The cells' value.
+    bool hasCell;     ///< The shape is a volume, and the material is set.
+    int32_t material; ///< The cells' palette index.
 } m3TraceSpan;
 
 /// Finds the first hit. A ray misses a shape that it starts in.

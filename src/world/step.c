@@ -1,0 +1,116 @@
+// The step, the settings that it reads, and the events that it leaves.
+#include "world/world.h"
+
+static m3Settings* settingsOf(const m3World* world) {
+    return &world->state->dynamics.settings;
+}
+
+m3Result m3World_StepOp(m3World* world, float dt, int32_t substeps) {
+    m3State* state = world->state;
+    m3Destruction_BeginStep(&state->destruction);
+    m3StepReport report =
+        m3Dynamics_Step(&state->dynamics, &world->tasks, world->simd, dt, substeps);
+    state->stepCount += 1;
+
+    world->totals.pairsDropped += report.pairsDropped;
+    world->totals.manifoldsDropped += report.manifoldsDropped;
+    world->profile = report.profile;
+    return m3_success;
+}
+
+m3Result m3World_RebuildBroadphaseOp(m3World* world) {
+    m3Tree_Rebuild(&world->state->dynamics.broadPhase.staticTree);
+    m3Tree_Rebuild(&world->state->dynamics.broadPhase.movingTree);
+    return m3_success;
+}
+
+m3MoveEvents m3World_GetMoveEventsQuery(const m3World* world) {
+    const m3Events* events = &world->state->dynamics.events;
+    return (m3MoveEvents){events->moves, events->moveCount};
+}
+
+m3ContactEvents m3World_GetContactEventsQuery(const m3World* world) {
+    const m3Events* events = &world->state->dynamics.events;
+    return (m3ContactEvents){events->contacts, events->contactCount};
+}
+
+m3Result m3World_SetGravityOp(m3World* world, m3Vec3 gravity) {
+    settingsOf(world)->gravity = gravity;
+    return m3_success;
+}
+
+m3Result m3World_SetContactTuningOp(m3World* world, float contactHertz, float contactDampingRatio,
+                                    float contactPushSpeed) {
+    m3Settings* settings = settingsOf(world);
+    settings->contactHertz = contactHertz;
+    settings->contactDampingRatio = contactDampingRatio;
+    settings->contactPushSpeed = contactPushSpeed;
+    return m3_success;
+}
+
+m3Result m3World_SetRestitutionThresholdOp(m3World* world, float restitutionThreshold) {
+    settingsOf(world)->restitutionThreshold = restitutionThreshold;
+    return m3_success;
+}
+
+m3Result m3World_SetMaxLinearSpeedOp(m3World* world, float maxLinearSpeed) {
+    settingsOf(world)->maxLinearSpeed = maxLinearSpeed;
+    return m3_success;
+}
+
+m3Result m3World_SetMaxAngularSpeedOp(m3World* world, float maxAngularSpeed) {
+    settingsOf(world)->maxAngularSpeed = maxAngularSpeed;
+    return m3_success;
+}
+
+m3Result m3World_EnableSleepOp(m3World* world, bool enable) {
+    m3Dynamics* dynamics = &world->state->dynamics;
+    dynamics->settings.enableSleep = enable;
+    for (int32_t slot = 0; !enable && slot < dynamics->bodySlots.end; ++slot) {
+        if (m3Slots_IsLive(&dynamics->bodySlots, slot) && dynamics->bodies[slot].isAsleep) {
+            m3WakeBody(dynamics, slot);
+        }
+    }
+    return m3_success;
+}
+
+m3Result m3World_EnableContinuousOp(m3World* world, bool enable) {
+    settingsOf(world)->enableContinuous = enable;
+    return m3_success;
+}
+
+m3Vec3 m3World_GetGravityQuery(const m3World* world) {
+    return settingsOf(world)->gravity;
+}
+
+float m3World_GetContactHertzQuery(const m3World* world) {
+    return settingsOf(world)->contactHertz;
+}
+
+float m3World_GetContactDampingRatioQuery(const m3World* world) {
+    return settingsOf(world)->contactDampingRatio;
+}
+
+float m3World_GetContactPushSpeedQuery(const m3World* world) {
+    return settingsOf(world)->contactPushSpeed;
+}
+
+float m3World_GetRestitutionThresholdQuery(const m3World* world) {
+    return settingsOf(world)->restitutionThreshold;
+}
+
+float m3World_GetMaxLinearSpeedQuery(const m3World* world) {
+    return settingsOf(world)->maxLinearSpeed;
+}
+
+float m3World_GetMaxAngularSpeedQuery(const m3World* world) {
+    return settingsOf(world)->maxAngularSpeed;
+}
+
+bool m3World_IsSleepEnabledQuery(const m3World* world) {
+    return settingsOf(world)->enableSleep;
+}
+
+bool m3World_IsContinuousEnabledQuery(const m3World* world) {
+    return settingsOf(world)->enableContinuous;
+}
