@@ -37,8 +37,7 @@ void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox wi
     m3BrickCursor_Start(&cursor->bricks, view->set, view->pool, cursor->window);
 }
 
-// Grows a solid cell of a brick along x, then y, then z, and takes that box out of `uncovered`.
-static m3LatticeBox growInBrick(const m3Brick* solid, m3Cell seed, m3Brick* uncovered) {
+m3LatticeBox m3GrowInBrick(const m3Brick* solid, m3Cell seed, m3Brick* uncovered) {
     uint64_t layer = solid->words[seed.z];
     uint32_t gaps = ~(uint32_t)(layer >> 8 * seed.y & M3_BRICK_ROW);
     int32_t x0 = m3HighestBit((gaps & ((1u << seed.x) - 1)) << 1 | 1);
@@ -74,7 +73,7 @@ bool m3BoxCursor_NextInBricks(m3BoxCursor* cursor) {
         m3Brick inWindow = m3Brick_FromBox(bricks->place, cursor->window);
         cursor->uncovered = m3Brick_And(bricks->solid, &inWindow);
     }
-    m3LatticeBox box = growInBrick(bricks->solid, seed, &cursor->uncovered);
+    m3LatticeBox box = m3GrowInBrick(bricks->solid, seed, &cursor->uncovered);
     m3IntQuad origin = m3QuadOfCell(m3BrickOrigin(bricks->place));
     cursor->cells = (m3LatticeBox){origin + box.lower, origin + box.upper};
     cursor->extent = m3LatticeBox_Extent(cursor->cells, cursor->view->cellSize);

@@ -45,6 +45,10 @@ static inline uint32_t m3FeatureBit(m3Quad outwards, float ignored) {
                   steps[m3QuadBits(outwards < -ignored) & 7]);
 }
 
+// Grows a cell of `solid` along x, then y, then z, within its brick, and takes that box out of
+// `uncovered`, which has no cell before the seed.
+m3LatticeBox m3GrowInBrick(const m3Brick* solid, m3Cell seed, m3Brick* uncovered);
+
 // Walks boxes that together cover every solid cell that meets a window. They come from the view's
 // list if it has one, and otherwise from each brick in turn.
 //

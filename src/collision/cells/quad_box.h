@@ -51,7 +51,7 @@ static inline m3Quad m3QuadCombine(const m3Quad columns[3], m3Quad q) {
 }
 
 typedef struct m3QuadBox {
-    m3Quad lower, upper;
+    _Alignas(16) m3Quad lower, upper;
 } m3QuadBox;
 
 #define M3_NO_QUAD_BOX ((m3QuadBox){m3QuadSplat(FLT_MAX), m3QuadSplat(-FLT_MAX)})
@@ -79,7 +79,7 @@ static inline m3Quad m3QuadBoxGaps(m3QuadBox a, m3QuadBox b) {
 
 // One frame as seen from another.
 typedef struct m3QuadFrame {
-    m3Quad axes[3];
+    _Alignas(16) m3Quad axes[3];
     m3Quad spans[3]; // the axes' absolute values
     m3Quad origin;
 } m3QuadFrame;

@@ -49,8 +49,7 @@ static bool pushFace(const m3CellView* view, m3LatticeBox* box, int32_t face, in
     return true;
 }
 
-static m3LatticeBox growBox(const m3CellView* view, m3Cell seed) {
-    m3LatticeBox box = {m3QuadOfCell(seed), m3QuadOfCell(seed) + (m3IntQuad){1, 1, 1, 0}};
+static m3LatticeBox growBox(const m3CellView* view, m3LatticeBox box) {
     for (int32_t face = 0; face < 6; ++face) {
         for (bool grew = true; grew;) {
             grew = pushFace(view, &box, face, 1);
@@ -67,7 +66,8 @@ static void uncover(m3Brick* cells, m3Cell place, m3LatticeBox box) {
     *cells = m3Brick_Minus(cells, &inBox);
 }
 
-// Grows a box from each cell that no earlier box covers. Returns 0 if it would take too many.
+// Grows a box from each cell that no earlier box covers: first through other such cells, which
+// leaves fewer boxes, then through any solid. Returns 0 if it would take too many.
 static int32_t findBoxes(const m3CellView* view, m3LatticeBox boxes[M3_LISTED_BOXES]) {
     int32_t count = 0;
     m3BrickCursor at;
@@ -77,11 +77,15 @@ static int32_t findBoxes(const m3CellView* view, m3LatticeBox boxes[M3_LISTED_BO
         for (int32_t i = 0; i < count; ++i) {
             uncover(&uncovered, at.place, boxes[i]);
         }
+        m3IntQuad origin = m3QuadOfCell(m3BrickOrigin(at.place));
         for (m3Cell seed; m3Brick_Pop(&uncovered, &seed); ++count) {
             if (count == M3_LISTED_BOXES) {
                 return 0;
             }
-            boxes[count] = growBox(view, m3AddCells(m3BrickOrigin(at.place), seed));
+            m3Brick fresh = uncovered;
+            m3Brick_Add(&fresh, seed);
+            m3LatticeBox box = m3GrowInBrick(&fresh, seed, &uncovered);
+            boxes[count] = growBox(view, (m3LatticeBox){origin + box.lower, origin + box.upper});
             uncover(&uncovered, at.place, boxes[count]);
         }
     }
