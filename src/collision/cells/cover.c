@@ -1,6 +1,31 @@
 // Finding the boxes in a window, and covering a brick with boxes by whole words.
 #include "collision/cells/cover.h"
 
+void m3Cells_MeasureHeights(const m3CellView* view, m3Quad direction, m3Heights* heights) {
+    const int32_t x = M3_LISTED_SIDE, y = x << M3_LISTED_BITS, z = y << M3_LISTED_BITS;
+    int32_t upperFields = (direction[0] > 0.0f ? x : 0) | (direction[1] > 0.0f ? y : 0) |
+                          (direction[2] > 0.0f ? z : 0);
+    m3Quad perCell = direction * view->cellSize, top = m3QuadSplat(-FLT_MAX);
+    float base = m3Dot(m3VecOf(perCell), m3VecOf(m3QuadFromInts(m3Cells_Lattice(view).lower)));
+    for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
+        const m3ListedBoxes* four = &view->boxes[i];
+        m3IntQuad corners = (four->upper & upperFields) | (four->lower & ~upperFields);
+        heights->boxes[i] = base + m3UnpackAxis(corners, 0) * perCell[0] +
+                            m3UnpackAxis(corners, 1) * perCell[1] +
+                            m3UnpackAxis(corners, 2) * perCell[2];
+        top = m3QuadMax(top, heights->boxes[i]);
+    }
+    heights->top = m3QuadGreatest(top)[0];
+}
+
+uint64_t m3Cells_BoxesAbove(const m3CellView* view, const m3Heights* heights, float level) {
+    uint64_t above = 0;
+    for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
+        above |= (uint64_t)m3QuadBits(heights->boxes[i] >= level) << 4 * i;
+    }
+    return above;
+}
+
 // The window is in cells, counted as the list is.
 static uint64_t listedIn(const m3CellView* view, m3QuadBox window) {
     uint64_t apart = 0;

@@ -1,8 +1,6 @@
 // Solid cells as boxes. Each box is grown as far as the solid allows, so boxes may overlap.
 #pragma once
 
-#include <string.h>
-
 #include "collision/cells/occupancy.h"
 
 enum {
@@ -10,15 +8,15 @@ enum {
     M3_LISTED_SIDE = (1 << M3_LISTED_BITS) - 1
 };
 
-static inline uint32_t m3PackCorner(m3IntQuad corner) {
-    return (uint32_t)(corner[0] | corner[1] << M3_LISTED_BITS | corner[2] << 2 * M3_LISTED_BITS);
+static inline int32_t m3PackCorner(m3IntQuad corner) {
+    return corner[0] | corner[1] << M3_LISTED_BITS | corner[2] << 2 * M3_LISTED_BITS;
 }
 
 // The fields are masked where they lie and scaled down as floats, as SSE2 shifts all lanes alike.
-static inline m3Quad m3UnpackCorner(uint32_t packed) {
+static inline m3Quad m3UnpackCorner(int32_t packed) {
     const m3IntQuad units = {1, 1 << M3_LISTED_BITS, 1 << 2 * M3_LISTED_BITS, 1};
     const m3IntQuad fields = (m3IntQuad){M3_LISTED_SIDE, M3_LISTED_SIDE, M3_LISTED_SIDE, 0} * units;
-    return m3QuadFromInts(fields & (int32_t)packed) * (1.0f / m3QuadFromInts(units));
+    return m3QuadFromInts(fields & packed) * (1.0f / m3QuadFromInts(units));
 }
 
 // A listed box's corners, in cells.
@@ -30,9 +28,7 @@ static inline m3QuadBox m3Cells_ListedBox(const m3CellView* view, int32_t index)
 }
 
 // One coordinate of four packed corners.
-static inline m3Quad m3UnpackAxis(const uint32_t packed[4], int32_t axis) {
-    m3IntQuad corners;
-    memcpy(&corners, packed, sizeof corners);
+static inline m3Quad m3UnpackAxis(m3IntQuad corners, int32_t axis) {
     return m3QuadFromInts(corners >> M3_LISTED_BITS * axis & (int32_t)M3_LISTED_SIDE);
 }
 
@@ -44,6 +40,17 @@ static inline uint32_t m3FeatureBit(m3Quad outwards, float ignored) {
     return 1u << (13 + steps[m3QuadBits(outwards > ignored) & 7] -
                   steps[m3QuadBits(outwards < -ignored) & 7]);
 }
+
+// How far each listed box reaches along a direction, in metres times its length.
+typedef struct m3Heights {
+    float top;
+    m3Quad boxes[M3_LISTED_BOXES / 4];
+} m3Heights;
+
+void m3Cells_MeasureHeights(const m3CellView* view, m3Quad direction, m3Heights* heights);
+
+// A bit for each listed box that reaches `level`.
+uint64_t m3Cells_BoxesAbove(const m3CellView* view, const m3Heights* heights, float level);
 
 // Grows a cell of `solid` along x, then y, then z, within its brick, and takes that box out of
 // `uncovered`, which has no cell before the seed.

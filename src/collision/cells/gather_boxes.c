@@ -7,6 +7,7 @@
 typedef struct Batch {
     int32_t count;
     m3QuadBox bounds[2];
+    uint64_t facing[2]; // each side's listed boxes that are worth a look, in every batch
     m3PlacedBox boxes[M3_LISTED_BOXES];
 } Batch;
 
@@ -73,10 +74,34 @@ static void collideBatch(m3BoxPair* pair, const m3PlacedBox* whole, Batch* batch
     }
     m3BoxCursor at;
     m3BoxCursor_Start(&at, pair->views[0], m3GrowQuadBox(batch->bounds[0], pair->margin));
+    at.listed &= batch->facing[0];
     while (m3BoxCursor_Next(&at)) {
         m3PlacedBox box = place(pair, 0, at.extent, at.cells, at.spare);
         collideWithBatch(pair, &box, batch, set);
     }
+}
+
+// Two lumps meet in a thin slice across the line between their centres, which most of their boxes
+// do not reach. False if there is no such slice.
+static bool findFacingBoxes(const m3BoxPair* pair, const m3PlacedBox wholes[2],
+                            uint64_t facing[2]) {
+    const m3CellView* const* views = pair->views;
+    facing[0] = facing[1] = ~UINT64_C(0);
+    if (views[0] == NULL || views[1] == NULL || views[0]->boxCount < 2 || views[1]->boxCount < 2) {
+        return true;
+    }
+    m3Quad across = m3QuadBoxCenter(wholes[1].in[0]) - m3QuadBoxCenter(wholes[0].in[0]);
+    m3Heights heights[2];
+    m3Cells_MeasureHeights(views[0], across, &heights[0]);
+    m3Cells_MeasureHeights(views[1], -m3QuadCombine(pair->frames[0].axes, across), &heights[1]);
+    float span = m3Dot(m3VecOf(across), m3VecOf(pair->frames[1].origin)) -
+                 pair->margin * m3Length(m3VecOf(across));
+    if (heights[0].top + heights[1].top < span) {
+        return false;
+    }
+    facing[0] = m3Cells_BoxesAbove(views[0], &heights[0], span - heights[1].top);
+    facing[1] = m3Cells_BoxesAbove(views[1], &heights[1], span - heights[0].top);
+    return true;
 }
 
 void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, float margin,
@@ -96,14 +121,17 @@ void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, floa
     for (int32_t side = 0; side < 2; ++side) {
         pair.views[side] = sides[side]->type == m3_cellCollider ? sides[side]->cells : NULL;
     }
+    pair.margin = margin;
+    Batch batch;
+    if (!findFacingBoxes(&pair, wholes, batch.facing)) {
+        return;
+    }
     for (int32_t i = 0; i < 3; ++i) {
         pair.edgeScales[i] = inverseSines(&pair.frames[0], i);
     }
-    pair.margin = margin;
     float finest = m3Min(finestDetail(sides[0]), finestDetail(sides[1]));
     pair.skin = m3Min(0.1f * M3_LINEAR_SLOP, 0.05f * finest);
 
-    Batch batch;
     if (pair.views[1] == NULL) {
         batch.count = 1;
         batch.boxes[0] = wholes[1];
@@ -113,6 +141,7 @@ void m3GatherBoxes(const m3Collider* const sides[2], m3Transform oneInZero, floa
     int32_t capacity = pair.views[1]->boxCount > 0 ? M3_LISTED_BOXES : BRICK_BATCH;
     m3BoxCursor at;
     m3BoxCursor_Start(&at, pair.views[1], m3GrowQuadBox(wholes[0].in[1], margin));
+    at.listed &= batch.facing[1];
     for (bool more = true; more;) {
         batch.count = 0;
         while (batch.count < capacity && (more = m3BoxCursor_Next(&at))) {

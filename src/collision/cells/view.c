@@ -120,14 +120,16 @@ static void listBoxes(m3CellView* view) {
     }
     m3LatticeBox boxes[M3_LISTED_BOXES];
     view->boxCount = findBoxes(view, boxes);
-    memset(view->boxes, 0, sizeof view->boxes);
-    for (int32_t i = 0; i < view->boxCount; ++i) {
-        m3ListedBoxes* four = &view->boxes[i >> 2];
-        four->lower[i & 3] = m3PackCorner(boxes[i].lower - bounds.lower);
-        four->upper[i & 3] = m3PackCorner(boxes[i].upper - bounds.lower);
+    for (int32_t slot = 0; slot < 4 * m3QuadCount(view->boxCount); ++slot) {
+        int32_t i = slot < view->boxCount ? slot : 0;
+        m3SpareFeatures spare = {0};
         for (int32_t j = 0; j < view->boxCount; ++j) {
-            markSpare(boxes[i], boxes[j], j < i, &four->spare[i & 3]);
+            markSpare(boxes[i], boxes[j], j < i, &spare);
         }
+        m3ListedBoxes* four = &view->boxes[slot >> 2];
+        four->lower[slot & 3] = m3PackCorner(boxes[i].lower - bounds.lower);
+        four->upper[slot & 3] = m3PackCorner(boxes[i].upper - bounds.lower);
+        four->spare[slot & 3] = spare;
     }
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "collision/collider.h"
+#include "geometry/quad.h"
 #include "voxel/set.h"
 
 enum {
@@ -19,9 +20,10 @@ typedef struct m3SpareFeatures {
     uint32_t shared;  // part of an earlier box too
 } m3SpareFeatures;
 
-// Four boxes. Their corners are counted from the view's `lower`, with ten bits for each axis.
+// Four boxes, or as many as are left and then the first again. Their corners are counted from the
+// view's `lower`, with ten bits for each axis.
 typedef struct m3ListedBoxes {
-    uint32_t lower[4], upper[4];
+    m3QuadMask lower, upper;
     m3SpareFeatures spare[4];
 } m3ListedBoxes;
 
