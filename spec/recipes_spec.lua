@@ -148,7 +148,7 @@ for _, name in ipairs { "box", "hull", "boxes", "voxels" } do
       assert.near(sign_mass, world:spawn_fragments(recipes[name] {})[1]:mass(), 1e-2)
     end)
 
-    it("refuses a misspelt field when it is made, and a bad value without leaving a body", function()
+    it("refuses a misspelt field at once, and a bad value without leaving a body", function()
       assert.error_matches(function() recipes[name] { min_cell = 2 } end, "mean 'min_cells'")
       assert.error_matches(function() recipes[name] { friction = "x" } end, "must be a number")
       local world <close> = mortar.world {}

@@ -332,7 +332,7 @@ local function topic_source(topic, methods)
   out('%s\n#include "lua/generated/methods.h"\n', c.banner)
   for _, method in ipairs(methods) do
     write_method(out, method)
-    local owner = method.hint.private and "private" or method.owner
+    local owner = method.hint.internal and "core" or method.owner
     if not entries[owner] then
       entries[owner] = {}
       table.insert(owners, { name = owner, self = method.self })
@@ -343,7 +343,7 @@ local function topic_source(topic, methods)
   for _, owner in ipairs(owners) do
     local list = owner.name .. "Methods"
     out("static const luaL_Reg %s[] = {%s{NULL, NULL},};", list, table.concat(entries[owner.name]))
-    if owner.name == "private" then
+    if owner.name == "core" then
       out('m3LuaAddFunctions(L, "", %s);', list)
     elseif owner.self then
       out("m3LuaAddMethods(L, &m3Lua%sForm.handle->type, %s);", owner.self.typeName:sub(3), list)
@@ -383,7 +383,7 @@ return function(api_model)
 #include "lua/values.h"
 
 %s
-// Private methods go into the table on top.
+// Internal calls go into the table on top.
 static inline void m3LuaAddGeneratedMethods(lua_State* L) {
 %s}
 ]]):format(c.banner, tostring(declarations), tostring(calls))

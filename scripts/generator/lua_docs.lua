@@ -77,15 +77,15 @@ local function describe_class(out, class)
     return ("[%s](#%s)"):format(word, word:lower())
   end)
   out("\n## %s\n\n%s%s", class.path or name, class.doc,
-    #parents > 0 and (" It has the fields of %s."):format(table.concat(parents, " and ")) or "")
+    #parents > 0 and (" It has the fields of %s."):format(table.concat(parents, ", ")) or "")
   for i, field in ipairs(class.fields) do
     out("%s| `%s` | %s | %s |", i == 1 and "\n| field | type | meaning |\n|---|---|---|\n" or "",
       field.name, cell(field.type), field.doc or "")
   end
   for i, fn in ipairs(class.functions) do
     local prefix = fn.name:find "^:" and lua.snake_case(name) or (class.path or name) .. "."
-    local only = #fn.parameters == 1 and fn.parameters[1]
-    local takes_table = only and (only.name:find "^def" or only.name:find "^options")
+    local only = #fn.parameters == 1 and fn.parameters[1] or { name = "", type = "" }
+    local takes_table = only.name:find "^def" or only.name:find "^options"
     local arguments = takes_table and ("{ %s }"):format((only.type:gsub("^mortar%.", "")))
       or ("(%s)"):format(parameter_names(fn, true))
     out("%s| `%s%s%s` | %s | %s |",

@@ -233,7 +233,7 @@ return function(api_model)
     surface:add_form(form)
   end
   for _, method in ipairs(model.methods) do
-    if not method.hint.private then
+    if not method.hint.internal then
       surface:add_method(method)
     end
   end

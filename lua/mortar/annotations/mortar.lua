@@ -45,6 +45,7 @@
 ---@field quat mortar.QuatModule
 ---@field recipes mortar.Recipes
 ---@field replay mortar.ReplayModule
+---@field vox mortar.VoxModule
 local mortar = {}
 
 ---Makes a world. Unused capacity takes no resident memory.
@@ -132,6 +133,18 @@ local ReplayModule = {}
 ---@return mortar.Code?
 function ReplayModule.open(path) end
 
+---MagicaVoxel's files.
+---@class mortar.VoxModule
+local VoxModule = {}
+
+---Reads a .vox file, and turns it to Y up.
+---@param path string
+---@param options? mortar.VoxLoadOptions
+---@return mortar.Vox?
+---@return string?
+---@return mortar.Code?
+function VoxModule.load(path, options) end
+
 ---A simulation. It is freed by `destroy`, by `<close>` or by collection.
 ---@class mortar.World
 ---@field data table # The script's own. It is in no snapshot.
@@ -165,6 +178,14 @@ function World:find_all(name) end
 ---@param tag string
 ---@return mortar.Body[]
 function World:tagged(tag) end
+
+---Makes one body, with a volume for each instance that has cells.
+---@param source string|mortar.Vox
+---@param options? mortar.VoxOptions
+---@return mortar.Shape[]?
+---@return string?
+---@return mortar.Code?
+function World:add_vox(source, options) end
 
 ---Carves, spawns, then pushes. Returns as `spawn_fragments` does.
 ---@param def mortar.BlastDef
@@ -1275,6 +1296,42 @@ function Transform:unpack() end
 ---Fields for each body and shape, but for their place. `tags` are added.
 ---@class mortar.RecipeOptions: mortar.BodyDef, mortar.ShapeDef
 ---@field min_cells? integer # Smaller fragments get no body. Default `1`.
+
+---A loaded .vox file.
+---@class mortar.Vox
+---@field version integer
+---@field models mortar.Grid[]
+---@field instances mortar.VoxInstance[] # The visible placements of the models.
+---@field palette mortar.MaterialOptions[]
+---@field looks mortar.VoxLook[] # Beside the palette.
+---@field materials? "teardown" # As it was loaded.
+
+---A model's place in a .vox file.
+---@class mortar.VoxInstance
+---@field name? string
+---@field model integer # An index into `models`.
+---@field grid mortar.Grid # With the rotation or mirror baked in.
+---@field offset mortar.Vec3 # Of the grid's corner from the file's origin, in cells.
+
+---How a palette index is drawn.
+---@class mortar.VoxLook
+---@field slot integer # Where the artist saw this index.
+---@field alpha integer
+---@field type string
+---@field metal? number
+---@field rough? number
+---@field spec? number
+---@field ior? number
+---@field trans? number
+---@field emit? number
+---@field flux? number
+
+---How a .vox file is read.
+---@class mortar.VoxLoadOptions
+---@field materials? "teardown" # Picks each material by its palette slot.
+
+---Fields for the body and each volume. `palette` replaces only its own entries.
+---@class mortar.VoxOptions: mortar.BodyDef, mortar.ShapeDef, mortar.VolumeDef, mortar.VoxLoadOptions
 
 ---How a body differs between two worlds or replays.
 ---@class mortar.Difference

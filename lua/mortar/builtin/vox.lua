@@ -1,31 +1,5 @@
 -- mortar.vox.load and world:add_vox.
 
----@class mortar.VoxInstance
----@field name? string
----@field model integer an index into `models`
----@field grid mortar.Grid with the rotation or mirror baked in
----@field offset mortar.Vec3 of the grid's corner from the file's origin, in cells
-
----@class mortar.VoxLook
----@field slot integer where the artist saw this index
----@field alpha integer
----@field type string
----@field metal? number
----@field rough? number
----@field spec? number
----@field ior? number
----@field trans? number
----@field emit? number
----@field flux? number
-
----@class mortar.Vox
----@field version integer
----@field models mortar.Grid[]
----@field instances mortar.VoxInstance[]
----@field palette table[]
----@field looks mortar.VoxLook[]
----@field materials? "teardown"
-
 -- A factor on toughness and strength that no blast overcomes.
 local unbreakable = 1e9
 

@@ -19,7 +19,7 @@
 ---@field result? string the form of a call's result
 ---@field may_be_nil? boolean that result may be the null id
 ---@field defaults? boolean a call's arguments may be left out
----@field private? boolean only the module's own Lua may call it
+---@field internal? boolean only the module's own Lua may call it
 ---@field by_hand? string the Lua that stands for a function with no generated binding
 
 local tags, tag_array = { form = "Tags" }, { form = "TagArray" }
@@ -152,8 +152,8 @@ return {
     m3FragmentPart = { fields = { cellCount = { name = "count" } } },
     m3World_GetFragmentEvents = by_hand "world:fragments",
     m3World_GetFragmentCells = by_hand "fragment:cells",
-    m3Body_AdoptFragment = { private = true },
-    m3World_MarkFragmentSpawned = { private = true },
+    m3Body_AdoptFragment = { internal = true },
+    m3World_MarkFragmentSpawned = { internal = true },
 
     m3World_Hash = { result = "Hash" },
     m3World_Compare = by_hand "world:compare",

@@ -80,10 +80,10 @@ void m3LuaAddExplosionMethods(lua_State* L) {
         {NULL, NULL},
     };
     m3LuaAddMethods(L, &m3LuaWorldType, worldMethods);
-    static const luaL_Reg privateMethods[] = {
+    static const luaL_Reg coreMethods[] = {
         {"adopt_fragment", bodyAdoptFragment},
         {"mark_fragment_spawned", worldMarkFragmentSpawned},
         {NULL, NULL},
     };
-    m3LuaAddFunctions(L, "", privateMethods);
+    m3LuaAddFunctions(L, "", coreMethods);
 }

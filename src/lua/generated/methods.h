@@ -13,7 +13,7 @@ void m3LuaAddVoxelMethods(lua_State* L);
 void m3LuaAddExplosionMethods(lua_State* L);
 void m3LuaAddHistoryMethods(lua_State* L);
 
-// Private methods go into the table on top.
+// Internal calls go into the table on top.
 static inline void m3LuaAddGeneratedMethods(lua_State* L) {
     m3LuaAddWorldMethods(L);
     m3LuaAddBodyMethods(L);
