@@ -16,10 +16,13 @@ local function points_on_sphere()
   return points
 end
 
----@param path string
----@return number[][]? points
+---@param path? string a file with a point on each line
+---@return table? points
 ---@return string? message
-local function read_points(path)
+local function choose_points(path)
+  if not path then
+    return points_on_sphere()
+  end
   local points = {}
   local read, message = common.read_number_lines(path, function(numbers)
     if #numbers ~= 3 then
@@ -56,10 +59,7 @@ return {
     reads_file = true,
     world = { pair_capacity = 131072 },
     build = function(world, setting)
-      local points, message = points_on_sphere(), nil
-      if setting.file then
-        points, message = read_points(setting.file)
-      end
+      local points, message = choose_points(setting.file)
       if not points then
         return nil, message
       end
