@@ -17,6 +17,7 @@ local function cell_size(default)
     default = default, min = "M3_MIN_CELL_SIZE", limit = "M3_CELL_SIZE_LIMIT" }
 end
 
+---@type (string|string[])[]
 local kinds = { "m3MaterialKind", "A built-in material." }
 for name in ([[concrete wood brick plaster glass metal rock dirt plastic foliage ice grass
   asphalt rubber]]):gmatch "%a+" do
