@@ -102,9 +102,13 @@ static void visitShapes(const m3Destruction* destruction, const m3Bounds* bounds
         m3VisitShapes(dynamics, bounds, m3_staticShapes, visit, context);
         return;
     }
+    bool hasBounds =
+        dynamics->bodies[body].isEnabled && dynamics->bodies[body].type != m3_staticBody;
     for (int32_t shape = dynamics->bodies[body].firstShape; shape != M3_NONE;
          shape = dynamics->shapes[shape].next) {
-        visit(shape, context);
+        if (!hasBounds || m3BoundsOverlap(bounds, &dynamics->shapes[shape].fatBounds)) {
+            visit(shape, context);
+        }
     }
 }
 
@@ -337,38 +341,61 @@ static void keepSupported(m3Destruction* destruction) {
     }
 }
 
-// Seeds the cuts that belong to the search under way, finishes it and takes out what is loose.
-static void finishSearch(m3Destruction* destruction, int32_t firstDraft) {
-    m3Search* search = destruction->search;
+// What the cuts of one search have in common.
+typedef struct Cuts {
+    double mass;            // that their volumes have left
+    m3VoxelShape* unproven; // one of those volumes, if any is
+} Cuts;
+
+static void addCut(m3Destruction* destruction, int32_t shape, Cuts* cuts) {
+    m3VoxelShape* record = destruction->shapes + shape;
+    m3Draft* draft = destruction->edit->drafts + record->draft;
+    if (m3CellBox_IsEmpty(draft->cut)) {
+        return;
+    }
+    seedCut(destruction, draft);
+    if (canComeLoose(destruction, shape)) {
+        cuts->mass += massOf(destruction, shape, &draft->matter.moments);
+        record->isProven |= goesByMass(destruction);
+        cuts->unproven = record->isProven ? cuts->unproven : record;
+    }
+}
+
+static Cuts seedCuts(m3Destruction* destruction) {
+    const m3Shape* shapes = destruction->dynamics->shapes;
     const m3Edit* edit = destruction->edit;
-    m3VoxelShape* unproven = NULL;
-    double mass = 0.0;
-    for (m3Draft* draft = edit->drafts + firstDraft; draft < edit->drafts + edit->draftCount;
-         ++draft) {
-        m3VoxelShape* record = destruction->shapes + draft->shape;
-        int32_t body = destruction->dynamics->shapes[draft->shape].body;
-        if (m3CellBox_IsEmpty(draft->cut) || m3SearchOf(destruction, body) != search->body) {
-            continue;
-        }
-        seedCut(destruction, draft);
-        if (canComeLoose(destruction, draft->shape)) {
-            mass += massOf(destruction, draft->shape, &draft->matter.moments);
-            unproven = record->isProven ? unproven : record;
-            record->isProven |= goesByMass(destruction);
+    int32_t body = destruction->search->body;
+    Cuts cuts = {0};
+    for (int32_t i = 0; body == M3_NONE && i < edit->draftCount; ++i) {
+        if (m3SearchOf(destruction, shapes[edit->drafts[i].shape].body) == M3_NONE) {
+            addCut(destruction, edit->drafts[i].shape, &cuts);
         }
     }
-    int32_t seedCount = search->table.count;
+    int32_t shape = body == M3_NONE ? M3_NONE : destruction->dynamics->bodies[body].firstShape;
+    for (; shape != M3_NONE; shape = shapes[shape].next) {
+        if (m3HasCells(shapes + shape) && destruction->shapes[shape].draft != M3_NONE) {
+            addCut(destruction, shape, &cuts);
+        }
+    }
+    return cuts;
+}
+
+// Seeds the cuts that belong to the search under way, finishes it and takes out what is loose.
+static void finishSearch(m3Destruction* destruction) {
+    m3Parts* table = &destruction->search->table;
+    Cuts cuts = seedCuts(destruction);
+    int32_t seedCount = table->count;
     if (goesByMass(destruction)) {
-        keepHeaviest(destruction, mass);
+        keepHeaviest(destruction, cuts.mass);
     } else {
         keepSupported(destruction);
     }
 
     // A proof would not have saved the look around the cut itself.
-    if (unproven && !unproven->isProven) {
-        unproven->searchDebt += m3MaxInt(search->table.count - 4 * seedCount, 0);
+    if (cuts.unproven) {
+        cuts.unproven->searchDebt += m3MaxInt(table->count - 4 * seedCount, 0);
     }
-    m3LoosenParts(destruction, &search->table);
+    m3LoosenParts(destruction, table);
 }
 
 void m3LoosenVolumes(m3Destruction* destruction) {
@@ -376,13 +403,13 @@ void m3LoosenVolumes(m3Destruction* destruction) {
     if (destruction->volumeCount == 0 || edit->isOutOfRoom) {
         return;
     }
-    finishSearch(destruction, 0);
+    finishSearch(destruction);
     for (int32_t i = 0; i < edit->draftCount && !edit->isOutOfRoom; ++i) {
         const m3Draft* draft = edit->drafts + i;
         if (!draft->isSearched && !m3CellBox_IsEmpty(draft->cut)) {
             int32_t body = destruction->dynamics->shapes[draft->shape].body;
             m3BeginSearch(destruction, m3SearchOf(destruction, body));
-            finishSearch(destruction, i);
+            finishSearch(destruction);
         }
     }
 }

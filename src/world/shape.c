@@ -119,7 +119,11 @@ m3Result m3Shape_SetDensityOp(m3World* world, int32_t shape, float density) {
         }
     }
     record->density = density;
-    m3RefreshDensity(m3DynamicsOf(world), shape);
+    if (record->type == m3_voxelChunkShape) {
+        m3RefreshVoxelShape(&world->state->destruction, shape);
+    } else {
+        m3RefreshDensity(m3DynamicsOf(world), shape);
+    }
     return m3_success;
 }
 
