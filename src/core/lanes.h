@@ -47,24 +47,42 @@ M3_LANE_INLINE m3LaneQuad m3GatherQuad(const m3LaneRecords* records, int32_t off
     return (m3LaneQuad){{lanes[0], lanes[1], lanes[2]}, lanes[3]};
 }
 
-M3_LANE_INLINE void m3ScatterQuad(const m3LaneRecords* records, int32_t offset, m3LaneVec3 v, m3Lanes w) {
+M3_LANE_INLINE void m3ScatterQuad(const m3LaneRecords* records, int32_t offset, m3LaneVec3 v,
+                                  m3Lanes w) {
     m3ScatterLanes(records->at, offset, (m3Lanes[4]){v.x, v.y, v.z, w});
 }
 
 // A NaN gives `low`.
-M3_LANE_INLINE m3Lanes m3LaneClamp(m3Lanes a, m3Lanes low, m3Lanes high) { return m3LaneMin(m3LaneMax(a, low), high); }
-M3_LANE_INLINE m3LaneVec3 m3LaneAdd(m3LaneVec3 a, m3LaneVec3 b) { return (m3LaneVec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
-M3_LANE_INLINE m3LaneVec3 m3LaneSub(m3LaneVec3 a, m3LaneVec3 b) { return (m3LaneVec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
-M3_LANE_INLINE m3LaneVec3 m3LaneScale(m3Lanes s, m3LaneVec3 a) { return (m3LaneVec3){s * a.x, s * a.y, s * a.z}; }
+M3_LANE_INLINE m3Lanes m3LaneClamp(m3Lanes a, m3Lanes low, m3Lanes high) {
+    return m3LaneMin(m3LaneMax(a, low), high);
+}
+M3_LANE_INLINE m3LaneVec3 m3LaneAdd(m3LaneVec3 a, m3LaneVec3 b) {
+    return (m3LaneVec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+M3_LANE_INLINE m3LaneVec3 m3LaneSub(m3LaneVec3 a, m3LaneVec3 b) {
+    return (m3LaneVec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+M3_LANE_INLINE m3LaneVec3 m3LaneScale(m3Lanes s, m3LaneVec3 a) {
+    return (m3LaneVec3){s * a.x, s * a.y, s * a.z};
+}
 
 // a + s * b
-M3_LANE_INLINE m3LaneVec3 m3LaneMulAdd(m3LaneVec3 a, m3Lanes s, m3LaneVec3 b) { return m3LaneAdd(a, m3LaneScale(s, b)); }
-M3_LANE_INLINE m3LaneVec3 m3LaneMulEach(m3LaneVec3 a, m3LaneVec3 b) { return (m3LaneVec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
-M3_LANE_INLINE m3Lanes m3LaneDot(m3LaneVec3 a, m3LaneVec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-M3_LANE_INLINE m3LaneVec3 m3LaneCross(m3LaneVec3 a, m3LaneVec3 b) { return (m3LaneVec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
+M3_LANE_INLINE m3LaneVec3 m3LaneMulAdd(m3LaneVec3 a, m3Lanes s, m3LaneVec3 b) {
+    return m3LaneAdd(a, m3LaneScale(s, b));
+}
+M3_LANE_INLINE m3LaneVec3 m3LaneMulEach(m3LaneVec3 a, m3LaneVec3 b) {
+    return (m3LaneVec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+M3_LANE_INLINE m3Lanes m3LaneDot(m3LaneVec3 a, m3LaneVec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+M3_LANE_INLINE m3LaneVec3 m3LaneCross(m3LaneVec3 a, m3LaneVec3 b) {
+    return (m3LaneVec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 
 M3_LANE_INLINE m3LaneVec3 m3LaneSelectVec3(m3LaneMask mask, m3LaneVec3 yes, m3LaneVec3 no) {
-    return (m3LaneVec3){m3LaneSelect(mask, yes.x, no.x), m3LaneSelect(mask, yes.y, no.y), m3LaneSelect(mask, yes.z, no.z)};
+    return (m3LaneVec3){m3LaneSelect(mask, yes.x, no.x), m3LaneSelect(mask, yes.y, no.y),
+                        m3LaneSelect(mask, yes.z, no.z)};
 }
 
 M3_LANE_INLINE m3LaneVec3 m3LaneRotate(m3LaneQuad q, m3LaneVec3 v) {
@@ -73,5 +91,7 @@ M3_LANE_INLINE m3LaneVec3 m3LaneRotate(m3LaneQuad q, m3LaneVec3 v) {
 }
 
 M3_LANE_INLINE m3LaneVec3 m3LaneMulTensor(const m3LaneTensor* t, m3LaneVec3 v) {
-    return (m3LaneVec3){t->xx * v.x + t->xy * v.y + t->xz * v.z, t->xy * v.x + t->yy * v.y + t->yz * v.z, t->xz * v.x + t->yz * v.y + t->zz * v.z};
+    return (m3LaneVec3){t->xx * v.x + t->xy * v.y + t->xz * v.z,
+                        t->xy * v.x + t->yy * v.y + t->yz * v.z,
+                        t->xz * v.x + t->yz * v.y + t->zz * v.z};
 }

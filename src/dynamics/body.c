@@ -24,6 +24,19 @@ void m3RemoveBody(m3Dynamics* dynamics, int32_t slot) {
     m3Slots_Give(&dynamics->bodySlots, slot);
 }
 
+void m3PlaceCenter(m3Body* body, m3Pos3 center, m3Quat rotation) {
+    m3Vec3 offset = m3Rotate(rotation, body->localCenter);
+    m3Pos3 p = m3Offset(center, m3Neg(offset));
+    double farthest = m3MaxDouble(fabs(p.x), m3MaxDouble(fabs(p.y), fabs(p.z)));
+    if (farthest > M3_POSITION_LIMIT) {
+        p = (m3Pos3){p.x / farthest * M3_POSITION_LIMIT, p.y / farthest * M3_POSITION_LIMIT,
+                     p.z / farthest * M3_POSITION_LIMIT};
+    }
+    body->position = p;
+    body->rotation = rotation;
+    body->center = m3Offset(p, offset); // from the stored position, as a restore derives it
+}
+
 // Takes an enabled body out of the broad phase and of the step.
 static void withdraw(m3Dynamics* dynamics, int32_t slot) {
     m3Body* body = &dynamics->bodies[slot];

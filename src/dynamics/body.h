@@ -23,7 +23,6 @@ typedef struct m3Body {
     m3Quat rotation;            // stored
     m3Vec3 linearVelocity;      // stored; of the centre of mass
     float reach;                // from the centre of mass to its farthest point
-    int32_t solverIndex;        // during a step
     uint8_t type;               // stored; an m3BodyType
     uint8_t locks;              // stored
     bool isAsleep;              // stored; only a dynamic body, and only with its whole island
@@ -73,6 +72,9 @@ void m3AttachBody(m3Dynamics* dynamics, int32_t slot);
 
 // For a body whose shapes have been removed.
 void m3RemoveBody(m3Dynamics* dynamics, int32_t slot);
+
+// Sets its pose by its centre of mass, within the position limit, and nothing else.
+void m3PlaceCenter(m3Body* body, m3Pos3 center, m3Quat rotation);
 
 // Each of these wakes the bodies around it.
 void m3TeleportBody(m3Dynamics* dynamics, int32_t slot, m3Pose pose);

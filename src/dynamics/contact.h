@@ -14,16 +14,19 @@ typedef struct m3Dynamics m3Dynamics;
 // Shapes closer than this, in metres, get a manifold before they meet.
 #define M3_SPECULATIVE_DISTANCE (4.0f * M3_LINEAR_SLOP)
 
-// A patch as the solver takes it, in frames that move with the bodies, so that it stays true while
-// they barely move against each other. The solver loads each group of eight words as one record.
-typedef struct m3Manifold {
-    _Alignas(32) m3Vec3 normalA; // from A to B, in A's axes, which for a static A are the world's
-    m3Vec3 tangentA;             // the first tangent; the second is normal x tangent
-    float friction, restitution;
+// In N s. It keeps what a manifold stores finite, whatever the step met.
+#define M3_CONTACT_IMPULSE_LIMIT 1e30f
 
+// A patch as the solver takes it, in frames that move with the bodies, so that it stays true while
+// they barely move against each other. The solver loads each group of four words as one quad.
+typedef struct m3Manifold {
+    _Alignas(32) m3Vec3 normalA; // from A to B, in A's axes, or the world's if A is still
+    float friction;
+    m3Vec3 tangentA; // the first tangent; the second is normal x tangent
+    float restitution;
     m3Vec3 anchorB; // where friction acts, from B's centre of mass, in B's axes
-    m3Vec3 normalB; // the same normal in B's axes
     float twistRadius;
+    m3Vec3 normalB;   // the same normal in B's axes
     float impulseCap; // the most that a point may push in one substep
 
     // (point - anchor) x normal along the two tangents. What a manifold lacks of its four points
@@ -39,7 +42,7 @@ typedef struct m3Manifold {
     float load;                // the sum of the normal impulses
 } m3Manifold;
 
-_Static_assert(sizeof(m3Manifold) == 160, "a manifold is five records");
+_Static_assert(sizeof(m3Manifold) == 160, "a manifold is ten quads");
 
 // A contact's place in the list of one of its shapes. An edge is named by 2 * contact + side.
 typedef struct m3Edge {

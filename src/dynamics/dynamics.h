@@ -38,16 +38,17 @@ typedef struct m3SpareManifolds {
 
 // Lists that a call fills and is done with before it returns.
 typedef struct m3Scratch {
-    int32_t* activeBodies;   // for the length of a step
-    int32_t* activeContacts; // likewise; what wakes during the narrow phase joins its end
+    // For the length of a step. What wakes during the narrow phase joins the end of the contacts.
+    int32_t *activeBodies, *activeContacts;
     int32_t activeBodyCount, activeContactCount;
     bool isColliding;
+    m3Pose* starts;    // by active body: its centre and rotation before the step
+    uint8_t* outcomes; // likewise; see finalize.c
 
-    int32_t* bodyQueue;
+    int32_t *bodyList, *shapeList, *contactList;
+    int32_t* bodyQueue; // for searching islands
     uint8_t* bodyMarks;
-    int32_t* shapeList;
-    int32_t* contactList;
-    m3Keyed* keyed; // room for the pairs or for the shapes
+    m3Keyed* keyed; // room for the manifolds, or for the pairs and the shapes
 } m3Scratch;
 
 typedef struct m3Dynamics {

@@ -75,6 +75,9 @@ void m3UpdateActivity(m3Dynamics* dynamics, int32_t slot) {
     }
     for (Walk walk = startWalk(dynamics, slot); nextContact(&walk);) {
         m3UpdateContactActivity(dynamics, walk.contact);
+        if (body->type == m3_kinematicBody) {
+            dynamics->contacts[walk.contact].slack = 0.0f; // its axes are no longer the same ones
+        }
     }
 }
 
@@ -189,7 +192,7 @@ static bool hasIslandRested(m3Dynamics* dynamics, int32_t start) {
 void m3SleepRestingIslands(m3Dynamics* dynamics, const int32_t* rested, int32_t count) {
     m3Scratch* scratch = &dynamics->scratch;
     for (int32_t i = 0; i < count; ++i) {
-        int32_t slot = rested[i];
+        int32_t slot = scratch->activeBodies[rested[i]];
         if (scratch->bodyMarks[slot] == UNSEEN && hasIslandRested(dynamics, slot)) {
             m3SleepIsland(dynamics, slot);
         }

@@ -25,8 +25,8 @@ void m3WakeAround(m3Dynamics* dynamics, int32_t slot);
 // Puts an awake dynamic body's island to sleep, at rest.
 void m3SleepIsland(m3Dynamics* dynamics, int32_t slot);
 
-// At the end of a step, given the bodies that have rested long enough, in any order: puts to sleep
-// each island that has no others.
+// At the end of a step, given the places in the active list of the bodies that have rested long
+// enough: puts to sleep each island that has no others.
 void m3SleepRestingIslands(m3Dynamics* dynamics, const int32_t* rested, int32_t count);
 
 // Brings the active sets up to date with a body's type, velocities, target and flags.

@@ -170,10 +170,14 @@ m3Pose m3ShapePose(const m3Dynamics* dynamics, const m3Shape* shape) {
 }
 
 m3Bounds m3ShapeBounds(const m3Dynamics* dynamics, const m3Shape* shape) {
+    return m3BoundsWith(shape, m3PoseOf(&dynamics->bodies[shape->body]));
+}
+
+m3Bounds m3BoundsWith(const m3Shape* shape, m3Pose bodyPose) {
     if (shape->type == m3_planeShape) {
         return m3BoundsAt((m3Pos3){0}, (m3Aabb){m3Splat(-FLT_MAX), m3Splat(FLT_MAX)});
     }
-    m3Pose pose = m3ShapePose(dynamics, shape);
+    m3Pose pose = m3MulPose(bodyPose, shape->local);
     m3Transform turn = {M3_ZERO_VEC3, pose.rotation};
     return m3BoundsAt(pose.position, m3Collider_Bounds(&shape->collider, turn));
 }

@@ -81,6 +81,7 @@ m3Pose m3ShapePose(const m3Dynamics* dynamics, const m3Shape* shape);
 
 // The tight bounds. A plane's are all of space.
 m3Bounds m3ShapeBounds(const m3Dynamics* dynamics, const m3Shape* shape);
+m3Bounds m3BoundsWith(const m3Shape* shape, m3Pose bodyPose);
 
 // A shape's collider in a frame that floats can work in near `point`. That is the shape's own
 // frame, except that a plane's slides along it to lie under the point.

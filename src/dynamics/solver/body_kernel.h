@@ -56,8 +56,10 @@ static void advance(int32_t begin, int32_t end, void* context) {
         m3LaneRecords responses = recordsAt(solver->responses, sizeof(m3Response), records);
         m3Lanes maxLinear = m3GatherQuad(&responses, WORD(m3Response, inverseMass)).w;
         m3Lanes maxAngular = m3GatherQuad(&responses, WORD(m3Response, inverseMoments)).w;
-        if (m3LaneAny(m3LaneGreater(m3LaneDot(motion.linear, motion.linear), maxLinear * maxLinear)) ||
-            m3LaneAny(m3LaneGreater(m3LaneDot(motion.angular, motion.angular), maxAngular * maxAngular))) {
+        if (m3LaneAny(
+                m3LaneGreater(m3LaneDot(motion.linear, motion.linear), maxLinear * maxLinear)) ||
+            m3LaneAny(m3LaneGreater(m3LaneDot(motion.angular, motion.angular),
+                                    maxAngular * maxAngular))) {
             Motion unpushed = loadMotion(solver->unpushed, records);
             capSpeed(&motion.linear, &unpushed.linear, maxLinear);
             capSpeed(&motion.angular, &unpushed.angular, maxAngular);

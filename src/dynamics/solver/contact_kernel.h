@@ -9,7 +9,8 @@ typedef struct Normals {
 } Normals;
 
 // The total impulse at a point that would bring its closing speed plus `bias` to zero.
-M3_LANE_INLINE m3Lanes rigidImpulse(const Row* row, int32_t i, const Normals* normals, m3Lanes bias) {
+M3_LANE_INLINE m3Lanes rigidImpulse(const Row* row, int32_t i, const Normals* normals,
+                                    m3Lanes bias) {
     const Point* point = &row->points[i];
     return row->impulses[i] - point->mass * (atPoint(point, normals->approach) + bias);
 }
@@ -48,7 +49,8 @@ static void push(int32_t begin, int32_t end, void* context) {
         if (pass->colour >= M3_SHARED_COLOUR) {
             m3LaneMask stiff = isStatic(&row->a);
             biasRate = m3LaneSelect(stiff, m3LaneSplat(solver->staticSoftness.biasRate), biasRate);
-            massScale = m3LaneSelect(stiff, m3LaneSplat(solver->staticSoftness.massScale), massScale);
+            massScale =
+                m3LaneSelect(stiff, m3LaneSplat(solver->staticSoftness.massScale), massScale);
         }
         m3LaneVec3 bitangent = bitangentOf(row);
         Pair pair = loadPair(solver->velocities, row);
@@ -56,9 +58,11 @@ static void push(int32_t begin, int32_t end, void* context) {
         for (int32_t i = 0, count = solver->rowPoints[index]; i < count; ++i) {
             m3Lanes separation = row->separations[i];
             m3LaneMask apart = m3LaneGreater(separation, m3LaneSplat(0.0f));
-            m3Lanes bias = m3LaneMax(m3LaneSelect(apart, closeRate, biasRate) * separation, leastBias);
+            m3Lanes bias =
+                m3LaneMax(m3LaneSelect(apart, closeRate, biasRate) * separation, leastBias);
             m3Lanes scale = m3LaneSelect(apart, m3LaneSplat(1.0f), massScale);
-            row->impulses[i] = setImpulse(row, i, &normals, scale * rigidImpulse(row, i, &normals, bias));
+            row->impulses[i] =
+                setImpulse(row, i, &normals, scale * rigidImpulse(row, i, &normals, bias));
         }
         applyWrench(row, &pair, bitangent, normals.wrench);
         storePair(pass, index, &pair);
@@ -117,7 +121,8 @@ static void relax(int32_t begin, int32_t end, void* context) {
 }
 
 // A point bounces if it came in faster than the threshold, and the step has closed its gap.
-M3_LANE_INLINE m3LaneMask bouncesAt(const m3Solver* solver, const Row* row, int32_t i, m3Lanes* rebound) {
+M3_LANE_INLINE m3LaneMask bouncesAt(const m3Solver* solver, const Row* row, int32_t i,
+                                    m3Lanes* rebound) {
     const m3Lanes zero = m3LaneSplat(0.0f);
     m3Lanes speed = -atPoint(&row->points[i], row->firstApproach);
     m3LaneMask fast = m3LaneGreater(speed, m3LaneSplat(solver->restitutionThreshold));
@@ -147,7 +152,8 @@ static void bounce(int32_t begin, int32_t end, void* context) {
                 m3Lanes rebound;
                 m3LaneMask bounces = bouncesAt(solver, &row, i, &rebound);
                 m3Lanes total = rigidImpulse(&row, i, &normals, -rebound);
-                row.impulses[i] = setImpulse(&row, i, &normals, m3LaneSelect(bounces, total, row.impulses[i]));
+                row.impulses[i] =
+                    setImpulse(&row, i, &normals, m3LaneSelect(bounces, total, row.impulses[i]));
             }
             applyWrench(&row, &bounced, bitangent, normals.wrench);
 

@@ -6,4 +6,5 @@
 #include "dynamics/solver/contact_kernel.h"
 #include "dynamics/solver/prepare_kernel.h"
 
-#define M3_KERNELS {M3_LANE_COUNT, accelerate, advance, prepare, push, relax, bounce, save}
+#define M3_KERNELS                                                                                 \
+    { M3_LANE_COUNT, accelerate, advance, prepare, push, relax, bounce, save }

@@ -6,7 +6,8 @@
 M3_LANE_INLINE m3LaneRecords manifoldsOf(const m3Solver* solver, int32_t index) {
     m3LaneRecords records;
     for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
-        records.at[i] = (float*)&solver->manifolds[solver->sources[index * M3_LANE_COUNT + i].manifold];
+        records.at[i] =
+            (float*)&solver->manifolds[solver->sources[index * M3_LANE_COUNT + i].manifold];
     }
     return records;
 }
@@ -23,7 +24,8 @@ M3_LANE_INLINE void loadResponse(const m3Pass* pass, Side* side) {
         products.v = m3LaneScale(products.w, products.v);
     }
     side->inverseMass = mass;
-    side->inverseInertia = (m3LaneTensor){moments.x, moments.y, moments.z, products.v.x, products.v.y, products.v.z};
+    side->inverseInertia =
+        (m3LaneTensor){moments.x, moments.y, moments.z, products.v.x, products.v.y, products.v.z};
 }
 
 M3_LANE_INLINE m3LaneQuad loadRotation(const m3Solver* solver, const Side* side) {
@@ -33,7 +35,8 @@ M3_LANE_INLINE m3LaneQuad loadRotation(const m3Solver* solver, const Side* side)
 
 // Turns the manifold's frames into the world's axes. Returns how the gap has changed since the
 // manifold was made, in the same three numbers as an approach.
-M3_LANE_INLINE m3LaneVec3 placeRow(const m3Solver* solver, Row* row, const m3LaneRecords* manifolds, const m3LaneRecords* links) {
+M3_LANE_INLINE m3LaneVec3 placeRow(const m3Solver* solver, Row* row, const m3LaneRecords* manifolds,
+                                   const m3LaneRecords* links) {
     m3LaneQuad normalA = m3GatherQuad(manifolds, WORD(m3Manifold, normalA));
     m3LaneQuad tangentA = m3GatherQuad(manifolds, WORD(m3Manifold, tangentA));
     m3LaneQuad rotationA = loadRotation(solver, &row->a);
@@ -52,7 +55,8 @@ M3_LANE_INLINE m3LaneVec3 placeRow(const m3Solver* solver, Row* row, const m3Lan
     m3LaneVec3 drift = m3GatherQuad(links, WORD(m3Link, drift)).v;
     m3LaneVec3 tilt = m3LaneCross(row->normal, m3LaneRotate(rotationB, normalB.v));
     m3Lanes swing = m3LaneDot(row->b.arm, row->normal) - m3LaneDot(anchorB.v, normalB.v);
-    return (m3LaneVec3){m3LaneDot(drift, row->normal) + swing, m3LaneDot(tilt, row->tangent), m3LaneDot(tilt, bitangentOf(row))};
+    return (m3LaneVec3){m3LaneDot(drift, normalA.v) + swing, m3LaneDot(tilt, row->tangent),
+                        m3LaneDot(tilt, bitangentOf(row))};
 }
 
 // The Jacobian of the anchor's speed along a direction, and what an impulse there does.
@@ -64,7 +68,9 @@ typedef struct Axis {
 M3_LANE_INLINE Axis axisOf(const Row* row, m3LaneVec3 direction) {
     m3LaneVec3 leverA = m3LaneCross(row->a.arm, direction);
     m3LaneVec3 leverB = m3LaneCross(row->b.arm, direction);
-    return (Axis){direction, leverA, leverB,
+    return (Axis){direction,
+                  leverA,
+                  leverB,
                   m3LaneMulEach(m3LaneAdd(row->a.inverseMass, row->b.inverseMass), direction),
                   m3LaneMulTensor(&row->a.inverseInertia, leverA),
                   m3LaneMulTensor(&row->b.inverseInertia, leverB)};
@@ -72,7 +78,8 @@ M3_LANE_INLINE Axis axisOf(const Row* row, m3LaneVec3 direction) {
 
 // The speed along one axis that a unit impulse along another makes.
 M3_LANE_INLINE m3Lanes coupling(const Axis* felt, const Axis* pushed) {
-    return m3LaneDot(felt->direction, pushed->push) + m3LaneDot(felt->leverA, pushed->turnA) + m3LaneDot(felt->leverB, pushed->turnB);
+    return m3LaneDot(felt->direction, pushed->push) + m3LaneDot(felt->leverA, pushed->turnA) +
+           m3LaneDot(felt->leverB, pushed->turnB);
 }
 
 // Zero where nothing yields, as along a locked axis.
@@ -82,7 +89,8 @@ M3_LANE_INLINE m3Lanes massFrom(m3Lanes yield) {
 
 M3_LANE_INLINE void weighRow(Row* row) {
     const m3LaneTensor *a = &row->a.inverseInertia, *b = &row->b.inverseInertia;
-    m3LaneTensor both = {a->xx + b->xx, a->yy + b->yy, a->zz + b->zz, a->yz + b->yz, a->xz + b->xz, a->xy + b->xy};
+    m3LaneTensor both = {a->xx + b->xx, a->yy + b->yy, a->zz + b->zz,
+                         a->yz + b->yz, a->xz + b->xz, a->xy + b->xy};
     m3LaneVec3 t1 = row->tangent, t2 = bitangentOf(row);
 
     Axis normal = axisOf(row, row->normal);
@@ -112,14 +120,16 @@ M3_LANE_INLINE void weighRow(Row* row) {
 // Aiming for the chord instead, half a step's centripetal change, keeps a load on its circle.
 M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* first) {
     m3LaneVec3 spinA = first->a.angular, spinB = first->b.angular;
-    m3LaneVec3 spin = m3LaneSelectVec3(m3LaneGreater(m3LaneDot(spinA, spinA), m3LaneDot(spinB, spinB)), spinB, spinA);
+    m3LaneVec3 spin = m3LaneSelectVec3(
+        m3LaneGreater(m3LaneDot(spinA, spinA), m3LaneDot(spinB, spinB)), spinB, spinA);
     m3LaneVec3 inward = m3LaneCross(spin, m3LaneCross(spin, m3LaneSub(row->a.arm, row->b.arm)));
     row->slip1 = 0.5f * solver->dt * m3LaneDot(inward, row->tangent);
     row->slip2 = 0.5f * solver->dt * m3LaneDot(inward, bitangentOf(row));
 }
 
 // Returns the wrench of the impulses that the points start with.
-M3_LANE_INLINE m3LaneVec3 loadPoints(Row* row, int32_t count, const m3LaneRecords* manifolds, m3LaneVec3 gap) {
+M3_LANE_INLINE m3LaneVec3 loadPoints(Row* row, int32_t count, const m3LaneRecords* manifolds,
+                                     m3LaneVec3 gap) {
     m3Lanes arms1[4], arms2[4], separations[4];
     m3GatherLanes(manifolds->at, WORD(m3Manifold, arms1), arms1);
     m3GatherLanes(manifolds->at, WORD(m3Manifold, arms2), arms2);
@@ -172,16 +182,18 @@ static void prepare(int32_t begin, int32_t end, void* context) {
         m3LaneVec3 friction = m3GatherQuad(&manifolds, WORD(m3Manifold, frictionImpulses)).v;
         row->frictionImpulse = friction;
         Pair pair = loadPair(solver->velocities, row);
-        applyImpulse(row, &pair,
-                     m3LaneMulAdd(inPlane(row, bitangent, friction.x, friction.y), wrench.x, row->normal),
-                     m3LaneMulAdd(inPlane(row, bitangent, wrench.y, wrench.z), friction.z, row->normal));
+        applyImpulse(
+            row, &pair,
+            m3LaneMulAdd(inPlane(row, bitangent, friction.x, friction.y), wrench.x, row->normal),
+            m3LaneMulAdd(inPlane(row, bitangent, wrench.y, wrench.z), friction.z, row->normal));
         storePair(pass, index, &pair);
     }
 }
 
 M3_LANE_INLINE m3Lanes finiteOrZero(m3Lanes impulse) {
     m3Lanes size = m3LaneMax(impulse, -impulse);
-    return m3LaneSelect(m3LaneGreater(m3LaneSplat(M3_CONTACT_IMPULSE_LIMIT), size), impulse, m3LaneSplat(0.0f));
+    return m3LaneSelect(m3LaneGreater(m3LaneSplat(M3_CONTACT_IMPULSE_LIMIT), size), impulse,
+                        m3LaneSplat(0.0f));
 }
 
 // Leaves the impulses in the manifolds, for the next step to start with.
@@ -190,8 +202,11 @@ static void save(int32_t begin, int32_t end, void* context) {
     for (int32_t index = begin; index < end; ++index) {
         const Row* row = rowAt(solver, index);
         m3LaneRecords manifolds = manifoldsOf(solver, index);
-        m3LaneVec3 friction = {finiteOrZero(row->frictionImpulse.x), finiteOrZero(row->frictionImpulse.y), finiteOrZero(row->frictionImpulse.z)};
-        m3Lanes load = (row->impulses[0] + row->impulses[1]) + (row->impulses[2] + row->impulses[3]);
+        m3LaneVec3 friction = {finiteOrZero(row->frictionImpulse.x),
+                               finiteOrZero(row->frictionImpulse.y),
+                               finiteOrZero(row->frictionImpulse.z)};
+        m3Lanes load =
+            (row->impulses[0] + row->impulses[1]) + (row->impulses[2] + row->impulses[3]);
         m3ScatterLanes(manifolds.at, WORD(m3Manifold, normalImpulses), row->impulses);
         m3ScatterQuad(&manifolds, WORD(m3Manifold, frictionImpulses), friction, load);
     }

@@ -67,7 +67,8 @@ M3_LANE_INLINE m3LaneRecords recordsAt(void* array, size_t size, const int32_t* 
 
 M3_LANE_INLINE Motion loadMotion(m3Velocity* array, const int32_t* indices) {
     m3LaneRecords records = recordsAt(array, sizeof *array, indices);
-    return (Motion){m3GatherQuad(&records, WORD(m3Velocity, linear)).v, m3GatherQuad(&records, WORD(m3Velocity, angular)).v};
+    return (Motion){m3GatherQuad(&records, WORD(m3Velocity, linear)).v,
+                    m3GatherQuad(&records, WORD(m3Velocity, angular)).v};
 }
 
 M3_LANE_INLINE void storeMotion(m3Velocity* array, const int32_t* indices, const Motion* motion) {
@@ -77,7 +78,8 @@ M3_LANE_INLINE void storeMotion(m3Velocity* array, const int32_t* indices, const
 }
 
 M3_LANE_INLINE Motion selectMotion(m3LaneMask mask, const Motion* yes, const Motion* no) {
-    return (Motion){m3LaneSelectVec3(mask, yes->linear, no->linear), m3LaneSelectVec3(mask, yes->angular, no->angular)};
+    return (Motion){m3LaneSelectVec3(mask, yes->linear, no->linear),
+                    m3LaneSelectVec3(mask, yes->angular, no->angular)};
 }
 
 // The velocities of a row's two bodies.
@@ -123,7 +125,9 @@ M3_LANE_INLINE m3LaneVec3 bitangentOf(const Row* row) {
 
 M3_LANE_INLINE m3LaneVec3 approachOf(const Row* row, const Pair* pair, m3LaneVec3 bitangent) {
     Motion motion = relativeMotion(row, pair);
-    return (m3LaneVec3){m3LaneDot(motion.linear, row->normal), m3LaneDot(motion.angular, row->tangent), m3LaneDot(motion.angular, bitangent)};
+    return (m3LaneVec3){m3LaneDot(motion.linear, row->normal),
+                        m3LaneDot(motion.angular, row->tangent),
+                        m3LaneDot(motion.angular, bitangent)};
 }
 
 M3_LANE_INLINE m3Lanes atPoint(const Point* point, m3LaneVec3 approach) {
@@ -133,15 +137,19 @@ M3_LANE_INLINE m3Lanes atPoint(const Point* point, m3LaneVec3 approach) {
 // K (1, arm1, arm2): what a unit impulse at the point adds to the approach.
 M3_LANE_INLINE m3LaneVec3 yieldOf(const Row* row, const Point* point) {
     const m3LaneTensor* k = &row->k;
-    return (m3LaneVec3){atPoint(point, (m3LaneVec3){k->xx, k->xy, k->xz}), atPoint(point, (m3LaneVec3){k->xy, k->yy, k->yz}), atPoint(point, (m3LaneVec3){k->xz, k->yz, k->zz})};
+    return (m3LaneVec3){atPoint(point, (m3LaneVec3){k->xx, k->xy, k->xz}),
+                        atPoint(point, (m3LaneVec3){k->xy, k->yy, k->yz}),
+                        atPoint(point, (m3LaneVec3){k->xz, k->yz, k->zz})};
 }
 
 M3_LANE_INLINE m3LaneVec3 addToWrench(m3LaneVec3 wrench, const Point* point, m3Lanes impulse) {
-    return (m3LaneVec3){wrench.x + impulse, wrench.y + impulse * point->arm1, wrench.z + impulse * point->arm2};
+    return (m3LaneVec3){wrench.x + impulse, wrench.y + impulse * point->arm1,
+                        wrench.z + impulse * point->arm2};
 }
 
 // Gives B an impulse at the anchor and an angular impulse, and A their opposites.
-M3_LANE_INLINE void applyImpulse(const Row* row, Pair* pair, m3LaneVec3 linear, m3LaneVec3 angular) {
+M3_LANE_INLINE void applyImpulse(const Row* row, Pair* pair, m3LaneVec3 linear,
+                                 m3LaneVec3 angular) {
     m3LaneVec3 turnA = m3LaneAdd(m3LaneCross(row->a.arm, linear), angular);
     pair->a.linear = m3LaneSub(pair->a.linear, m3LaneMulEach(row->a.inverseMass, linear));
     pair->a.angular = m3LaneSub(pair->a.angular, m3LaneMulTensor(&row->a.inverseInertia, turnA));
@@ -151,16 +159,21 @@ M3_LANE_INLINE void applyImpulse(const Row* row, Pair* pair, m3LaneVec3 linear, 
     pair->b.angular = m3LaneAdd(pair->b.angular, m3LaneMulTensor(&row->b.inverseInertia, turnB));
 }
 
-M3_LANE_INLINE m3LaneVec3 inPlane(const Row* row, m3LaneVec3 bitangent, m3Lanes along1, m3Lanes along2) {
+M3_LANE_INLINE m3LaneVec3 inPlane(const Row* row, m3LaneVec3 bitangent, m3Lanes along1,
+                                  m3Lanes along2) {
     return m3LaneMulAdd(m3LaneScale(along1, row->tangent), along2, bitangent);
 }
 
-M3_LANE_INLINE void applyWrench(const Row* row, Pair* pair, m3LaneVec3 bitangent, m3LaneVec3 wrench) {
-    applyImpulse(row, pair, m3LaneScale(wrench.x, row->normal), inPlane(row, bitangent, wrench.y, wrench.z));
+M3_LANE_INLINE void applyWrench(const Row* row, Pair* pair, m3LaneVec3 bitangent,
+                                m3LaneVec3 wrench) {
+    applyImpulse(row, pair, m3LaneScale(wrench.x, row->normal),
+                 inPlane(row, bitangent, wrench.y, wrench.z));
 }
 
-M3_LANE_INLINE void applyFriction(const Row* row, Pair* pair, m3LaneVec3 bitangent, m3LaneVec3 impulse) {
-    applyImpulse(row, pair, inPlane(row, bitangent, impulse.x, impulse.y), m3LaneScale(impulse.z, row->normal));
+M3_LANE_INLINE void applyFriction(const Row* row, Pair* pair, m3LaneVec3 bitangent,
+                                  m3LaneVec3 impulse) {
+    applyImpulse(row, pair, inPlane(row, bitangent, impulse.x, impulse.y),
+                 m3LaneScale(impulse.z, row->normal));
 }
 
 M3_LANE_INLINE m3LaneVec3 zeroVec3(void) {

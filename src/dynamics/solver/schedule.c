@@ -5,7 +5,10 @@
 
 #include "dynamics/dynamics.h"
 
-enum { LEAST_CHUNK = 1024, FIRST_SHARED_BUCKET = 4 * M3_SHARED_COLOUR };
+enum {
+    LEAST_CHUNK = 1024,
+    FIRST_SHARED_BUCKET = 4 * M3_SHARED_COLOUR
+};
 
 typedef struct Deal {
     const m3Dynamics* dynamics;
@@ -37,7 +40,8 @@ static void dealChunks(int32_t begin, int32_t end, void* context) {
             } else if (bucket == M3_SEE_CONTACT) {
                 const m3Contact* contact = &deal.dynamics->contacts[slot];
                 for (int32_t i = 0; i < contact->manifoldCount; ++i) {
-                    place(&deal, &cursors[contact->buckets[i]], (m3Source){m3ManifoldSlot(contact, slot, i), link});
+                    place(&deal, &cursors[contact->buckets[i]],
+                          (m3Source){m3ManifoldSlot(contact, slot, i), link});
                 }
             }
         }
@@ -110,7 +114,8 @@ static void fillRows(m3Solver* solver, int32_t bucket, int32_t end, int32_t lane
         }
     }
     if (next > start) {
-        memset(solver->rowPoints + start / laneCount, m3BucketPoints(bucket), (size_t)((next - start) / laneCount));
+        memset(solver->rowPoints + start / laneCount, m3BucketPoints(bucket),
+               (size_t)((next - start) / laneCount));
     }
 }
 

@@ -2,9 +2,13 @@
 
 #include "dynamics/dynamics.h"
 #include "dynamics/solver/schedule.h"
+#include "dynamics/spin.h"
 
 // The least work, in bodies and in manifolds, that is worth handing to another worker.
-enum { BODY_GRAIN = 128, MANIFOLD_GRAIN = 64 };
+enum {
+    BODY_GRAIN = 128,
+    MANIFOLD_GRAIN = 64
+};
 
 // A substep's gain in speed is held to this. The caps then keep only its direction anyway.
 #define GAIN_LIMIT (100.0f * M3_SPEED_LIMIT)
@@ -87,13 +91,15 @@ static void makeUnyielding(m3Solver* solver, int32_t record) {
 }
 
 static m3Velocity gainOf(const m3Body* body, m3Vec3 gravity, float h) {
-    m3Vec3 fall = m3Unlocked(m3Scale(h * body->gravityScale, gravity), body->locks / m3_lockLinearX);
+    m3Vec3 fall =
+        m3Unlocked(m3Scale(h * body->gravityScale, gravity), body->locks / m3_lockLinearX);
     m3Velocity gain = {.linear = m3ClampLength(fall, GAIN_LIMIT)};
     if (!m3IsZero(body->force) || !m3IsZero(body->torque)) {
         m3Body falling = *body;
         falling.linearVelocity = fall;
         falling.angularVelocity = M3_ZERO_VEC3;
-        m3Motion sum = m3MotionAfterImpulse(&falling, m3Scale(h, body->force), M3_ZERO_VEC3, m3Scale(h, body->torque));
+        m3Motion sum = m3MotionAfterImpulse(&falling, m3Scale(h, body->force), M3_ZERO_VEC3,
+                                            m3Scale(h, body->torque));
         gain.linear = m3HoldLength(sum.linear, GAIN_LIMIT);
         gain.angular = m3HoldLength(sum.angular, GAIN_LIMIT);
     }
@@ -120,13 +126,16 @@ static void loadBodies(int32_t begin, int32_t end, void* context) {
         }
         m3Mat3 inertia = m3InverseInertiaOf(body);
         solver->gains[record] = gainOf(body, settings->gravity, h);
-        solver->drags[record] = (m3Velocity){.linear = m3Splat(1.0f / (1.0f + h * body->linearDamping)), .angular = m3Splat(1.0f / (1.0f + h * body->angularDamping))};
-        solver->responses[record] = (m3Response){
-            .inverseMass = m3InverseMassOf(body),
-            .inverseMoments = {inertia.cx.x, inertia.cy.y, inertia.cz.z},
-            .inverseProducts = {inertia.cy.z, inertia.cx.z, inertia.cx.y},
-            .maxLinearSpeed = settings->maxLinearSpeed,
-            .maxAngularSpeed = body->enableFastRotation ? M3_SPEED_LIMIT : settings->maxAngularSpeed};
+        solver->drags[record] =
+            (m3Velocity){.linear = m3Splat(1.0f / (1.0f + h * body->linearDamping)),
+                         .angular = m3Splat(1.0f / (1.0f + h * body->angularDamping))};
+        solver->responses[record] =
+            (m3Response){.inverseMass = m3InverseMassOf(body),
+                         .inverseMoments = {inertia.cx.x, inertia.cy.y, inertia.cz.z},
+                         .inverseProducts = {inertia.cy.z, inertia.cx.z, inertia.cx.y},
+                         .maxLinearSpeed = settings->maxLinearSpeed,
+                         .maxAngularSpeed =
+                             body->enableFastRotation ? M3_SPEED_LIMIT : settings->maxAngularSpeed};
     }
 }
 
@@ -168,7 +177,8 @@ typedef struct Sweeper {
 } Sweeper;
 
 static void sweepBodies(const Sweeper* sweeper, m3RangeFn* kernel) {
-    m3Crew_For(sweeper->crew, sweeper->solver->recordCount, 4 * BODY_GRAIN, kernel, &(m3Pass){.solver = sweeper->solver});
+    m3Crew_For(sweeper->crew, sweeper->solver->recordCount, 4 * BODY_GRAIN, kernel,
+               &(m3Pass){.solver = sweeper->solver});
 }
 
 static void sweepColours(const Sweeper* sweeper, m3RangeFn* kernel) {
@@ -180,7 +190,8 @@ static void sweepColours(const Sweeper* sweeper, m3RangeFn* kernel) {
             continue;
         }
         m3Pass pass = {solver, colour, begin / sweeper->laneCount};
-        m3Crew_For(sweeper->crew, (end - begin) / sweeper->laneCount, MANIFOLD_GRAIN / sweeper->laneCount, kernel, &pass);
+        m3Crew_For(sweeper->crew, (end - begin) / sweeper->laneCount,
+                   MANIFOLD_GRAIN / sweeper->laneCount, kernel, &pass);
         if (colour == M3_SHARED_COLOUR) {
             m3Crew_For(sweeper->crew, solver->hubCount, 4 * BODY_GRAIN, m3MergeCopies, solver);
         }
@@ -206,5 +217,6 @@ void m3Solve(m3Dynamics* dynamics, m3Crew* crew, m3Simd simd, float dt, int32_t 
     if (solver->anyBounces) {
         sweepColours(&sweeper, kernels->bounce);
     }
-    m3Crew_For(crew, solver->bucketStarts[M3_BUCKET_COUNT] / kernels->laneCount, 4 * MANIFOLD_GRAIN / kernels->laneCount, kernels->save, &(m3Pass){.solver = solver});
+    m3Crew_For(crew, solver->bucketStarts[M3_BUCKET_COUNT] / kernels->laneCount,
+               4 * MANIFOLD_GRAIN / kernels->laneCount, kernels->save, &(m3Pass){.solver = solver});
 }

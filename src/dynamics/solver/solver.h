@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/crew.h"
+#include "core/memory.h"
 #include "dynamics/colours.h"
 #include "dynamics/contact.h"
 
@@ -40,16 +41,19 @@ typedef struct m3Progress {
     _Alignas(16) m3Quat rotation;
 } m3Progress;
 
-// What the narrow phase tells the solver of an active contact. Vectors are in the world's axes.
+// What the narrow phase tells the solver of an active contact.
 typedef struct m3Link {
-    _Alignas(32) m3Vec3 offset; // from A's centre to B's; zero for a static A
+    _Alignas(32) m3Vec3 offset; // from A's centre to B's, in the world; zero for a static A
     int32_t bodyA;              // an index into m3Solver.records
-    m3Vec3 drift;               // of B's centre against A since the manifolds were made
+    m3Vec3 drift;               // of B's centre, in A's axes, since the manifolds were made
     int32_t bodyB;
 } m3Link;
 
 // In m3Solver.linkBuckets, beside the buckets proper.
-enum { M3_NO_MANIFOLD = 254, M3_SEE_CONTACT = 255 };
+enum {
+    M3_NO_MANIFOLD = 254,
+    M3_SEE_CONTACT = 255
+};
 
 // What fills a lane.
 typedef struct m3Source {
@@ -63,7 +67,7 @@ typedef struct m3Copies {
 
 // A body with manifolds in the shared colour. Its copies lie side by side.
 typedef struct m3Hub {
-    int32_t record, firstCopy;
+    int32_t record, firstCopy, copyCount;
 } m3Hub;
 
 // A spring and a damper as one implicit substep sees them.
@@ -78,9 +82,9 @@ typedef struct m3Solver {
     int32_t* records;
 
     // By record.
-    m3Velocity* velocities;   // the shared colour's copies follow the bodies
-    m3Velocity* unpushed;     // what they would be had no contact acted in this substep
-    m3Velocity* moves;        // what the last substep moved at; before that, what the step began with
+    m3Velocity* velocities; // the shared colour's copies follow the bodies
+    m3Velocity* unpushed;   // what they would be had no contact acted in this substep
+    m3Velocity* moves;      // what the last substep moved at; before that, what the step began with
     m3Velocity *gains, *drags; // a substep makes (velocity + gain) * drag of a free body
     m3Response* responses;
     m3Progress* progress;

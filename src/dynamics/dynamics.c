@@ -1,0 +1,116 @@
+#include "dynamics/dynamics.h"
+
+#include <time.h>
+
+#include "dynamics/finalize.h"
+#include "dynamics/narrow_phase.h"
+#include "dynamics/solver/solver.h"
+
+static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
+                           m3DynamicsCapacities capacities) {
+    m3Scratch* scratch = &dynamics->scratch;
+    size_t before = memory->bytes;
+    M3_RESERVE(memory, scratch->activeBodies, capacities.bodies);
+    M3_RESERVE(memory, scratch->starts, capacities.bodies);
+    M3_RESERVE(memory, scratch->outcomes, capacities.bodies);
+    M3_RESERVE(memory, scratch->activeContacts, capacities.pairs);
+    M3_RESERVE(memory, scratch->bodyList, capacities.bodies);
+    M3_RESERVE(memory, scratch->bodyQueue, capacities.bodies);
+    M3_RESERVE(memory, scratch->bodyMarks, capacities.bodies);
+    M3_RESERVE(memory, scratch->shapeList, capacities.shapes);
+    M3_RESERVE(memory, scratch->contactList, capacities.pairs);
+    M3_RESERVE(memory, scratch->keyed,
+               capacities.pairs + m3MaxInt(capacities.shapes, capacities.spareManifolds));
+    dynamics->solver = m3Solver_Reserve(memory, capacities.bodies, capacities.pairs,
+                                        capacities.pairs + capacities.spareManifolds);
+    dynamics->scratchBytes = memory->bytes - before;
+}
+
+void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapacities capacities) {
+    const int32_t manifolds = capacities.pairs + capacities.spareManifolds;
+    *dynamics = (m3Dynamics){.spares = {.end = capacities.pairs, .limit = manifolds}};
+    m3Slots_Reserve(&dynamics->bodySlots, memory, capacities.bodies);
+    m3Slots_Reserve(&dynamics->shapeSlots, memory, capacities.shapes);
+    m3Slots_Reserve(&dynamics->contactSlots, memory, capacities.pairs);
+    M3_RESERVE(memory, dynamics->bodies, capacities.bodies);
+    M3_RESERVE(memory, dynamics->shapes, capacities.shapes);
+    M3_RESERVE(memory, dynamics->contacts, capacities.pairs);
+    M3_RESERVE(memory, dynamics->manifolds, manifolds);
+    M3_RESERVE(memory, dynamics->spares.released, capacities.spareManifolds);
+    m3Hulls_Reserve(&dynamics->hulls, memory, capacities.shapes);
+
+    m3BroadPhase* broadPhase = &dynamics->broadPhase;
+    m3Tree_Reserve(&broadPhase->staticTree, memory, capacities.shapes);
+    m3Tree_Reserve(&broadPhase->movingTree, memory, capacities.shapes);
+    M3_RESERVE(memory, broadPhase->planes, capacities.shapes);
+    m3Bitset_Reserve(&broadPhase->moved, memory, capacities.shapes);
+    m3Bitset_Reserve(&dynamics->activeBodies, memory, capacities.bodies);
+    m3Bitset_Reserve(&dynamics->activeContacts, memory, capacities.pairs);
+
+    m3Events_Reserve(&dynamics->events, memory, capacities.bodies, capacities.pairs);
+    reserveScratch(dynamics, memory, capacities);
+}
+
+void m3Dynamics_Free(m3Dynamics* dynamics) {
+    m3Hulls_FreeAll(&dynamics->hulls);
+}
+
+typedef struct Step {
+    m3Dynamics* dynamics;
+    m3Simd simd;
+    float dt;
+    int32_t substeps;
+    m3StepReport report;
+} Step;
+
+// The milliseconds since `mark`, which it moves up to now.
+static float lap(struct timespec* mark) {
+    struct timespec then = *mark;
+    (void)timespec_get(mark, TIME_UTC);
+    return 1e3f * (float)(mark->tv_sec - then.tv_sec) +
+           1e-6f * (float)(mark->tv_nsec - then.tv_nsec);
+}
+
+static void runPhases(m3Crew* crew, void* context) {
+    Step* step = context;
+    m3Dynamics* dynamics = step->dynamics;
+    m3Scratch* scratch = &dynamics->scratch;
+    m3Profile* profile = &step->report.profile;
+    struct timespec mark = {0};
+    lap(&mark);
+
+    dynamics->events.contactCount = 0;
+    step->report.pairsDropped = m3UpdatePairs(dynamics, crew);
+    profile->pairs = lap(&mark);
+
+    step->report.manifoldsDropped = m3UpdateContacts(dynamics, crew, step->dt);
+    profile->collide = lap(&mark);
+
+    scratch->activeBodyCount = m3Bitset_List(&dynamics->activeBodies, scratch->activeBodies);
+    if (scratch->activeBodyCount > 0) {
+        m3Solve(dynamics, crew, step->simd, step->dt, step->substeps);
+    }
+    profile->solve = lap(&mark);
+
+    m3LandBodies(dynamics, crew, step->dt);
+    profile->finalize = lap(&mark);
+
+    m3SweepFastBodies(dynamics, crew, step->dt);
+    profile->continuous = lap(&mark);
+
+    m3MoveRefittedProxies(dynamics);
+    profile->pairs += lap(&mark);
+
+    m3RetireStillBodies(dynamics);
+    profile->sleep = lap(&mark);
+}
+
+m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
+                             int32_t substeps) {
+    Step step = {.dynamics = dynamics, .simd = simd, .dt = dt, .substeps = substeps};
+    struct timespec mark = {0};
+    lap(&mark);
+    m3Crew_Run(tasks, runPhases, &step);
+    step.report.profile.step = lap(&mark);
+    return step.report;
+}

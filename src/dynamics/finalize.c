@@ -1,0 +1,158 @@
+#include "dynamics/finalize.h"
+
+#include "dynamics/continuous.h"
+#include "dynamics/dynamics.h"
+#include "dynamics/solver/solver.h"
+#include "dynamics/spin.h"
+
+// What is still to be done for an active body; the bits of scratch.outcomes.
+enum {
+    IS_FAST = 1,
+    IS_FAST_BULLET = 2,
+    WAS_REFITTED = 4,
+    HAS_RESTED = 8,
+    HAS_STOPPED = 16
+};
+
+typedef struct Landing {
+    m3Dynamics* dynamics;
+    float dt;
+} Landing;
+
+// Once a body's pose is final.
+static void finish(const Landing* landing, int32_t index) {
+    m3Dynamics* dynamics = landing->dynamics;
+    int32_t slot = dynamics->scratch.activeBodies[index];
+    const m3Body* body = &dynamics->bodies[slot];
+    m3Vec3 travel = m3Scale(landing->dt, body->linearVelocity);
+    for (int32_t s = body->firstShape; s != M3_NONE; s = dynamics->shapes[s].next) {
+        if (m3Refit(dynamics, &dynamics->shapes[s], travel)) {
+            dynamics->scratch.outcomes[index] |= WAS_REFITTED;
+        }
+    }
+    dynamics->events.moves[index] =
+        (m3MoveEvent){m3BodyIdOf(dynamics, slot), body->position, body->rotation, false};
+}
+
+static uint8_t landKinematic(m3Body* body, const m3Progress* progress) {
+    if (!body->hasTarget) {
+        m3PlaceCenter(body, m3Offset(body->center, progress->shift), progress->rotation);
+        return 0;
+    }
+    m3PlaceCenter(body, body->target.position, body->target.rotation);
+    body->linearVelocity = body->angularVelocity = M3_ZERO_VEC3;
+    body->hasTarget = false;
+    body->target = (m3Pose){0};
+    return HAS_STOPPED;
+}
+
+static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record) {
+    const m3Solver* solver = landing->dynamics->solver;
+    const m3Settings* settings = &landing->dynamics->settings;
+    const m3Response* response = &solver->responses[record];
+    m3Progress progress = solver->progress[record];
+    m3Velocity velocity = solver->velocities[record];
+
+    // Masses and levers at opposite limits can overflow a row. The body then stays where it was.
+    float sum = m3LengthSquared(velocity.linear) + m3LengthSquared(velocity.angular) +
+                m3LengthSquared(progress.shift) + progress.rotation.w;
+    if (!(sum <= FLT_MAX)) {
+        progress = (m3Progress){.rotation = body->rotation};
+        velocity = (m3Velocity){0};
+    }
+    m3Quat turn = m3InvMulQuat(body->rotation, progress.rotation);
+    float moved =
+        m3Length(progress.shift) + 2.0f * body->reach * m3Length((m3Vec3){turn.x, turn.y, turn.z});
+
+    m3PlaceCenter(body, m3Offset(body->center, progress.shift), progress.rotation);
+    body->force = body->torque = M3_ZERO_VEC3;
+    body->linearVelocity = m3ClampLength(velocity.linear, response->maxLinearSpeed);
+    body->angularVelocity = m3ClampLength(velocity.angular, response->maxAngularSpeed);
+    body->angularVelocity = m3ClampLength(m3Precess(body, landing->dt), response->maxAngularSpeed);
+
+    // A body that is being pushed out of another has no velocity, yet is not at rest.
+    float speed = m3Length(body->linearVelocity) + body->reach * m3Length(body->angularVelocity);
+    bool rests = settings->enableSleep && body->enableSleep &&
+                 m3Max(speed, 0.5f * moved / landing->dt) < body->sleepThreshold;
+    body->restTime = rests ? m3Min(body->restTime + landing->dt, M3_TIME_TO_SLEEP) : 0.0f;
+
+    if (settings->enableContinuous && moved > 0.5f * body->innerRadius) {
+        return body->enableBullet ? IS_FAST_BULLET : IS_FAST;
+    }
+    return body->restTime >= M3_TIME_TO_SLEEP ? HAS_RESTED : 0;
+}
+
+static void landRange(int32_t begin, int32_t end, void* context) {
+    const Landing* landing = context;
+    const m3Dynamics* dynamics = landing->dynamics;
+    const m3Scratch* scratch = &dynamics->scratch;
+    for (int32_t i = begin; i < end; ++i) {
+        m3Body* body = &dynamics->bodies[scratch->activeBodies[i]];
+        int32_t record = M3_FIRST_BODY_RECORD + i;
+        scratch->starts[i] = (m3Pose){body->center, body->rotation};
+        scratch->outcomes[i] = body->type == m3_dynamicBody
+                                   ? landDynamic(landing, body, record)
+                                   : landKinematic(body, &dynamics->solver->progress[record]);
+        if (!(scratch->outcomes[i] & (IS_FAST | IS_FAST_BULLET))) {
+            finish(landing, i);
+        }
+    }
+}
+
+void m3LandBodies(m3Dynamics* dynamics, m3Crew* crew, float dt) {
+    m3Crew_For(crew, dynamics->scratch.activeBodyCount, 64, landRange, &(Landing){dynamics, dt});
+    dynamics->events.moveCount = dynamics->scratch.activeBodyCount;
+}
+
+// Lists, in scratch.bodyList, the places in the active list of the bodies with this outcome.
+static int32_t listOutcome(const m3Scratch* scratch, uint8_t outcome) {
+    int32_t count = 0;
+    for (int32_t i = 0, end = scratch->activeBodyCount; i < end; ++i) {
+        if (scratch->outcomes[i] & outcome) {
+            scratch->bodyList[count++] = i;
+        }
+    }
+    return count;
+}
+
+static void sweepRange(int32_t begin, int32_t end, void* context) {
+    const Landing* landing = context;
+    const m3Scratch* scratch = &landing->dynamics->scratch;
+    for (int32_t i = begin; i < end; ++i) {
+        m3SweepBody(landing->dynamics, scratch->activeBodies[scratch->bodyList[i]], landing->dt);
+        finish(landing, scratch->bodyList[i]);
+    }
+}
+
+void m3SweepFastBodies(m3Dynamics* dynamics, m3Crew* crew, float dt) {
+    Landing landing = {dynamics, dt};
+    m3Crew_For(crew, listOutcome(&dynamics->scratch, IS_FAST), 8, sweepRange, &landing);
+    m3Crew_For(crew, listOutcome(&dynamics->scratch, IS_FAST_BULLET), 8, sweepRange, &landing);
+}
+
+void m3MoveRefittedProxies(m3Dynamics* dynamics) {
+    const m3Scratch* scratch = &dynamics->scratch;
+    for (int32_t i = 0, count = listOutcome(scratch, WAS_REFITTED); i < count; ++i) {
+        const m3Body* body = &dynamics->bodies[scratch->activeBodies[scratch->bodyList[i]]];
+        for (int32_t s = body->firstShape; s != M3_NONE; s = dynamics->shapes[s].next) {
+            m3MoveProxy(dynamics, s);
+        }
+    }
+}
+
+void m3RetireStillBodies(m3Dynamics* dynamics) {
+    const m3Scratch* scratch = &dynamics->scratch;
+    int32_t count = listOutcome(scratch, HAS_RESTED);
+    m3SleepRestingIslands(dynamics, scratch->bodyList, count);
+    for (int32_t i = 0; i < count; ++i) {
+        int32_t index = scratch->bodyList[i];
+        dynamics->events.moves[index].fellAsleep =
+            dynamics->bodies[scratch->activeBodies[index]].isAsleep;
+    }
+
+    // Only now, so that what a platform has just carried does not count it as still.
+    count = listOutcome(scratch, HAS_STOPPED);
+    for (int32_t i = 0; i < count; ++i) {
+        m3UpdateActivity(dynamics, scratch->activeBodies[scratch->bodyList[i]]);
+    }
+}

@@ -1,0 +1,249 @@
+// Workers update each contact on its own. What touches anything shared (colours, events, waking)
+// they only note, and it is then done in the order of the pairs.
+#include "dynamics/narrow_phase.h"
+
+#include <stdatomic.h>
+
+#include "dynamics/dynamics.h"
+#include "dynamics/manifold.h"
+#include "dynamics/solver/solver.h"
+
+// Manifolds are kept until B has moved this far against A, in metres, or this share of the thinner
+// shape's inner radius. The distance is under the speculative one, so no touch is missed.
+#define REUSE_DISTANCE (0.5f * M3_SPECULATIVE_DISTANCE)
+#define REUSE_SHARE 0.2f
+
+typedef struct Round {
+    m3Dynamics* dynamics;
+    float dt;
+    int32_t first;               // of the active contacts that this round updates
+    _Atomic int32_t changeCount; // in scratch.keyed
+    _Atomic int32_t sparesWanted;
+} Round;
+
+// Whether it is static, or kinematic and at rest. Its axes then count as the world's.
+static bool isStill(const m3Dynamics* dynamics, int32_t body) {
+    return dynamics->bodies[body].type != m3_dynamicBody &&
+           !m3Bitset_Has(&dynamics->activeBodies, body);
+}
+
+static int32_t sparesLeft(const m3SpareManifolds* spares) {
+    return spares->releasedCount + spares->limit - spares->end;
+}
+
+// Workers only count through the spare slots; the slots are taken when the round is over.
+static bool claimSpares(Round* round, m3Contact* contact, int32_t held, int32_t wanted) {
+    const m3SpareManifolds* spares = &round->dynamics->spares;
+    int32_t next = atomic_fetch_add(&round->sparesWanted, wanted - held);
+    if (next + wanted - held > sparesLeft(spares)) {
+        return false;
+    }
+    for (int32_t i = held; i < wanted; ++i, ++next) {
+        int32_t fromTop = spares->releasedCount - 1 - next;
+        contact->spares[i - 1] =
+            fromTop >= 0 ? spares->released[fromTop] : spares->end - 1 - fromTop;
+    }
+    return true;
+}
+
+// Continuous collision stops a fast body at static shapes. Two that both move are caught by
+// looking further ahead, though not so far that they meet what they would have passed.
+static float marginOf(const m3Body* a, const m3Body* b, float dt) {
+    if (a->type == m3_staticBody) {
+        return M3_SPECULATIVE_DISTANCE;
+    }
+    float travel = dt * m3Length(m3Sub(b->linearVelocity, a->linearVelocity));
+    return m3Max(M3_SPECULATIVE_DISTANCE, m3Min(travel, 0.5f * b->reach));
+}
+
+// The point of contact on a round shape does not ride with it, so its manifolds cannot be kept.
+static float slackOf(const m3Shape* a, const m3Shape* b) {
+    bool isRound = a->type == m3_sphereShape || a->type == m3_capsuleShape ||
+                   b->type == m3_sphereShape || b->type == m3_capsuleShape;
+    return isRound ? 0.0f
+                   : m3Min(REUSE_DISTANCE, REUSE_SHARE * m3Min(a->innerRadius, b->innerRadius));
+}
+
+static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet* set) {
+    const m3Dynamics* dynamics = round->dynamics;
+    const m3Body *bodyA = &dynamics->bodies[contact->bodyA],
+                 *bodyB = &dynamics->bodies[contact->bodyB];
+    const m3Shape *a = &dynamics->shapes[contact->shapes[0]],
+                  *b = &dynamics->shapes[contact->shapes[1]];
+
+    m3Pose frameA;
+    m3Collider colliderA = m3ColliderNear(a, m3PoseOf(bodyA), bodyB->center, &frameA);
+    m3Transform bodyBInA = m3RelativePose(frameA, m3PoseOf(bodyB));
+    m3Patch patches[M3_MAX_PATCHES];
+    set->count = m3Collide(&colliderA, &b->collider, m3MulTransforms(bodyBInA, b->local),
+                           marginOf(bodyA, bodyB, round->dt), &contact->hint, patches);
+    contact->slack = slackOf(a, b);
+
+    m3PatchFrame frame = {m3TransformPoint(bodyBInA, bodyB->localCenter),
+                          isStill(dynamics, contact->bodyA) ? frameA.rotation : a->local.rotation,
+                          m3Conjugate(bodyBInA.rotation)};
+    for (int32_t i = 0; i < set->count; ++i) {
+        set->manifolds[i] = m3MakeManifold(&patches[i], &frame, a, b);
+        set->pointCounts[i] = patches[i].pointCount;
+    }
+}
+
+static void remake(Round* round, int32_t slot) {
+    m3Contact* contact = &round->dynamics->contacts[slot];
+    m3Manifold* manifolds = round->dynamics->manifolds;
+    m3ManifoldSet fresh, old;
+    findManifolds(round, contact, &fresh);
+
+    old.count = fresh.count > 0 ? contact->manifoldCount : 0;
+    for (int32_t i = 0; i < old.count; ++i) {
+        old.manifolds[i] = manifolds[m3ManifoldSlot(contact, slot, i)];
+        old.pointCounts[i] = m3BucketPoints(contact->buckets[i]);
+    }
+    m3InheritImpulses(&fresh, &old);
+
+    int32_t held = m3MaxInt(contact->manifoldCount, 1);
+    bool fits = fresh.count <= held || claimSpares(round, contact, held, fresh.count);
+    for (int32_t i = 0; i < (fits ? fresh.count : held); ++i) {
+        manifolds[m3ManifoldSlot(contact, slot, i)] = fresh.manifolds[i];
+        contact->buckets[i] = m3Bucket(m3BucketColour(contact->buckets[i]), fresh.pointCounts[i]);
+    }
+    contact->manifoldCount = (uint8_t)fresh.count;
+}
+
+// Whether no point of B has moved further than the slack. Points move by the drift, and by at most
+// the angle of the turn times the reach.
+static bool hasBarelyMoved(const m3Contact* contact, m3Vec3 drift, m3Quat rotation, float reach) {
+    m3Quat was = contact->reference.rotation;
+    m3Quat chord = {rotation.x - was.x, rotation.y - was.y, rotation.z - was.z, rotation.w - was.w};
+    float moved = m3Length(drift) + 2.0f * reach * sqrtf(m3DotQuat(chord, chord));
+    return moved < contact->slack;
+}
+
+static m3Link update(Round* round, int32_t slot) {
+    const m3Dynamics* dynamics = round->dynamics;
+    m3Contact* contact = &dynamics->contacts[slot];
+    const m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
+    m3Link link = {.bodyB = M3_FIRST_BODY_RECORD + contact->bodyB};
+    m3Pose now = {b->center, b->rotation};
+    if (isStill(dynamics, contact->bodyA)) {
+        link.bodyA = a->type == m3_staticBody ? M3_STATIC_RECORD : M3_RESTING_RECORD;
+    } else {
+        link.bodyA = M3_FIRST_BODY_RECORD + contact->bodyA;
+        link.offset = m3SubPos(b->center, a->center);
+        m3Vec3 local = m3InvRotate(a->rotation, link.offset);
+        now = (m3Pose){{local.x, local.y, local.z}, m3InvMulQuat(a->rotation, b->rotation)};
+    }
+
+    m3Vec3 drift = m3SubPos(now.position, contact->reference.position);
+    if (hasBarelyMoved(contact, drift, now.rotation, b->reach)) {
+        link.drift = drift;
+    } else {
+        contact->reference = now;
+        remake(round, slot);
+    }
+    return link;
+}
+
+static void updateRange(int32_t begin, int32_t end, void* context) {
+    Round* round = context;
+    const m3Dynamics* dynamics = round->dynamics;
+    m3Solver* solver = dynamics->solver;
+    for (int32_t i = round->first + begin; i < round->first + end; ++i) {
+        int32_t slot = dynamics->scratch.activeContacts[i];
+        const m3Contact* contact = &dynamics->contacts[slot];
+        solver->links[i] = update(round, slot);
+
+        int32_t count = contact->manifoldCount;
+        bool wakes = count > 0 && (dynamics->bodies[contact->bodyA].isAsleep ||
+                                   dynamics->bodies[contact->bodyB].isAsleep);
+        if (count != contact->colouredCount || wakes) {
+            dynamics->scratch.keyed[round->changeCount++] = (m3Keyed){m3ContactKey(contact), slot};
+            solver->linkBuckets[i] = M3_SEE_CONTACT;
+        } else if (count > 1) {
+            solver->linkBuckets[i] = M3_SEE_CONTACT;
+        } else {
+            solver->linkBuckets[i] = count == 1 ? contact->buckets[0] : M3_NO_MANIFOLD;
+        }
+    }
+}
+
+// If the round wanted more spare slots than there are, no contact gets any, since who asked first
+// is chance. Each keeps its deepest manifolds. Returns the number dropped.
+static uint64_t settleSpares(Round* round) {
+    m3Dynamics* dynamics = round->dynamics;
+    m3SpareManifolds* spares = &dynamics->spares;
+    int32_t wanted = round->sparesWanted;
+    if (wanted <= sparesLeft(spares)) {
+        spares->end += m3MaxInt(wanted - spares->releasedCount, 0);
+        spares->releasedCount = m3MaxInt(spares->releasedCount - wanted, 0);
+        return 0;
+    }
+    for (int32_t i = 0, count = round->changeCount; i < count; ++i) {
+        m3Contact* contact = &dynamics->contacts[dynamics->scratch.keyed[i].value];
+        int32_t held = m3MaxInt(contact->colouredCount, 1);
+        contact->manifoldCount = (uint8_t)m3MinInt(contact->manifoldCount, held);
+    }
+    return (uint64_t)wanted;
+}
+
+static void grow(m3Dynamics* dynamics, m3Contact* contact) {
+    m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
+    if (contact->colouredCount == 0) {
+        m3ReportBegin(dynamics, contact);
+        dynamics->touchingCount += 1;
+    }
+    for (int32_t i = contact->colouredCount; i < contact->manifoldCount; ++i) {
+        uint64_t free = m3FreeColours(a, b);
+        int32_t colour = free ? __builtin_ctzll(free) : M3_SHARED_COLOUR;
+        m3FlipColour(a, b, colour);
+        contact->buckets[i] = m3Bucket(colour, m3BucketPoints(contact->buckets[i]));
+    }
+    contact->colouredCount = contact->manifoldCount;
+}
+
+static void applyChanges(m3Dynamics* dynamics, int32_t count) {
+    m3Keyed* changes = dynamics->scratch.keyed;
+    m3SortKeyed(changes, count);
+    for (int32_t i = 0; i < count; ++i) {
+        m3Contact* contact = &dynamics->contacts[changes[i].value];
+        if (contact->manifoldCount == 0) {
+            m3ReportEnd(dynamics, contact);
+            dynamics->touchingCount -= 1;
+        }
+        if (contact->manifoldCount < contact->colouredCount) {
+            m3ReleaseManifolds(dynamics, contact, contact->manifoldCount);
+        }
+    }
+    for (int32_t i = 0; i < count; ++i) {
+        m3Contact* contact = &dynamics->contacts[changes[i].value];
+        if (contact->manifoldCount == 0) {
+            continue;
+        }
+        grow(dynamics, contact);
+        for (int32_t side = 0; side < 2; ++side) {
+            int32_t body = side == 0 ? contact->bodyA : contact->bodyB;
+            if (dynamics->bodies[body].isAsleep) {
+                m3WakeBody(dynamics, body);
+            }
+        }
+    }
+}
+
+uint64_t m3UpdateContacts(m3Dynamics* dynamics, m3Crew* crew, float dt) {
+    m3Scratch* scratch = &dynamics->scratch;
+    scratch->activeContactCount = m3Bitset_List(&dynamics->activeContacts, scratch->activeContacts);
+    scratch->isColliding = true;
+
+    // What one round wakes, the next one updates.
+    uint64_t dropped = 0;
+    for (int32_t first = 0; first < scratch->activeContactCount;) {
+        Round round = {.dynamics = dynamics, .dt = dt, .first = first};
+        first = scratch->activeContactCount;
+        m3Crew_For(crew, first - round.first, 32, updateRange, &round);
+        dropped += settleSpares(&round);
+        applyChanges(dynamics, round.changeCount);
+    }
+    scratch->isColliding = false;
+    m3PublishEndedContacts(dynamics);
+    return dropped;
+}
