@@ -1,6 +1,6 @@
 #include "destruction/destruction.h"
 
-#include "destruction/support.h"
+#include "destruction/search.h"
 #include "destruction/weld.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "destruction/shatter.h"
 
 #include "core/hash.h"
-#include "destruction/support.h"
+#include "destruction/search.h"
 
 enum {
     SITES_ACROSS = 10, // enough for a brick, when sites are a cell or more apart

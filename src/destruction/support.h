@@ -6,28 +6,10 @@
 // that is still held, and is never walked. On a dynamic body the heaviest side stands for the
 // support.
 //
-// Links are found as they are needed and never stored. What comes loose follows from the cells and
-// the poses alone, whatever the order of the search.
+// What comes loose does not depend on the order of the search.
 #pragma once
 
-#include "destruction/parts.h"
-
-typedef struct m3Search {
-    m3Parts table;
-    int32_t* open; // the sides that have not ended
-    int32_t body;  // whose shapes alone are searched, or M3_NONE for all enabled static shapes
-
-    bool wasHeld;    // a cut cell was in a proven volume
-    bool lostAnchor; // a cut cell was support itself, or touched it directly
-} m3Search;
-
-// The search that a body's volumes belong to, as m3Search.body.
-int32_t m3SearchOf(const m3Destruction* destruction, int32_t body);
-
-void m3BeginSearch(m3Destruction* destruction, int32_t body);
-
-// Before a shape goes or moves: starts a side at whatever touches it, except on `leavingBody`.
-void m3SeedAround(m3Destruction* destruction, int32_t shape, int32_t leavingBody);
+#include "destruction/search.h"
 
 // Finishes the search under way, and searches around the cuts of every draft.
 void m3LoosenVolumes(m3Destruction* destruction);
