@@ -32,20 +32,11 @@ end
 ---@param cell_size number
 ---@return mortar_app.Piece
 function pieces.make(random, center, cell_size)
-  local balls = {}
-  for i = 1, 3 do
-    local radius = random(1.7, 2.6)
-    local offset = random_rotation(random) * mortar.vec3(radius * random(0.7, 1), 0, 0)
-    balls[i] = { center = mortar.vec3(5, 5, 5) + offset, radius = radius }
-  end
   local grid = mortar.grid(11, 11, 11)
-  for cell = 0, 11 * 11 * 11 - 1 do
-    local x, y, z = cell % 11, cell // 11 % 11, cell // 121
-    for _, ball in ipairs(balls) do
-      if ball.center:distance{ x, y, z } <= ball.radius then
-        grid:set_voxel(x, y, z, 1)
-      end
-    end
+  for _ = 1, 3 do
+    local radius = random(1.75, 2.65)
+    local offset = random_rotation(random) * mortar.vec3(radius * random(0.7, 1), 0, 0)
+    grid:fill_sphere(mortar.vec3(5, 5, 5) + offset, radius, 1)
   end
   local rotation = random_rotation(random)
   local middle = mortar.vec3(5.5, 5.5, 5.5) * cell_size
