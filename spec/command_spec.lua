@@ -43,6 +43,7 @@ describe("the mortar command", function()
     assert_refused(2, "Did you mean '%-%-workers'", folder:mortar("bench", "--worker", "2"))
     assert_refused(2, "%-%-workers takes .* not '1.5'", folder:mortar("bench", "--workers", "1.5"))
     assert_refused(2, "'rubble'", folder:mortar("bench", "rubbel"))
+    assert_refused(2, "simd.*'avx2'", folder:mortar("bench", "--simd", "avx"))
     assert_refused(2, "mortar run %-%-help", folder:mortar("run"))
   end)
 

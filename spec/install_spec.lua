@@ -49,8 +49,9 @@ describe("an install that has been moved", function()
 
   it("exports from the shared library just the functions that the headers declare", function()
     local declared, exported = {}, {}
-    local headers = succeeds(folder:shell(("%s -E -I%s %s"):format(shell.compiler(),
-      shell.quote(prefix .. "/include"), shell.quote(prefix .. "/include/mortar/mortar.h"))))
+    folder:write("all.c", "#include <mortar/mortar.h>\n")
+    local headers = succeeds(folder:shell(
+      ("%s -E all.c -I%s"):format(shell.compiler(), shell.quote(prefix .. "/include"))))
     for name in headers:gmatch('visibility%("default"%)%)%)[^(;]-([%w_]+)%(') do
       declared[name] = true
     end

@@ -58,7 +58,7 @@ local function make_world(scene, options)
   end
   local made, world, message = pcall(mortar.world, def)
   if not made then
-    return nil, world
+    return nil, console.without_place(world)
   end
   return world, message
 end

@@ -16,6 +16,13 @@ function console.fail(status, format, ...)
   return status
 end
 
+---An error's message, less the line of this command that it blames.
+---@param problem any
+---@return string
+function console.without_place(problem)
+  return (tostring(problem):gsub("^.-%.lua:%d+: ", ""))
+end
+
 ---@param map table
 ---@return any[]
 function console.sorted_keys(map)

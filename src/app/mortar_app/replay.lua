@@ -45,7 +45,7 @@ local function verify(path, opened, options)
     workers = options.workers, simd = options.simd,
   })
   if not ran then
-    return console.fail(status.unusable, "%s", verified)
+    return console.fail(status.unusable, "%s", console.without_place(verified))
   elseif options.json then
     console.print_json{
       file = path, steps = opened.steps, verified = verified or false, code = code, step = step,

@@ -119,7 +119,7 @@ local function watch_worlds(options)
   rawset(mortar, "world", function(def)
     local made, world, message, code = pcall(make_world, with_options(def))
     if not made then
-      error(world, 2)
+      error(console.without_place(world), 2)
     elseif not world then
       return nil, message, code
     elseif not watched.world then
@@ -150,9 +150,12 @@ local function print_result(watched, returned)
   return status.ok
 end
 
--- The traceback stops at the script: the frames of this command are no help to its author.
+-- The frames of this command are no help to a script's author.
 local function describe_error(problem)
-  return (debug.traceback(tostring(problem), 2):gsub("\n[^\n]*'xpcall'\n[^\n]*mortar_app.*$", ""))
+  local trace = debug.traceback(tostring(problem), 2)
+    :gsub("\n[^\n]*'xpcall'\n[^\n]*mortar_app.*$", "")
+    :gsub("\n\t[^\n]*mortar_app[^\n]*", "")
+  return trace
 end
 
 ---@param options table
