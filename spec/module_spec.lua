@@ -91,7 +91,8 @@ describe("the module", function()
     for _ = 1, 1000 do
       body:pose()
     end
-    assert.equal(before, collectgarbage "count")
+    local after = collectgarbage "count"
+    assert.equal(before, after)
   end)
 
   it("finds bodies by name and tag, in slot order, in a copy of the world too", function()

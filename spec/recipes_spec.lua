@@ -154,8 +154,8 @@ for _, name in ipairs { "box", "hull", "boxes", "voxels" } do
       local world <close> = mortar.world {}
       add_crumbs(world, 1)
       assert.error_matches(function() world:spawn_fragments(recipes[name]) end, "makes a recipe")
-      assert.error_matches(function() world:spawn_fragments(recipes[name] { friction = -1 }) end,
-        "recipes_spec.lua:%d+: world:spawn_fragments: friction")
+      local _, message = pcall(world.spawn_fragments, world, recipes[name] { friction = -1 })
+      assert.matches("recipes_spec.lua:%d+: world:spawn_fragments: friction is %-1", message)
       assert.equal(1, #world:bodies())
     end)
   end)
