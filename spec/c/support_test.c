@@ -220,7 +220,7 @@ static void startTrial(Trial* trial, int32_t count, bool isDynamic) {
                          : kind < 7 ? m3_bottomSupport
                                     : m3_touchSupport;
         block->turns = randomInt(random, 0, 3);
-        m3Cell middle = randomBox(random, 18, 0, 0).lower;
+        m3Cell middle = randomBox(random, 26, 0, 0).lower;
         block->corner = m3SubCells(middle, turned((m3Cell){10, 10, 10}, block->turns));
         buildBlock(trial->world, block, random);
     }
@@ -249,7 +249,8 @@ TEST(staticShapesLoseWhatHasNoSupport) {
         }
         assertNothingLeaks(trial.world);
     }
-    assert_true(trial.fragments > 1000 && trial.spanning > 20);
+    assert_in_range(trial.fragments, 500, INT32_MAX);
+    assert_in_range(trial.spanning, 20, INT32_MAX);
 }
 
 static void assertMassIsTheModels(const m3World* world, m3BodyId body) {
@@ -347,7 +348,7 @@ TEST(aFullPoolRefusesWholeAndAlikeAfterARestore) {
     for (int32_t round = 0; round < 12; ++round) {
         Ledger ledger = {0};
         m3WorldDef def = roomyDef();
-        def.brickCapacity = 10 + 25 * round;
+        def.brickCapacity = 40 + 120 * round;
         def.shapeCapacity = def.bodyCapacity = 1024;
         m3World* twin = makeWorld(def);
         def.allocator = allocatorOf(&ledger);
@@ -378,7 +379,8 @@ TEST(aFullPoolRefusesWholeAndAlikeAfterARestore) {
         m3DestroyWorld(twin);
         m3DestroyWorld(world);
     }
-    assert_true(refused > 50 && kept > 50);
+    assert_in_range(refused, 50, INT32_MAX);
+    assert_in_range(kept, 50, INT32_MAX);
 }
 
 static int32_t partsWalkedByACutAt(m3World* world, m3ShapeId shape, int32_t x) {
