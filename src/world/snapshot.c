@@ -191,18 +191,24 @@ uint64_t m3World_HashQuery(const m3World* world) {
     return m3HashState(world->state);
 }
 
+// Measuring and writing use the state's scratch, so each needs the world to itself.
 size_t m3World_GetSnapshotSizeQuery(const m3World* world) {
-    return m3WriteSnapshot(world, NULL, NULL).size;
+    m3FloatMode hostMode;
+    if (m3BeginChange((m3World*)world, &hostMode) != m3_success) {
+        return 0;
+    }
+    size_t size = m3WriteSnapshot(world, NULL, NULL).size;
+    m3EndChange((m3World*)world, hostMode);
+    return size;
 }
 
 m3Result m3World_SnapshotQuery(const m3World* world, void* buffer, size_t size, size_t* written) {
-    // Writing sorts the contacts in the step's scratch, so it needs the world to itself.
     m3FloatMode hostMode;
     m3Result result = m3BeginChange((m3World*)world, &hostMode);
     if (result != m3_success) {
         return result;
     }
-    size_t needed = m3World_GetSnapshotSizeQuery(world);
+    size_t needed = m3WriteSnapshot(world, NULL, NULL).size;
     if (needed <= size) {
         m3Buffer target = {.bytes = buffer, .capacity = size};
         *written = m3WriteSnapshot(world, m3Buffer_Append, &target).size;
