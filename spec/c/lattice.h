@@ -17,6 +17,7 @@ typedef struct Block {
     m3ShapeId id;
     m3BodyId body;
     bool isPresent, isChunk, isBox; // a box is a solid shape without cells
+    bool isTree;                    // its cells start as one group, on its bottom layer
     m3Support support;
     m3Cell corner;
     int32_t turns, side;
@@ -139,7 +140,7 @@ static inline bool isLoose(const Model* model, int32_t group) {
 
 static inline void removeLoose(Model* model, Block* block) {
     for (int32_t i = 0; i < CELLS; ++i) {
-        if (block->values[i] && isLoose(model, block->group[i])) {
+        if (isLoose(model, block->group[i]) && block->values[i]) {
             block->values[i] = 0;
             block->isLost[i] = true;
         }
@@ -179,9 +180,11 @@ static inline void settle(Model* model) {
             }
         }
     }
-    for (int32_t node = 0; node < model->count * CELLS; ++node) {
-        if (model->blocks[node / CELLS].isLost[node % CELLS]) {
-            floodAround(model, onLattice(model->blocks + node / CELLS, node % CELLS));
+    for (const Block* block = model->blocks; block < model->blocks + model->count; ++block) {
+        for (int32_t i = hasLost(block) ? 0 : CELLS; i < CELLS; ++i) {
+            if (block->isLost[i]) {
+                floodAround(model, onLattice(block, i));
+            }
         }
     }
     if (model->isDynamic) {
@@ -203,6 +206,27 @@ static inline m3CellBox randomBox(Random* random, int32_t side, int32_t thin, in
         upper[axis] = m3ClampInt(start + length, 0, side - 1);
     }
     return (m3CellBox){m3CellFromArray(lower), m3CellFromArray(upper)};
+}
+
+// The first solid cell from a random one on, or failing that one of the bottom layer.
+static inline m3Cell randomSolid(const Block* block, Random* random) {
+    int32_t start = randomInt(random, 0, CELLS - 1);
+    for (int32_t i = 0; i < CELLS; ++i) {
+        if (block->values[(start + i) % CELLS]) {
+            return cellOf((start + i) % CELLS);
+        }
+    }
+    return (m3Cell){8, 0, 8};
+}
+
+static inline m3CellBox randomBranch(const Block* block, Random* random, int32_t length) {
+    m3Cell start = randomSolid(block, random), end = start;
+    int32_t face = block->values[indexOf(start)] ? randomInt(random, 0, 5) : 3;
+    for (int32_t i = 0; i < length; ++i) {
+        end = m3CellBeyond(end, face);
+    }
+    m3CellBox cube = {{0, 0, 0}, {block->side - 1, block->side - 1, block->side - 1}};
+    return m3CellBox_Intersect(cube, (m3CellBox){m3MinCells(start, end), m3MaxCells(start, end)});
 }
 
 // Returns the number of cells that it emptied.
@@ -240,6 +264,7 @@ static inline void buildBlock(m3World* world, Block* block, Random* random) {
     assert_ok(m3CreateGrid(block->side, block->side, block->side, NULL, &grid));
     for (int32_t i = 0; i < 30; ++i) {
         m3CellBox box = randomBox(random, block->side, 1, i % 2 ? 18 : 6);
+        box = block->isTree ? randomBranch(block, random, 12) : box;
         int32_t value = randomInt(random, 1, 3), lower[3], upper[3];
         m3CellToArray(box.lower, lower);
         m3CellToArray(box.upper, upper);

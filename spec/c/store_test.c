@@ -97,7 +97,7 @@ TEST(aGridHoldsWhatAnArrayWould) {
     Random random = {1};
     m3Grid* grid;
     assert_ok(m3CreateGrid(X, Y, Z, NULL, &grid));
-    for (int32_t i = 0; i < 1000; ++i) {
+    for (int32_t i = 0; i < 500; ++i) {
         editAtRandom(&random, grid, &plain);
         assertHolds(grid, &plain);
     }

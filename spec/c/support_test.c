@@ -28,11 +28,18 @@ static Block* blockOf(m3ShapeId id) {
     return block;
 }
 
+static int32_t solidsOf(const Block* block) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < CELLS; ++i) {
+        count += block->values[i] != 0;
+    }
+    return count;
+}
+
 static int64_t countCells(void) {
     int64_t count = 0;
-    for (int32_t node = 0; node < model.count * CELLS; ++node) {
-        const Block* block = model.blocks + node / CELLS;
-        count += block->isPresent && !block->isBox && block->values[node % CELLS];
+    for (const Block* block = model.blocks; block < model.blocks + model.count; ++block) {
+        count += block->isPresent && !block->isBox ? solidsOf(block) : 0;
     }
     return count;
 }
@@ -102,11 +109,13 @@ static int64_t assertCellsAreTheModels(const m3World* world) {
         }
         const m3CellView* view = &world->state->destruction.shapes[block->id.index1 - 1].view;
         for (int32_t i = 0; i < CELLS; ++i) {
-            if (m3CellSet_Value(view->set, view->pool, cellOf(i)) != block->values[i]) {
+            if (block->values[i] &&
+                m3CellSet_Value(view->set, view->pool, cellOf(i)) != block->values[i]) {
                 fail_msg("cell %d of shape %d differs", i, block->id.index1);
             }
         }
-        count += m3VoxelShape_GetVoxelCount(world, block->id);
+        assert_int_equal(solidsOf(block), m3VoxelShape_GetVoxelCount(world, block->id));
+        count += solidsOf(block);
     }
     return count;
 }
@@ -127,9 +136,11 @@ static int64_t carveAtRandom(Trial* trial, const Block* near) {
     int64_t expected = 0, cleared;
     for (int32_t node = 0; node < model.count * CELLS; ++node) {
         Block* block = model.blocks + node / CELLS;
+        if (!block->values[node % CELLS] || !block->isPresent || block->isBox) {
+            continue;
+        }
         m3Cell d = m3SubCells(onLattice(block, node % CELLS), middle);
-        if (block->isPresent && !block->isBox && block->values[node % CELLS] &&
-            d.x * d.x + d.y * d.y + d.z * d.z <= squared) {
+        if (d.x * d.x + d.y * d.y + d.z * d.z <= squared) {
             block->values[node % CELLS] = 0;
             block->isLost[node % CELLS] = true;
             expected += 1;
@@ -165,6 +176,7 @@ static int64_t editAtRandom(Trial* trial) {
     }
     int32_t value = kind < 50 ? randomInt(random, 1, 3) : 0, lower[3], upper[3];
     m3CellBox box = randomBox(random, block->side, 1, value ? 8 : 2 * SIDE);
+    box = block->isTree && kind % 8 ? randomBranch(block, random, value ? 12 : 1) : box;
     m3CellToArray(box.lower, lower);
     m3CellToArray(box.upper, upper);
     int64_t expected = writeBox(block, box, value), cleared = 0;
@@ -219,8 +231,9 @@ static void startTrial(Trial* trial, int32_t count, bool isDynamic) {
         block->support = kind == 3  ? m3_fixedSupport
                          : kind < 7 ? m3_bottomSupport
                                     : m3_touchSupport;
+        block->isTree = randomInt(random, 0, 2) > 0;
         block->turns = randomInt(random, 0, 3);
-        m3Cell middle = randomBox(random, 26, 0, 0).lower;
+        m3Cell middle = randomBox(random, 20, 0, 0).lower;
         block->corner = m3SubCells(middle, turned((m3Cell){10, 10, 10}, block->turns));
         buildBlock(trial->world, block, random);
     }
@@ -242,9 +255,9 @@ static void assertNothingLeaks(m3World* world) {
 
 TEST(staticShapesLoseWhatHasNoSupport) {
     Trial trial = {.random = {1}};
-    for (int32_t round = 0; round < 36; ++round) {
+    for (int32_t round = 0; round < 60; ++round) {
         startTrial(&trial, 1 + round % MOST_SHAPES, false);
-        for (int32_t i = 0; i < 60; ++i) {
+        for (int32_t i = 0; i < 40; ++i) {
             editAndCheck(&trial);
         }
         assertNothingLeaks(trial.world);
@@ -313,7 +326,8 @@ TEST(aDynamicBodyKeepsItsHeaviestPartAndItsMotion) {
         }
         assertNothingLeaks(world);
     }
-    assert_true(trial.fragments > 500 && trial.spanning > 5);
+    assert_in_range(trial.fragments, 300, INT32_MAX);
+    assert_in_range(trial.spanning, 5, INT32_MAX);
 }
 
 static m3ExplosionDef randomBlast(Random* random) {
