@@ -52,7 +52,7 @@ end
 ---Adds a house on plot number `plot`, and returns a point in its front wall.
 local function add_house(world, origin, plot, random)
   local x, z = origin + plot % 8 * PLOT, plot // 8 * PLOT
-  local width, depth = math.floor(random(79, 101)), math.floor(random(79, 101))
+  local width, depth = math.floor(random(79, 102)), math.floor(random(79, 102))
   local storey, height = make_storey(width, depth), STOREY * CELL_SIZE
   add_volume(world, { x, 0, z }, storey, "static", "bottom")
   add_volume(world, { x, height, z }, storey, "static", "touch")
