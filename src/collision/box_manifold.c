@@ -161,8 +161,7 @@ void m3CollideBoxes(m3Vec3 halfA, m3Vec3 halfB, const m3Frame* bInA, float margi
         return;
     }
 
-    float innerRadius = m3Min(m3MinComponent(halfA), m3MinComponent(halfB));
-    float graze = m3Min(0.5f * M3_LINEAR_SLOP, 0.25f * innerRadius);
+    float graze = m3GrazeDepth(m3Min(m3MinComponent(halfA), m3MinComponent(halfB)));
     bool usesB =
         facesB[axisB] > facesA[axisA] + (*hint == m3_faceOfB ? -M3_AXIS_BIAS : M3_AXIS_BIAS);
     *hint = usesB ? m3_faceOfB : m3_faceOfA;

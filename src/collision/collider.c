@@ -81,7 +81,13 @@ int32_t m3Collide(const m3Collider* a, const m3Collider* b, m3Transform bInA, fl
     if (a->type == m3_cellCollider || b->type == m3_cellCollider) {
         return m3Cells_Collide(a, b, bInA, margin, patches);
     }
-    return m3CollideConvex(a, b, bInA, margin, hint, patches);
+    if (!m3CollideConvex(a, b, bInA, margin, hint, patches)) {
+        return 0;
+    }
+
+    // Two boxes have seen to this already.
+    bool mayTrip = a->type == m3_boxCollider && b->type != m3_boxCollider;
+    return !(mayTrip && m3TripsOnEdge(a->halfExtents, b, bInA, margin, patches));
 }
 
 float m3TimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep) {

@@ -50,6 +50,11 @@ static inline void m3Patch_Flip(m3Patch* patch, const m3Frame* bInA) {
     }
 }
 
+// An overlap thinner than this, in metres, is no more than what resting on a surface gives.
+static inline float m3GrazeDepth(float innerRadius) {
+    return m3Min(0.5f * M3_LINEAR_SLOP, 0.25f * innerRadius);
+}
+
 typedef enum m3AxisKind {
     m3_noAxis,
     m3_faceOfA,
