@@ -10,3 +10,7 @@ foreach(source ${tests})
     target_link_libraries(${name} PRIVATE mortar PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(reseal ../support/reseal.c)
+target_include_directories(reseal PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(reseal PRIVATE mortar)

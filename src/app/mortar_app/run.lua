@@ -169,6 +169,7 @@ function run.execute(options)
   _G.arg = table.move(options.arguments, 1, #options.arguments, 1, {
     [-1] = options.program, [0] = options.file,
   })
+  package.loaded.argparse = nil -- it keeps the `arg` that it saw when it was loaded
   if options.seed then
     math.randomseed(options.seed)
   end
