@@ -42,7 +42,8 @@ describe("volumes in contact:", function()
 
   it("rods that cross edge to edge do not pass through each other", function()
     local turn = math.pi / 4
-    add("static", block(30, 1, 1), { -1.5, 0, 0 }, { rotation = quat.axis_angle({ 1, 0, 0 }, -turn) })
+    add("static", block(30, 1, 1), { -1.5, 0, 0 },
+      { rotation = quat.axis_angle({ 1, 0, 0 }, -turn) })
     local rod = add("dynamic", block(1, 1, 30), { 0, 0.2, -1.5 },
       { rotation = quat.axis_angle({ 0, 0, 1 }, turn) })
     world:run(15)
@@ -107,7 +108,8 @@ describe("volumes in contact:", function()
     local piece = stepped(mortar.grid(14, 12, 14), function(grid, ...) grid:fill_box(...) end)
     local roof = stepped(block(14, 12, 14), function(grid, a, b) grid:clear_box(a, b) end)
     for i = 0, 5 do
-      local position, fields = { 3.3 * i, 5, 100 * i }, { rotation = quat.axis_angle({ 0, 1, 0 }, i) }
+      local position = { 3.3 * i, 5, 100 * i }
+      local fields = { rotation = quat.axis_angle({ 0, 1, 0 }, i) }
       add("static", roof, position, fields)
       local body = add("dynamic", piece, position, fields)
       world:run(45)
@@ -126,7 +128,8 @@ describe("volumes in contact:", function()
 
   it("a piece deep inside the ground comes up gently", function()
     add("static", block(100, 40, 100):clear_box({ 0, 0, 0 }, { 0, 0, 0 }), { -5, -4, -5 })
-    local body = add("dynamic", block(6, 4, 5), { 0, -1.5, 0 }, { rotation = quat.euler(0.3, 0.5, 0.1) })
+    local body = add("dynamic", block(6, 4, 5), { 0, -1.5, 0 },
+      { rotation = quat.euler(0.3, 0.5, 0.1) })
     world:run(400, { each = function() assert.is_true(body:linear_velocity():length() < 5) end })
     assert.near(0.25, body:world_center().y, 0.055)
     assert.is_false(body:is_awake())

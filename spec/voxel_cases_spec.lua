@@ -65,7 +65,9 @@ for _, kind in ipairs{ { "chunks", add_chunks }, { "a volume", add_volume } } do
         body:add_hull{ friction = 0, points = { { -0.3, -0.1, -0.2 }, { 0.3, -0.1, -0.2 },
           { 0.2, -0.1, 0.3 }, { -0.2, -0.1, 0.3 }, { 0, 0.2, 0 } } }
       end },
-      { "voxel block", 0, function(body) body:add_volume{ grid = block(4, 4, 4), friction = 0 } end },
+      { "voxel block", 0, function(body)
+        body:add_volume{ grid = block(4, 4, 4), friction = 0 }
+      end },
     }
     for _, slider in ipairs(sliders) do
       it("a " .. slider[1] .. " glides over every seam without a bump", function()

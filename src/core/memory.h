@@ -23,3 +23,11 @@ void* m3Reserve(m3Memory* memory, size_t count, size_t size);
     ((array) = m3Reserve(memory, (size_t)(count), sizeof *(array)))
 
 void m3ReleaseAll(m3Memory* memory);
+
+// Starts to bring some bytes into the cache.
+static inline void m3Prefetch(const void* start, size_t size) {
+    for (size_t offset = 0; offset < size; offset += 64) {
+        __builtin_prefetch((const char*)start + offset);
+    }
+    __builtin_prefetch((const char*)start + size - 1);
+}

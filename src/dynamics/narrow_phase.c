@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "collision/cells/view.h"
 #include "dynamics/dynamics.h"
 #include "dynamics/manifold.h"
 #include "dynamics/solver/solver.h"
@@ -12,6 +13,10 @@
 // shape's inner radius. The distance is under the speculative one, so no touch is missed.
 #define REUSE_DISTANCE (0.5f * M3_SPECULATIVE_DISTANCE)
 #define REUSE_SHARE 0.2f
+
+enum {
+    BATCH = 256
+};
 
 typedef struct Round {
     m3Dynamics* dynamics;
@@ -119,9 +124,13 @@ static bool hasBarelyMoved(const m3Contact* contact, m3Vec3 drift, m3Quat rotati
     return moved < contact->slack;
 }
 
-static m3Link update(Round* round, int32_t slot) {
-    const m3Dynamics* dynamics = round->dynamics;
-    m3Contact* contact = &dynamics->contacts[slot];
+static m3Contact* contactAt(const m3Dynamics* dynamics, int32_t index) {
+    return &dynamics->contacts[dynamics->scratch.activeContacts[index]];
+}
+
+// Writes an active contact's link. False if its manifolds must be made anew.
+static bool follow(const m3Dynamics* dynamics, int32_t index) {
+    m3Contact* contact = contactAt(dynamics, index);
     const m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
     m3Link link = {.bodyB = M3_FIRST_BODY_RECORD + contact->bodyB};
     m3Pose now = {b->center, b->rotation};
@@ -135,35 +144,86 @@ static m3Link update(Round* round, int32_t slot) {
     }
 
     m3Vec3 drift = m3SubPos(now.position, contact->reference.position);
-    if (hasBarelyMoved(contact, drift, now.rotation, b->reach)) {
+    bool holds = hasBarelyMoved(contact, drift, now.rotation, b->reach);
+    if (holds) {
         link.drift = drift;
     } else {
         contact->reference = now;
-        remake(round, slot);
     }
-    return link;
+    dynamics->solver->links[index] = link;
+    return holds;
+}
+
+static void noteOutcome(Round* round, int32_t index) {
+    const m3Dynamics* dynamics = round->dynamics;
+    m3Solver* solver = dynamics->solver;
+    int32_t slot = dynamics->scratch.activeContacts[index];
+    const m3Contact* contact = &dynamics->contacts[slot];
+    int32_t count = contact->manifoldCount;
+    bool wakes = count > 0 && (dynamics->bodies[contact->bodyA].isAsleep ||
+                               dynamics->bodies[contact->bodyB].isAsleep);
+    if (count != contact->colouredCount || wakes) {
+        dynamics->scratch.keyed[round->changeCount++] = (m3Keyed){m3ContactKey(contact), slot};
+        solver->linkBuckets[index] = M3_SEE_CONTACT;
+    } else if (count > 1) {
+        solver->linkBuckets[index] = M3_SEE_CONTACT;
+    } else {
+        solver->linkBuckets[index] = count == 1 ? contact->buckets[0] : M3_NO_MANIFOLD;
+    }
+}
+
+// A pile outgrows the cache, and waiting for each record in turn would take as long as the work.
+// So both passes ask for records a few contacts ahead, one link of the chain at a time.
+
+static void prefetchRecords(const m3Dynamics* dynamics, int32_t index) {
+    int32_t slot = dynamics->scratch.activeContacts[index];
+    const m3Contact* contact = &dynamics->contacts[slot];
+    m3Prefetch(&dynamics->shapes[contact->shapes[0]], offsetof(m3Shape, mass));
+    m3Prefetch(&dynamics->shapes[contact->shapes[1]], offsetof(m3Shape, mass));
+    __builtin_prefetch(&dynamics->bodies[contact->bodyA].position);
+    __builtin_prefetch(&dynamics->bodies[contact->bodyB].position);
+    __builtin_prefetch(&dynamics->bodies[contact->bodyB].localCenter);
+    for (int32_t i = 0; i < contact->manifoldCount; ++i) {
+        m3Prefetch(&dynamics->manifolds[m3ManifoldSlot(contact, slot, i)], sizeof(m3Manifold));
+    }
+}
+
+static void prefetchCells(const m3Dynamics* dynamics, int32_t index) {
+    for (int32_t side = 0; side < 2; ++side) {
+        const m3Shape* shape = &dynamics->shapes[contactAt(dynamics, index)->shapes[side]];
+        if (shape->collider.type == m3_cellCollider) {
+            m3CellView_Prefetch(shape->collider.cells);
+        }
+    }
+}
+
+static void updateBatch(Round* round, int32_t begin, int32_t end) {
+    const m3Dynamics* dynamics = round->dynamics;
+    int32_t stale[BATCH], staleCount = 0;
+    for (int32_t i = begin; i < end; ++i) {
+        const m3Contact* soon = contactAt(dynamics, m3MinInt(i + 4, end - 1));
+        __builtin_prefetch(contactAt(dynamics, m3MinInt(i + 12, end - 1)));
+        __builtin_prefetch(&dynamics->bodies[soon->bodyA]);
+        __builtin_prefetch(&dynamics->bodies[soon->bodyB]);
+        if (follow(dynamics, i)) {
+            noteOutcome(round, i);
+        } else {
+            __builtin_prefetch(contactAt(dynamics, i)->shapes);
+            stale[staleCount++] = i;
+        }
+    }
+    for (int32_t i = 0; i < staleCount; ++i) {
+        prefetchRecords(dynamics, stale[m3MinInt(i + 2, staleCount - 1)]);
+        prefetchCells(dynamics, stale[m3MinInt(i + 1, staleCount - 1)]);
+        remake(round, dynamics->scratch.activeContacts[stale[i]]);
+        noteOutcome(round, stale[i]);
+    }
 }
 
 static void updateRange(int32_t begin, int32_t end, void* context) {
     Round* round = context;
-    const m3Dynamics* dynamics = round->dynamics;
-    m3Solver* solver = dynamics->solver;
-    for (int32_t i = round->first + begin; i < round->first + end; ++i) {
-        int32_t slot = dynamics->scratch.activeContacts[i];
-        const m3Contact* contact = &dynamics->contacts[slot];
-        solver->links[i] = update(round, slot);
-
-        int32_t count = contact->manifoldCount;
-        bool wakes = count > 0 && (dynamics->bodies[contact->bodyA].isAsleep ||
-                                   dynamics->bodies[contact->bodyB].isAsleep);
-        if (count != contact->colouredCount || wakes) {
-            dynamics->scratch.keyed[round->changeCount++] = (m3Keyed){m3ContactKey(contact), slot};
-            solver->linkBuckets[i] = M3_SEE_CONTACT;
-        } else if (count > 1) {
-            solver->linkBuckets[i] = M3_SEE_CONTACT;
-        } else {
-            solver->linkBuckets[i] = count == 1 ? contact->buckets[0] : M3_NO_MANIFOLD;
-        }
+    for (int32_t i = begin; i < end; i += BATCH) {
+        updateBatch(round, round->first + i, round->first + m3MinInt(i + BATCH, end));
     }
 }
 

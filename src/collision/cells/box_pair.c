@@ -54,7 +54,7 @@ static void measureAxes(const m3BoxPair* pair, const m3PlacedBox* const boxes[2]
 static float widestGap(const Axes* axes) {
     const m3Quad* gaps = axes->gaps;
     m3Quad edges = m3QuadMax(m3QuadMax(gaps[2], gaps[3]), gaps[4]);
-    return m3QuadGreatest(m3QuadMax(m3QuadMax(gaps[0], gaps[1]), edges))[0];
+    return m3QuadTop(m3QuadMax(m3QuadMax(gaps[0], gaps[1]), edges))[0];
 }
 
 // A bit for each axis with a gap of at least `least`.

@@ -15,7 +15,7 @@ void m3Cells_MeasureHeights(const m3CellView* view, m3Quad direction, m3Heights*
                             m3UnpackAxis(corners, 2) * perCell[2];
         top = m3QuadMax(top, heights->boxes[i]);
     }
-    heights->top = m3QuadGreatest(top)[0];
+    heights->top = m3QuadTop(top)[0];
 }
 
 uint64_t m3Cells_BoxesAbove(const m3CellView* view, const m3Heights* heights, float level) {
@@ -28,17 +28,19 @@ uint64_t m3Cells_BoxesAbove(const m3CellView* view, const m3Heights* heights, fl
 
 // The window is in cells, counted as the list is.
 static uint64_t listedIn(const m3CellView* view, m3QuadBox window) {
-    uint64_t apart = 0;
-    for (int32_t first = 0; first < view->boxCount; first += 4) {
-        const m3ListedBoxes* four = &view->boxes[first >> 2];
-        m3IntQuad outside = {0};
-        for (int32_t axis = 0; axis < 3; ++axis) {
-            outside |= (m3UnpackAxis(four->lower, axis) > window.upper[axis]) |
-                       (m3UnpackAxis(four->upper, axis) < window.lower[axis]);
-        }
-        apart |= (uint64_t)m3QuadBits(outside) << first;
+    const m3Quad least = m3QuadSplat(0.0f), most = m3QuadSplat(M3_LISTED_SIDE);
+    if (m3AnyAxis((window.upper < least) | (window.lower > most))) {
+        return 0;
     }
-    return ~apart & ((UINT64_C(1) << view->boxCount) - 1);
+    m3Quad lower = m3QuadClamp(window.lower, least, most);
+    m3IntQuad first = m3TruncateQuad(lower);
+    int32_t low = m3PackCorner(first - (m3QuadFromInts(first) < lower));
+    int32_t high = m3PackCorner(m3TruncateQuad(m3QuadClamp(window.upper, least, most)));
+    uint64_t listed = 0;
+    for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
+        listed |= (uint64_t)m3QuadBits(m3ListedBetween(&view->boxes[i], low, high)) << 4 * i;
+    }
+    return listed & ((UINT64_C(1) << view->boxCount) - 1);
 }
 
 void m3BoxCursor_Start(m3BoxCursor* cursor, const m3CellView* view, m3QuadBox window) {

@@ -5,7 +5,7 @@
 
 enum {
     M3_LISTED_BITS = 10,
-    M3_LISTED_SIDE = (1 << M3_LISTED_BITS) - 1
+    M3_LISTED_SIDE = (1 << (M3_LISTED_BITS - 1)) - 1
 };
 
 static inline int32_t m3PackCorner(m3IntQuad corner) {
@@ -29,7 +29,15 @@ static inline m3QuadBox m3Cells_ListedBox(const m3CellView* view, int32_t index)
 
 // One coordinate of four packed corners.
 static inline m3Quad m3UnpackAxis(m3IntQuad corners, int32_t axis) {
-    return m3QuadFromInts(corners >> M3_LISTED_BITS * axis & (int32_t)M3_LISTED_SIDE);
+    return m3QuadFromInts(corners >> M3_LISTED_BITS * axis & ((1 << M3_LISTED_BITS) - 1));
+}
+
+// Which of four listed boxes have a lower corner of at most `high` and an upper one of at least
+// `low`, on every axis. A field's spare bit is set before the subtraction, and survives it unless
+// the field borrows.
+static inline m3IntQuad m3ListedBetween(const m3ListedBoxes* four, int32_t low, int32_t high) {
+    const int32_t spare = m3PackCorner((m3IntQuad){1, 1, 1, 0} * (M3_LISTED_SIDE + 1));
+    return (((high | spare) - four->lower) & ((four->upper | spare) - low) & spare) == spare;
 }
 
 // A box's faces, edges and corners are bits x + 3 y + 9 z, where each of x, y and z is 0 at the
@@ -87,7 +95,7 @@ static inline bool m3BoxCursor_Next(m3BoxCursor* cursor) {
     }
     int32_t index = m3LowestBit(cursor->listed);
     m3QuadBox box = m3Cells_ListedBox(view, index);
-    cursor->spare = view->boxes[index >> 2].spare[index & 3];
+    cursor->spare = view->spare[index];
     cursor->listed &= cursor->listed - 1;
     cursor->cells = (m3LatticeBox){m3TruncateQuad(box.lower), m3TruncateQuad(box.upper)};
     cursor->extent = (m3QuadBox){box.lower * view->cellSize, box.upper * view->cellSize};

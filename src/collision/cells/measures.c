@@ -7,14 +7,37 @@ static m3QuadBox listedExtent(const m3CellView* view, int32_t index) {
     return (m3QuadBox){box.lower * view->cellSize, box.upper * view->cellSize};
 }
 
+// The least and the greatest of each coordinate over the listed boxes, four boxes at a time.
+static m3QuadBox placeListedBoxes(const m3CellView* view, const m3QuadFrame* frame) {
+    m3QuadBox ranges[3] = {M3_NO_QUAD_BOX, M3_NO_QUAD_BOX, M3_NO_QUAD_BOX};
+    for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
+        // Twice each box's centre and half extents. A field's spare bit takes the carry.
+        m3IntQuad sums = view->boxes[i].upper + view->boxes[i].lower;
+        m3IntQuad sides = view->boxes[i].upper - view->boxes[i].lower;
+        m3QuadVec3 center = {m3UnpackAxis(sums, 0), m3UnpackAxis(sums, 1), m3UnpackAxis(sums, 2)};
+        m3QuadVec3 half = {m3UnpackAxis(sides, 0), m3UnpackAxis(sides, 1), m3UnpackAxis(sides, 2)};
+        for (int32_t axis = 0; axis < 3; ++axis) {
+            m3Vec3 row = {frame->axes[0][axis], frame->axes[1][axis], frame->axes[2][axis]};
+            m3Quad middle = m3QuadDot(&center, row), reach = m3QuadDot(&half, m3AbsEach(row));
+            ranges[axis] =
+                m3JoinQuadBoxes(ranges[axis], (m3QuadBox){middle - reach, middle + reach});
+        }
+    }
+    m3Quad origin = m3PlacePoint(frame, m3Cells_Extent(view).lower);
+    m3Quad lower = {0}, upper = {0};
+    for (int32_t axis = 0; axis < 3; ++axis) {
+        lower[axis] = -m3QuadTop(-ranges[axis].lower)[0];
+        upper[axis] = m3QuadTop(ranges[axis].upper)[0];
+    }
+    float scale = 0.5f * view->cellSize;
+    return (m3QuadBox){origin + scale * lower, origin + scale * upper};
+}
+
 // A rounded piece is far smaller than its turned bounds, so its boxes are used when it has a list.
 m3Aabb m3Cells_Bounds(const m3CellView* view, m3Transform transform) {
     m3QuadFrame frame = m3QuadFrameOf(transform);
-    m3QuadBox bounds =
-        view->boxCount > 0 ? M3_NO_QUAD_BOX : m3PlaceBox(&frame, m3Cells_Extent(view));
-    for (int32_t i = 0; i < view->boxCount; ++i) {
-        bounds = m3JoinQuadBoxes(bounds, m3PlaceBox(&frame, listedExtent(view, i)));
-    }
+    m3QuadBox bounds = view->boxCount > 1 ? placeListedBoxes(view, &frame)
+                                          : m3PlaceBox(&frame, m3Cells_Extent(view));
     return (m3Aabb){m3VecOf(bounds.lower), m3VecOf(bounds.upper)};
 }
 

@@ -1,6 +1,7 @@
 // Looking at single cells, across welds too.
 #include "collision/cells/occupancy.h"
 
+#include "collision/cells/cover.h"
 #include "geometry/hull.h"
 
 // A cell of a view or, after steps across welds, of one of its neighbours.
@@ -22,9 +23,31 @@ static inline bool stepThrough(Walker* walker, int32_t face) {
     return m3CellSet_Has(walker->view->set, walker->view->pool, cell);
 }
 
+// The list answers without a walk through the tree. The cell is within the view's bounds.
+static inline bool isListed(const m3CellView* view, m3IntQuad cell) {
+    int32_t corner = m3PackCorner(cell - m3Cells_Lattice(view).lower);
+    int32_t opposite = corner + m3PackCorner((m3IntQuad){1, 1, 1, 0});
+    m3IntQuad holds = {0};
+    for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
+        holds |= m3ListedBetween(&view->boxes[i], opposite, corner);
+    }
+    return m3QuadBits(holds) != 0;
+}
+
+static inline bool isCovered(const m3CellView* view, m3IntQuad cell, int32_t face) {
+    static const m3IntQuad steps[6] = {{-1, 0, 0, 0}, {1, 0, 0, 0},  {0, -1, 0, 0},
+                                       {0, 1, 0, 0},  {0, 0, -1, 0}, {0, 0, 1, 0}};
+    if (view->boxCount == 0 || view->welds[face] != NULL) {
+        Walker walker = {view, m3CellOfQuad(cell)};
+        return stepThrough(&walker, face);
+    }
+    m3IntQuad beyond = cell + steps[face];
+    m3LatticeBox bounds = m3Cells_Lattice(view);
+    return !m3AnyAxis((beyond < bounds.lower) | (beyond >= bounds.upper)) && isListed(view, beyond);
+}
+
 bool m3Cells_IsCovered(const m3CellView* view, m3IntQuad cell, int32_t face) {
-    Walker walker = {view, m3CellOfQuad(cell)};
-    return stepThrough(&walker, face);
+    return isCovered(view, cell, face);
 }
 
 uint32_t m3Cells_CoveredAxes(const m3CellView* view, const m3LatticeBox* box, m3Quad point,
@@ -35,18 +58,10 @@ uint32_t m3Cells_CoveredAxes(const m3CellView* view, const m3LatticeBox* box, m3
     m3IntQuad up = outwards > ignored, down = outwards < -ignored;
     *cell = m3SelectInts(up, last, m3SelectInts(down, box->lower, nearest));
 
-    // Most neighbours are in the cell's own brick, and need neither the tree nor a weld.
-    m3IntQuad beyond = (*cell & 7) - up + down;
-    uint32_t axes = m3QuadBits(up | down) & 7, elsewhere = m3QuadBits((beyond & 8) != 0);
-    const m3Brick* brick = m3CellSet_Brick(view->set, view->pool, m3CellOfQuad(*cell >> 3));
-    int32_t x = (*cell)[0], y = (*cell)[1], z = (*cell)[2];
-    uint32_t covered = (uint32_t)m3Brick_Has(brick, (m3Cell){beyond[0], y, z}) |
-                       (uint32_t)m3Brick_Has(brick, (m3Cell){x, beyond[1], z}) << 1 |
-                       (uint32_t)m3Brick_Has(brick, (m3Cell){x, y, beyond[2]}) << 2;
-    covered &= axes & ~elsewhere;
-    for (axes &= elsewhere; axes != 0; axes &= axes - 1) {
+    uint32_t covered = 0;
+    for (uint32_t axes = m3QuadBits(up | down) & 7; axes != 0; axes &= axes - 1) {
         int32_t axis = __builtin_ctz(axes);
-        covered |= (uint32_t)m3Cells_IsCovered(view, *cell, 2 * axis - up[axis]) << axis;
+        covered |= (uint32_t)isCovered(view, *cell, 2 * axis - up[axis]) << axis;
     }
     return covered;
 }
@@ -75,7 +90,8 @@ bool m3Cells_FindEscape(const m3CellView* view, m3Vec3 point, m3Escape* escape) 
         return false;
     }
     escape->cell = m3TruncateQuad(place);
-    if (!m3CellSet_Has(view->set, view->pool, m3CellOfQuad(escape->cell))) {
+    if (view->boxCount > 0 ? !isListed(view, escape->cell)
+                           : !m3CellSet_Has(view->set, view->pool, m3CellOfQuad(escape->cell))) {
         return false;
     }
 

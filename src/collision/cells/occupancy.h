@@ -32,8 +32,9 @@ static inline m3QuadBox m3Cells_Extent(const m3CellView* view) {
 
 // Of a solid cell.
 static inline uint8_t m3Cells_Material(const m3CellView* view, m3IntQuad cell) {
-    return view->hasPalette ? (uint8_t)m3CellSet_Value(view->set, view->pool, m3CellOfQuad(cell))
-                            : 0;
+    return view->soleMaterial >= 0
+               ? (uint8_t)view->soleMaterial
+               : (uint8_t)m3CellSet_Value(view->set, view->pool, m3CellOfQuad(cell));
 }
 
 // Whether solid lies against a face of one of the view's cells.

@@ -31,12 +31,6 @@ static inline m3Quad m3QuadClamp(m3Quad q, m3Quad low, m3Quad high) {
     return m3QuadMin(m3QuadMax(q, low), high);
 }
 
-// The greatest of the four, in every lane.
-static inline m3Quad m3QuadGreatest(m3Quad q) {
-    m3Quad pairs = m3QuadMax(q, (m3Quad){q[1], q[0], q[3], q[2]});
-    return m3QuadMax(pairs, (m3Quad){pairs[2], pairs[3], pairs[0], pairs[1]});
-}
-
 // (y, z, x) and (z, x, y), of which cross products are made.
 static inline m3Quad m3QuadYzx(m3Quad q) {
     return (m3Quad){q[1], q[2], q[0], q[3]};

@@ -111,6 +111,18 @@ static void markSpare(m3LatticeBox box, m3LatticeBox other, bool isEarlier,
     spare->shared |= isEarlier ? (uint32_t)(holds[0] & holds[1] & holds[2]) : 0;
 }
 
+static int32_t findSoleMaterial(const m3CellView* view) {
+    uint32_t inAll = UINT8_MAX, inAny = 0;
+    m3BrickCursor at;
+    m3BrickCursor_Start(&at, view->set, view->pool, view->set->bounds);
+    while (m3BrickCursor_Next(&at)) {
+        m3BrickInfo info = m3BrickPool_Info(view->pool, at.ref);
+        inAll &= info.common;
+        inAny |= (info.common | info.varying) & UINT8_MAX;
+    }
+    return inAll == inAny ? (int32_t)inAll : -1;
+}
+
 static void listBoxes(m3CellView* view) {
     m3LatticeBox bounds = m3Cells_Lattice(view);
     m3IntQuad bricks = ((bounds.upper + 7) >> 3) - (bounds.lower >> 3);
@@ -129,7 +141,7 @@ static void listBoxes(m3CellView* view) {
         m3ListedBoxes* four = &view->boxes[slot >> 2];
         four->lower[slot & 3] = m3PackCorner(boxes[i].lower - bounds.lower);
         four->upper[slot & 3] = m3PackCorner(boxes[i].upper - bounds.lower);
-        four->spare[slot & 3] = spare;
+        view->spare[slot] = spare;
     }
 }
 
@@ -156,8 +168,12 @@ void m3CellView_Refresh(m3CellView* view) {
     view->core = M3_ZERO_VEC3;
     view->coreRadius = 0.0f;
     view->boxCount = 0;
+    view->soleMaterial = 0;
     if (!isEmpty) {
         listBoxes(view);
+        if (view->hasPalette) {
+            view->soleMaterial = view->boxCount > 0 ? findSoleMaterial(view) : -1;
+        }
         findCore(view);
     }
 }

@@ -21,10 +21,9 @@ typedef struct m3SpareFeatures {
 } m3SpareFeatures;
 
 // Four boxes, or as many as are left and then the first again. Their corners are counted from the
-// view's `lower`, with ten bits for each axis.
+// view's `lower`, with ten bits for each axis, of which the highest is clear.
 typedef struct m3ListedBoxes {
     m3QuadMask lower, upper;
-    m3SpareFeatures spare[4];
 } m3ListedBoxes;
 
 struct m3CellView {
@@ -38,14 +37,22 @@ struct m3CellView {
     const m3CellView* welds[6];
 
     int32_t lower[3], upper[3]; // the corners of the solid's bounds; all zero if there is none
-    m3Vec3 core;                // a point deep in the solid
-    float coreRadius;           // a ball of this radius around it is solid; zero if there is none
+    int32_t soleMaterial; // what every cell reports; -1 if they differ, or if there is no list
+    m3Vec3 core;          // a point deep in the solid
+    float coreRadius;     // a ball of this radius around it is solid; zero if there is none
 
     // Boxes that cover the solid, when so few will do. Otherwise there are none, and each brick is
     // covered when it is met.
     int32_t boxCount;
     m3ListedBoxes boxes[M3_LISTED_BOXES / 4];
+    m3SpareFeatures spare[M3_LISTED_BOXES];
 };
 
 // Its cost is bounded whatever the size of the set.
 void m3CellView_Refresh(m3CellView* view);
+
+// As much as a contact reads of a typical piece of rubble.
+static inline void m3CellView_Prefetch(const m3CellView* view) {
+    m3Prefetch(view, offsetof(m3CellView, boxes) + 5 * sizeof view->boxes[0]);
+    m3Prefetch(view->spare, 16 * sizeof view->spare[0]);
+}
