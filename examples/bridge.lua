@@ -17,16 +17,16 @@ local deck = world:add_body { position = { 0, clearance, 0 } }:add_volume {
   grid = deck_grid, cell_size = cell_size, support = "touch", palette = { "concrete", "metal" },
 }
 
-local pier_grid = mortar.grid(8, 32, 8):fill_box({ 0, 0, 0 }, { 7, 31, 7 }, 1)
+local pier_grid = mortar.grid(8, 32, 24):fill_box({ 0, 0, 0 }, { 7, 31, 23 }, 1)
 local piers = {}
 for i = 1, 5 do
-  piers[i] = world:add_body { position = { (i - 1) * (length - 2) / 4, 0, 2 } }
+  piers[i] = world:add_body { position = { (i - 1) * (length - 2) / 4, 0, 0 } }
     :add_volume { grid = pier_grid, cell_size = cell_size, palette = { "concrete" } }
 end
 
 local standing, pieces = {}, {}
 for i, pier in ipairs(piers) do
-  pier:clear_box({ 0, 0, 0 }, { 7, 23, 7 })
+  pier:clear_box({ 0, 0, 0 }, { 7, 23, 23 })
   pieces = world:spawn_fragments(mortar.recipes.voxels {})
   standing[i] = deck:voxel_count() > 0
   print(("Pier %d is cut: the deck %s."):format(i, standing[i] and "stands" or "falls"))

@@ -1,6 +1,7 @@
 local mortar = require "mortar"
 
 local nan = 0 / 0
+local far_points = { { 0, 0, 0 }, { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 2e4 } }
 
 describe("misuse", function()
   local world, body, shape, chunk
@@ -37,7 +38,9 @@ describe("misuse", function()
     { function() body:add_sphere { radius = "1" } end, "radius must be a number, not '1'" },
     { function() body:add_sphere { radius = 1, mass = 1, density = 1 } end, "only one of them" },
     { function() body:add_hull { points = { { 0, 0, 0 }, 5 } } end, "each of points" },
-    { function() body:add_volume {} end, "grid" },
+    { function() body:add_sphere {} end, "add_sphere: radius is 0" },
+    { function() body:add_hull { points = far_points } end, "points[4].z" },
+    { function() body:add_volume {} end, "grid is missing" },
     { function() body:add_volume { grid = {} } end, "grid must be a grid" },
     { function() body:set_linear_velocity { 0, math.huge, 0 } end, "linear_velocity" },
     { function() body:set_awake() end, "awake must be true or false, not nil" },
@@ -126,5 +129,76 @@ describe("a refusal", function()
       { message, code })
     assert.equal("io", select(3, mortar.replay.open "spec"))
     assert.equal("io", select(3, world:record():save "no/such.mreplay"))
+  end)
+end)
+
+describe("any call with any arguments", function()
+  local function sorted_keys(source)
+    local keys = {}
+    for key in pairs(source) do
+      keys[#keys + 1] = key
+    end
+    table.sort(keys)
+    return keys
+  end
+
+  local field_names = {}
+  for line in io.lines "lua/mortar/annotations/mortar.lua" do
+    field_names[#field_names + 1] = line:match "^%-%-%-@field ([%w_]+)%?"
+  end
+
+  local function set_up()
+    local world, other = mortar.world { body_capacity = 16 }, mortar.world { body_capacity = 1 }
+    local grid = mortar.grid(4, 4, 4):fill_box({ 0, 0, 0 }, { 3, 3, 3 }, 1)
+    local ground, body, gone = world:add_body {}, world:add_body { type = "dynamic" },
+      world:add_body {}
+    gone:destroy()
+    local volume = ground:add_volume { grid = grid }
+    volume:clear_box({ 0, 1, 0 }, { 3, 1, 3 })
+    local objects = {
+      world, world, world, ground, body, gone, volume, body:add_sphere { radius = 1 }, grid,
+      volume:pin { 0, 0, 0 }, other:add_body {}, other:record():stop(), mortar.vec3(1, 2, 3),
+      mortar.quat(), mortar.transform(),
+    }
+    return objects, {
+      0, 1, 2, -1, 0.5, 256, 1e300, math.mininteger, nan, -math.huge, true, false, "", "dynamic",
+      {}, { 0, 1, 0 }, { 1, 1, 1 }, { 1, nan, 1 }, { 0, 0, 0, 1 }, { body }, far_points, io.stdout,
+      mortar.recipes.hull {}, world:fragments()[1], world:checkpoint(), table.unpack(objects),
+    }
+  end
+
+  it("returns, or raises at the script's line and leaves the world alone", function()
+    local state = 1
+    local function pick(list)
+      state = (state * 1103515245 + 12345) % (1 << 31)
+      return list[(state >> 8) % #list + 1]
+    end
+    for _ = 1, tonumber(os.getenv "MORTAR_WALKS") or 8 do
+      local objects, values = set_up()
+      local world = objects[1]
+      local function argument()
+        if pick { true, false, false } then
+          return { [pick(field_names)] = pick(values), [pick(field_names)] = pick(values) }
+        end
+        return pick(values)
+      end
+      for _ = 1, 400 do
+        local object = pick(objects)
+        local methods = getmetatable(object).methods
+        local name = pick(sorted_keys(methods))
+        -- `save` would write files, `run` may take as long as it is told to, and the walk needs
+        -- its world.
+        if name ~= "save" and name ~= "run" and not (name == "destroy" and object == world) then
+          local hash = world:hash()
+          local arguments = { argument(), argument(), argument(), argument() }
+          local succeeded, message =
+            pcall(methods[name], object, table.unpack(arguments, 1, pick { 0, 1, 1, 2, 3, 4 }))
+          if not succeeded then
+            assert.matches("^spec/errors_spec.lua:%d+: ", message)
+            assert.equal(hash, world:hash(), message)
+          end
+        end
+      end
+    end
   end)
 end)

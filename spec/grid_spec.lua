@@ -117,6 +117,7 @@ describe("a palette", function()
       "palette%[9%] has the unknown field 'densty' %(did you mean 'density'")
     assert.error_matches(function() add { palette = { [256] = "wood" } } end, "1 to 255, not 256")
     assert.error_matches(function() add { palette = { { color = "red" } } } end, "color")
-    assert.error_matches(function() add { palette = { [7] = { toughness = 0 } } } end, "toughness")
+    assert.error_matches(function() add { palette = { [7] = { toughness = 0 } } } end,
+      "add_volume: palette%[7%]%.toughness is 0")
   end)
 end)

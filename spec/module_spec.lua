@@ -37,6 +37,24 @@ describe("the module", function()
     end
   end)
 
+  it("calls every public C function, but for those that are listed with a reason", function()
+    local function text_of(patterns)
+      local pipe <close> = assert(io.popen("cat " .. patterns))
+      return (pipe:read "a":gsub("//[^\n]*", ""))
+    end
+    local called, public, missed = {}, 0, {}
+    for name in text_of "src/lua/*.c src/lua/*.h src/lua/generated/*.c":gmatch "m3[%w_]+" do
+      called[name] = true
+    end
+    local unbound = dofile "scripts/api/lua/hints.lua".unbound
+    for name in text_of "src/include/mortar/*.h":gmatch "\nM3_API [^(;]-(m3[%w_]+)%(" do
+      public = public + 1
+      missed[name] = not called[name] and (unbound[name] or "no reason is given") or nil
+    end
+    assert.is_true(public > 150)
+    assert.same(unbound, missed)
+  end)
+
   it("makes a game-sized world by default", function()
     local grid = mortar.grid(1, 1, 1):set_voxel(0, 0, 0, 1)
     for i = 1, 16384 do

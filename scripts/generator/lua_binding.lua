@@ -89,7 +89,17 @@ local function forms_source(model)
   for _, id in ipairs(model.ids) do
     out('{{"%s"}, is%sValid},', lua.snake_case(lua.id_word(id)), lua.id_word(id))
   end
-  out "};\n"
+  out "};\n\nconst char* const m3LuaMergedNames[] = {"
+  local seen = {}
+  for _, method in ipairs(model.methods) do
+    for _, input in ipairs(method.inputs) do
+      if input.kind == "Merged" and not seen[input.name] then
+        seen[input.name] = true
+        out('"%s",', input.source.name)
+      end
+    end
+  end
+  out "NULL,\n};\n"
   for _, form in ipairs(model.forms) do
     write_form(out, form)
   end
@@ -104,6 +114,12 @@ local function merged_list(method, text_of)
   return table.concat(c.map(method.inputs, function(input)
     return input.kind == "Merged" and ", " .. text_of(input.source) or nil
   end))
+end
+
+---@param source api.Field
+---@return string
+local function address_in_table(source)
+  return "&table." .. source.name
 end
 
 ---@param model lua.Model
@@ -122,6 +138,8 @@ local function forms_header(model)
   end
   out "M3_LUA_HANDLE_KIND_COUNT,\n};\n"
   out "extern const m3LuaHandleKind m3LuaHandleKinds[M3_LUA_HANDLE_KIND_COUNT];\n"
+  out "// The C parameters whose fields go in a call's one table. The list ends with null."
+  out "extern const char* const m3LuaMergedNames[];\n"
   for _, form in ipairs(model.forms) do
     out("extern const m3LuaForm m3Lua%sForm;", form.name)
     if has_own_defaults(form) then
@@ -138,6 +156,10 @@ local function forms_header(model)
     declare(method.hint.read, "void %s(const m3LuaCall* call, int index%s);",
       merged_list(method, function(source)
         return ("%s* %s"):format(source.typeName, source.name)
+      end))
+    declare(method.hint.refuse, "int %s(const m3LuaCall* call%s);",
+      merged_list(method, function(source)
+        return source.declaration
       end))
   end
   return tostring(out)
@@ -195,9 +217,7 @@ local function write_table_reading(out, method)
   out("%sTable table = {%s};", method.item.name:sub(3), table.concat(starts, ", "))
   out('m3LuaReadTable(&call, 2, &%sForm, &table);', camel_case(method.item.name))
   if method.hint.read then
-    out("%s(&call, 2%s);", method.hint.read, merged_list(method, function(source)
-      return "&table." .. source.name
-    end))
+    out("%s(&call, 2%s);", method.hint.read, merged_list(method, address_in_table))
   end
 end
 
@@ -233,7 +253,13 @@ local function call_of(method)
   return ("%s(%s)"):format(method.item.name, table.concat(arguments, ", "))
 end
 
-local refuse = "if (m3LuaErrorOf(&call)) {\nreturn m3LuaFinishCommand(&call);\n}"
+---@param method lua.Method
+---@return string
+local function refusal_of(method)
+  local hook = method.hint.refuse
+  return ("if (m3LuaErrorOf(&call)) {\nreturn %s(&call%s);\n}"):format(
+    hook or "m3LuaFinishCommand", hook and merged_list(method, address_in_table) or "")
+end
 
 ---Asks once with room on the C stack, and again if the answer is longer.
 ---@param out function
@@ -243,7 +269,7 @@ local function write_list_call(out, method)
   local name, element = list.source.name, list.source.typeName
   out("%s few[m3_luaShortList];\n%s* %s = few;", element, element, name)
   out("int32_t %s = m3_luaShortList;", list.other)
-  out("int32_t total = %s;\n%s", call_of(method), refuse)
+  out("int32_t total = %s;\n%s", call_of(method), refusal_of(method))
   out("if (total > %s) {\n%s = total;", list.other, list.other)
   out("%s = m3LuaPushScratch(L, (size_t)total, sizeof(%s));", name, element)
   out("total = %s;\n}", call_of(method))
@@ -257,7 +283,8 @@ local function write_outs_call(out, method)
   for _, output in ipairs(method.outputs) do
     out("%s = %s;", storage_of(output.source))
   end
-  out("%s%s;\n%s", method.shape == "maybe" and "bool found = " or "", call_of(method), refuse)
+  out("%s%s;", method.shape == "maybe" and "bool found = " or "", call_of(method))
+  out(refusal_of(method))
   if method.shape == "maybe" then
     out "if (!found) {\nlua_pushnil(L);\nreturn 1;\n}"
   end
@@ -282,7 +309,7 @@ local function write_call(out, method)
   elseif not method.result then
     write_outs_call(out, method)
   else
-    out("%s result = %s;\n%s", method.item.returns, call_of(method), refuse)
+    out("%s result = %s;\n%s", method.item.returns, call_of(method), refusal_of(method))
     if method.shape == "events" then
       out("return m3LuaPushList(&call, %s, result.events, result.count);",
         address_of(method.result))

@@ -1,5 +1,6 @@
 -- Emits the annotations for lua-language-server, and docs/reference/lua.md.
 local c = require "generator.c"
+local hints = require "api.lua.hints"
 local load_surface = require "generator.lua_surface"
 local lua = require "generator.lua_model"
 
@@ -108,6 +109,13 @@ local function reference(surface)
   for _, alias in ipairs(surface.aliases) do
     out("| %s | %s | %s |", cell(alias.name), cell(alias.type), alias.doc)
   end
+  out "\n## C functions with no Lua call\n\n| function | why |\n|---|---|"
+  local rows = {}
+  for name, reason in pairs(hints.unbound) do
+    table.insert(rows, ("| `%s` | %s |"):format(name, reason))
+  end
+  table.sort(rows)
+  out(table.concat(rows, "\n"))
   return tostring(out)
 end
 

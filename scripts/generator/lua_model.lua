@@ -245,6 +245,10 @@ function lua.load(model)
   for name in pairs(hints.items) do
     assert(model.items[name], "there is a hint for " .. name .. ", which is not declared")
   end
+  local skipped = setmetatable({}, { __index = hints.unbound })
+  for _, name in ipairs(hints.by_hand) do
+    skipped[name] = true
+  end
   local builder = setmetatable({ forms = {}, by_name = {} }, Builder)
   local result = { forms = builder.forms, ids = {}, methods = {}, topics = model.topics }
   for _, topic in ipairs(model.topics) do
@@ -253,7 +257,7 @@ function lua.load(model)
       if item.kind == "id" then
         table.insert(result.ids, item)
         builder:item_form(item, "is_output")
-      elseif is_entry and not hint_of(item).by_hand and not item.name:find "_IsValid$" then
+      elseif is_entry and not skipped[item.name] and not item.name:find "_IsValid$" then
         table.insert(result.methods, builder:method(item))
       end
     end

@@ -1,10 +1,11 @@
 #include "lua/errors.h"
 
-#include "lua/handle.h"
+#include "lua/generated/forms.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -191,7 +192,7 @@ const char* m3LuaSuggest(lua_State* L, const char* word) {
     int nearestDistance = 0;
     lua_pushliteral(L, "");
     for (int i = 1; i <= count; ++i) {
-        lua_pushstring(L, i == 1 ? "; known: " : ", ");
+        lua_pushstring(L, i == 1 ? " Known: " : ", ");
         m3LuaGetItem(L, names, i);
         const char* name = lua_tostring(L, -1);
         int distance = spellingDistance(word, name);
@@ -209,8 +210,19 @@ const char* m3LuaSuggest(lua_State* L, const char* word) {
     return lua_tostring(L, -1);
 }
 
+// A def's fields share one table with its call's other arguments, so its own name means nothing.
+static const char* skipMergedName(const char* message) {
+    for (const char* const* name = m3LuaMergedNames; *name; ++name) {
+        size_t length = strlen(*name);
+        if (strncmp(message, *name, length) == 0 && message[length] == '.') {
+            return message + length + 1;
+        }
+    }
+    return message;
+}
+
 const char* m3LuaPushTranslated(lua_State* L, const char* message) {
-    message += strncmp(message, "def.", 4) == 0 ? 4 : 0;
+    message = skipMergedName(message);
     luaL_Buffer buffer;
     luaL_buffinit(L, &buffer);
     bool isField = false; // the word began in lower case, and is not a C name such as m3World
@@ -222,8 +234,16 @@ const char* m3LuaPushTranslated(lua_State* L, const char* message) {
             luaL_addchar(&buffer, '_');
         }
         luaL_addchar(&buffer, (char)(isField ? toLower(*c) : *c));
+        if (isField && *c == '[' && c[1] >= '0' && c[1] <= '9') {
+            char* end = NULL;
+            m3LuaPushFormatted(L, "%lu", strtoul(c + 1, &end, 10) + 1);
+            luaL_addvalue(&buffer);
+            c = end - 1;
+        }
     }
     luaL_pushresult(&buffer);
+    luaL_gsub(L, lua_tostring(L, -1), " is null", " is missing");
+    lua_remove(L, -2);
     return lua_tostring(L, -1);
 }
 

@@ -33,6 +33,5 @@ const char* m3LuaDescribe(lua_State* L, int index);
 // Pops a list of known names, and gives the nearest to `word` as a hint to append to a message.
 const char* m3LuaSuggest(lua_State* L, const char* word);
 
-// The engine's words with its fields as scripts spell them: `def.localPosition` is
-// `local_position`.
+// The engine's words in a script's terms: `def.localPoints[0]` is `local_points[1]`.
 const char* m3LuaPushTranslated(lua_State* L, const char* message);

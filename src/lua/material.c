@@ -5,6 +5,7 @@
 #include "lua/values.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,6 +121,21 @@ void m3LuaFinishVolume(const m3LuaCall* call, int index, m3ShapeDef* def, m3Volu
     if (m3LuaGetField(L, index, "palette") != LUA_TNIL) {
         readPalette(call, lua_gettop(L), plain, volume);
     }
+}
+
+// The engine names an entry by its place in the list, and a script by its index.
+int m3LuaRefuseVolume(const m3LuaCall* call, const m3ShapeDef* def, const m3VolumeDef* volume) {
+    (void)def;
+    static const char start[] = "volume.palette[";
+    static const char middle[] = "].material";
+    m3Error error = *m3LuaErrorOf(call);
+    const char* rest = strstr(error.message, middle);
+    if (rest && strncmp(error.message, start, strlen(start)) == 0) {
+        int index = volume->palette[strtol(error.message + strlen(start), NULL, 10)].index;
+        rest = lua_pushfstring(call->L, "%s", rest + strlen(middle));
+        (void)snprintf(error.message, sizeof(error.message), "palette[%d]%s", index - 1, rest);
+    }
+    return m3LuaReport(call->L, &error);
 }
 
 void m3LuaOpenMaterials(lua_State* L) {

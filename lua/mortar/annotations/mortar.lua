@@ -1556,7 +1556,7 @@ function Transform:unpack() end
 ---@field enable_sleep? boolean # Bodies at rest fall asleep. Default `true`.
 ---@field enable_continuous? boolean # Fast bodies are swept. Default `true`.
 ---@field body_capacity? integer # The most bodies. Default `32768`. At least 1.
----@field shape_capacity? integer # The most shapes. Default `65536`. At least 1.
+---@field shape_capacity? integer # The most shapes. Default `32768`. At least 1.
 ---@field joint_capacity? integer # The most joints. Default `4096`. At least 0.
 ---@field pair_capacity? integer # The most pairs of nearby shapes; 0 is 8 a shape. Default `0`. At least 0.
 ---@field manifold_capacity? integer # Manifolds beyond each pair's first; 0 is half the pairs. Default `0`. At least 0.

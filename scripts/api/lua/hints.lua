@@ -16,22 +16,16 @@
 ---@field read? string a hook that ends the reading of a table
 ---@field push? string a hook that ends the pushing of one
 ---@field prepare? string a hook that rearranges a call's arguments
+---@field refuse? string a hook that reports a call's refusal
 ---@field result? string the form of a call's result
 ---@field may_be_nil? boolean that result may be the null id
 ---@field defaults? boolean a call's arguments may be left out
 ---@field internal? boolean only the module's own Lua may call it
----@field by_hand? string the Lua that stands for a function with no generated binding
 
 local tags, tag_array = { form = "Tags" }, { form = "TagArray" }
 local cell_value = { name = "value", when = "hasCell", doc = "A payload or a palette index." }
 local material = { "material?", "mortar.Material", "What that value stands for." }
 local spread_transform = { prepare = "m3LuaSpreadTransform" }
-
----@param text string
----@return lua.Hint
-local function by_hand(text)
-  return { by_hand = text }
-end
 
 return {
   -- Values whose reading or pushing is a hook.
@@ -47,12 +41,32 @@ return {
   inputs = { "m3WorldDef", "m3RecordingDef", "m3Material", "m3BodyDef", "m3ShapeDef" },
   outputs = { "m3Replay", "m3Material", "m3FragmentEvent", "m3FragmentPart" },
 
+  -- The ops and queries whose methods are written by hand.
+  by_hand = {
+    "m3VoxelShape_GetVoxel", "m3VoxelShape_GetSize", "m3VoxelShape_GetCellAt",
+    "m3VoxelShape_GetMaterial", "m3VoxelShape_CopyCells",
+    "m3World_GetFragmentEvents", "m3World_GetFragmentCells",
+    "m3World_Compare", "m3World_GetSnapshotSize", "m3World_Snapshot", "m3World_Restore",
+  },
+
+  -- The public functions that no Lua call reaches, and why. spec/module_spec.lua checks the list.
+  unbound = {
+    m3CreateVoxelChunkShape = "`body:add_chunk` takes a grid instead of two arrays.",
+    m3VoxelChunkShape_SetVoxel = "`shape:set_voxel` serves chunks and volumes alike.",
+    m3VoxelChunkShape_ClearVoxel = "`shape:clear_voxel` serves both.",
+    m3VoxelChunkShape_ClearBox = "`shape:clear_box` serves both.",
+    m3VoxelChunkShape_SetFill = "`shape:set_fill` serves both.",
+    m3Grid_WriteBox = "It takes raw bytes; `mortar.vox.load` uses it.",
+    m3DefaultMaterial = "It is `mortar.materials.concrete`.",
+    m3World_StartJournal = "`world:start_journal` has a tape that grows, not a fixed buffer.",
+  },
+
   ---@type table<string, lua.Hint>
   items = {
     m3WorldDef = {
       fields = {
         bodyCapacity = { default = 32768 },
-        shapeCapacity = { default = 65536 },
+        shapeCapacity = { default = 32768 },
         jointCapacity = { default = 4096 },
         voxelCapacity = { default = 32768 },
         fragmentCapacity = { default = 16384 },
@@ -111,20 +125,10 @@ return {
           "The material of each value. One that it lacks is concrete of toughness 1." },
       },
     },
-    m3CreateVolumeShape = { read = "m3LuaFinishVolume" },
+    m3CreateVolumeShape = { read = "m3LuaFinishVolume", refuse = "m3LuaRefuseVolume" },
     m3CreateVoxelChunkShapeFromGrid = {
       name = "add_chunk", doc = "Adds a grid of up to 16 cells a side to a static body.",
     },
-    m3CreateVoxelChunkShape = by_hand "body:add_chunk",
-    m3VoxelChunkShape_SetVoxel = by_hand "shape:set_voxel",
-    m3VoxelChunkShape_ClearVoxel = by_hand "shape:clear_voxel",
-    m3VoxelChunkShape_ClearBox = by_hand "shape:clear_box",
-    m3VoxelChunkShape_SetFill = by_hand "shape:set_fill",
-    m3VoxelShape_GetVoxel = by_hand "shape:voxel",
-    m3VoxelShape_GetSize = by_hand "shape:size",
-    m3VoxelShape_GetCellAt = by_hand "shape:cell_at",
-    m3VoxelShape_GetMaterial = by_hand "shape:material",
-    m3VoxelShape_CopyCells = by_hand "shape:grid",
     m3CreatePin = { name = "pin" },
     m3Pin_GetShape = { may_be_nil = true },
     m3Pin_GetBody = { may_be_nil = true },
@@ -150,16 +154,10 @@ return {
       extra = { { "parts", "mortar.FragmentPart[]", "One for each shape that it came from." } },
     },
     m3FragmentPart = { fields = { cellCount = { name = "count" } } },
-    m3World_GetFragmentEvents = by_hand "world:fragments",
-    m3World_GetFragmentCells = by_hand "fragment:cells",
     m3Body_AdoptFragment = { internal = true },
     m3World_MarkFragmentSpawned = { internal = true },
 
     m3World_Hash = { result = "Hash" },
-    m3World_Compare = by_hand "world:compare",
-    m3World_GetSnapshotSize = by_hand "world:snapshot",
-    m3World_Snapshot = by_hand "world:snapshot",
-    m3World_Restore = by_hand "world:restore",
     m3Replay = { fields = { stepCount = { name = "steps" }, finalHash = { form = "Hash" } } },
   },
 }

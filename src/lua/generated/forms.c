@@ -19,6 +19,10 @@ const m3LuaHandleKind m3LuaHandleKinds[] = {
     {{"pin"}, isPinValid},
 };
 
+const char* const m3LuaMergedNames[] = {
+    "def", "sphere", "capsule", "plane", "volume", NULL,
+};
+
 const m3LuaForm m3LuaBodyIdForm = {
     .kind = m3_luaHandle, .size = sizeof(m3BodyId), .handle = &m3LuaHandleKinds[m3_luaBody]};
 
@@ -398,7 +402,7 @@ const m3LuaForm m3LuaWorldDefForm = {
 m3WorldDef m3LuaDefaultWorldDef(void) {
     m3WorldDef def = m3DefaultWorldDef();
     def.bodyCapacity = 32768;
-    def.shapeCapacity = 65536;
+    def.shapeCapacity = 32768;
     def.jointCapacity = 4096;
     def.voxelCapacity = 32768;
     def.fragmentCapacity = 16384;

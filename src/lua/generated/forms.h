@@ -12,6 +12,9 @@ enum {
 
 extern const m3LuaHandleKind m3LuaHandleKinds[M3_LUA_HANDLE_KIND_COUNT];
 
+// The C parameters whose fields go in a call's one table. The list ends with null.
+extern const char* const m3LuaMergedNames[];
+
 extern const m3LuaForm m3LuaBodyIdForm;
 extern const m3LuaForm m3LuaShapeIdForm;
 extern const m3LuaForm m3LuaFloatForm;
@@ -83,3 +86,4 @@ m3LuaPushFn m3LuaFinishMaterial;
 m3LuaPushFn m3LuaPushTagArray;
 void m3LuaSpreadTransform(const m3LuaCall* call);
 void m3LuaFinishVolume(const m3LuaCall* call, int index, m3ShapeDef* def, m3VolumeDef* volume);
+int m3LuaRefuseVolume(const m3LuaCall* call, const m3ShapeDef* def, const m3VolumeDef* volume);

@@ -59,7 +59,7 @@ static int createVolumeShape(lua_State* L) {
     m3ShapeId id = {0};
     m3CreateVolumeShape(call.world, body, &table.def, &table.volume, table.grid, &id);
     if (m3LuaErrorOf(&call)) {
-        return m3LuaFinishCommand(&call);
+        return m3LuaRefuseVolume(&call, &table.def, &table.volume);
     }
     m3LuaPushNewHandle(&call, m3LuaShapeIdForm.handle, &id);
     return 1;
