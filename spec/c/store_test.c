@@ -145,6 +145,7 @@ TEST(emptyAndUniformBricksTakeNoStorage) {
 
     const int32_t origin[] = {0, 0, 0}, corner[] = {8191, 8191, 8191};
     assert_result(m3_errorLimit, m3Grid_FillBox(grid, origin, corner, 1));
+    assert_result(m3_errorLimit, m3Grid_FillSphere(grid, m3Splat(4000.0f), 1100.0f, 1));
     assert_int_equal(128 * 128 * 128 - 1, m3Grid_GetVoxelCount(grid));
     assert_ok(m3Grid_ClearBox(grid, origin, corner));
     assert_int_equal(0, grid->pool.nodeShelf.used);

@@ -11,16 +11,23 @@ typedef struct Shield {
     bool isFound;
 } Shield;
 
-static bool meetSpan(const m3LocalSpan* span, void* context) {
-    Shield* shield = context;
+// How far the blast carves a shape's cells of one material, or with M3_NONE of all materials.
+static float carvedReach(const Shield* shield, int32_t material) {
     const m3Destruction* destruction = shield->destruction;
     const m3VoxelShape* record = destruction->shapes + shield->shape;
-    float carved = 0.0f;
-    if (m3HasCells(destruction->dynamics->shapes + shield->shape) && record->draft != M3_NONE) {
-        const m3Palette* palette = record->matter.palette;
-        float toughness = palette ? palette->materials[span->material].toughness : 1.0f;
-        carved = shield->def->voxelCarve / toughness;
+    if (!m3HasCells(destruction->dynamics->shapes + shield->shape) || record->draft == M3_NONE) {
+        return 0.0f;
     }
+    const m3Palette* palette = record->matter.palette;
+    float toughness = !palette              ? 1.0f
+                      : material == M3_NONE ? palette->greatestToughness
+                                            : palette->materials[material].toughness;
+    return shield->def->voxelCarve / toughness;
+}
+
+static bool meetSpan(const m3LocalSpan* span, void* context) {
+    Shield* shield = context;
+    float carved = carvedReach(shield, span->material);
 
     // A graze is no shield: blasts go off on walls, and their targets rest on floors.
     float enter = m3Max((float)span->enter * shield->length, carved);
@@ -34,12 +41,13 @@ static bool traceShape(int32_t slot, void* context) {
     const m3Dynamics* dynamics = shield->destruction->dynamics;
     const m3Shape* shape = dynamics->shapes + slot;
     const m3Body* body = dynamics->bodies + shape->body;
-    if (!shape->isSensor && (body->type != m3_dynamicBody || slot == shield->own)) {
+    shield->shape = slot;
+    if (!shape->isSensor && (body->type != m3_dynamicBody || slot == shield->own) &&
+        carvedReach(shield, M3_NONE) < shield->length) {
         m3Pos3 origin = shield->def->position;
         m3Pose frame;
         m3Collider collider = m3ColliderNear(shape, m3PoseOf(body), origin, &frame);
         m3Vec3 travel = m3InvRotate(frame.rotation, m3SubPos(shield->target, origin));
-        shield->shape = slot;
         m3Collider_Trace(&collider, m3LocalPoint(frame, origin), travel, meetSpan, shield);
     }
     return !shield->isFound;

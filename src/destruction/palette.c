@@ -38,8 +38,9 @@ m3Material m3PlainMaterial(float density, m3Surface surface) {
 
 // The scale is a power of two that brings the greatest density just under 2^31, so any density
 // within a factor of 128 of that one is exact.
-static void weigh(m3Palette* palette) {
+static void derive(m3Palette* palette) {
     double greatest = (double)FLT_MIN;
+    palette->greatestToughness = 1.0f;
     for (int32_t i = 0; i < M3_PALETTE_SIZE; ++i) {
         greatest = m3MaxDouble(greatest, (double)palette->materials[i].density);
     }
@@ -52,6 +53,7 @@ static void weigh(m3Palette* palette) {
         double weight = (double)material->density / palette->densityPerWeight;
         palette->weights[i] = (uint32_t)m3MaxDouble(weight + 0.5, 1.0);
         palette->surfaces[i] = (m3Surface){material->friction, material->restitution};
+        palette->greatestToughness = m3Max(palette->greatestToughness, material->toughness);
     }
 }
 
@@ -98,7 +100,7 @@ m3Palette* m3Palettes_Acquire(m3Palettes* palettes, m3Material plain, const m3Pa
         palette->isListed[i] = listed[i] != NULL;
         palette->materials[i] = listed[i] ? *listed[i] : plain;
     }
-    weigh(palette);
+    derive(palette);
     palette->hash = hash;
     palette->references = 1;
     palette->next = *bucket;

@@ -98,12 +98,29 @@ static m3Result eraseBricks(m3Grid* grid, const Stroke* stroke, const m3CellSet*
     return m3_success;
 }
 
-static m3Result paintBricks(m3Grid* grid, const Stroke* stroke, m3CellBox bricks, m3Error* error) {
-    m3Cell span = m3SubCells(bricks.upper, bricks.lower);
-    int64_t count = (int64_t)(span.x + 1) * (span.y + 1) * (span.z + 1);
+// Sees from the brush alone, and so at once, most of the strokes that would pass the limit.
+static bool isFarTooLarge(const m3Brush* brush, m3CellBox bricks) {
+    m3Cell span = m3AddCells(m3SubCells(bricks.upper, bricks.lower), (m3Cell){1, 1, 1});
+    bool isLarge = (int64_t)span.x * span.y * span.z > M3_MAX_GRID_BRICKS;
+    if (!isLarge || !brush->isRound) {
+        return isLarge;
+    }
 
-    // The part of a sphere within a box fills at least a sixth of its own bounds.
-    if (count > (int64_t)M3_MAX_GRID_BRICKS * (stroke->brush.isRound ? 6 : 1)) {
+    // One sample for each block of 8 bricks a side. No side of so large a box is shorter.
+    m3CellBox blocks = {{1, 1, 1}, {span.x / 8, span.y / 8, span.z / 8}};
+    m3Cell block = blocks.lower;
+    int64_t count = 0;
+    do {
+        m3Cell middle = m3SubCells(m3BrickOrigin(block), (m3Cell){4, 4, 4});
+        m3Double3 point = m3PointOfCell(m3BrickOrigin(m3AddCells(bricks.lower, middle)));
+        m3Double3 offset = m3SubD(point, brush->start);
+        count += m3DotD(offset, offset) <= brush->radius * brush->radius ? 512 : 0;
+    } while (m3CellBox_Advance(blocks, &block));
+    return count > M3_MAX_GRID_BRICKS + M3_MAX_GRID_BRICKS / 32;
+}
+
+static m3Result paintBricks(m3Grid* grid, const Stroke* stroke, m3CellBox bricks, m3Error* error) {
+    if (isFarTooLarge(&stroke->brush, bricks)) {
         return tooManyBricks(error);
     }
     m3Result result;
