@@ -86,12 +86,21 @@ TEST(aPlankThatRestsOnOneEndCannotSlapThroughTheFloor) {
     assert_near(0.5, m3TimeOfImpact(&floor, &plank, &sweep), 0.01);
 }
 
+TEST(aPlankWithOneEndSunkSwingsOnUntilItsOtherEndIsIn) {
+    m3Collider floor = boxCollider(5.0f, 1.0f, 5.0f), plank = boxCollider(1.0f, 0.01f, 0.1f);
+    m3Quat raised = {0.0f, 0.0f, sinf(0.1f), cosf(0.1f)};
+    m3Vec3 hinge = {0.0f, 0.994f, 0.0f};
+    m3Sweep sweep = {{-1.0f, -0.01f, 0.0f}, hinge, hinge, raised, m3Conjugate(raised)};
+    assert_near(0.5, m3TimeOfImpact(&floor, &plank, &sweep), 0.01);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(aSweepStopsAtATouchBeforeItGoesDeep),
         cmocka_unit_test(aShotDrivenIntoAThinWallStepAfterStepNeverPasses),
         cmocka_unit_test(slidingAlongAFloorAndOntoTheNextIsNoImpact),
         cmocka_unit_test(aPlankThatRestsOnOneEndCannotSlapThroughTheFloor),
+        cmocka_unit_test(aPlankWithOneEndSunkSwingsOnUntilItsOtherEndIsIn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -125,10 +125,29 @@ static bool staysOverFace(const Motion* motion, float limit) {
     return gapAfter(motion, face, 1.0f) >= limit && gapAfter(motion, face, 0.0f) >= limit;
 }
 
+// For a B that starts so deep that a later axis might lead out through the far side. It may still
+// go on to the limit, or a corner that swings in would hold it still for ever without coming near
+// enough to be a contact. But its centre stays `clearance` out, so repeated sweeps cannot add up.
+static float stopEmbedded(const Motion* motion, const Barrier* barrier, float limit,
+                          float clearance) {
+    float endGap = gapAfter(motion, barrier->plane, 1.0f);
+    float fraction = endGap < limit ? findRoot(motion, barrier, endGap, limit) : 1.0f;
+    m3Vec3 center = m3Collider_Mass(motion->b).center;
+    float from =
+        m3PlaneDistance(barrier->plane, m3TransformPoint(m3SweepAt(motion->sweep, 0.0f), center));
+    float to =
+        m3PlaneDistance(barrier->plane, m3TransformPoint(m3SweepAt(motion->sweep, 1.0f), center));
+    float least = m3Min(from, clearance);
+    return fraction < 1.0f && from > 0.0f && to < least
+               ? m3Min(fraction, (from - least) / (from - to))
+               : fraction;
+}
+
 float m3ConvexTimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep) {
-    // Twice this is B's inner radius, so B is still well short of half way through the thinnest A.
-    float deep = 0.5f * m3Collider_InnerRadius(b);
-    float allowance = m3Min(2.0f * M3_LINEAR_SLOP, deep);
+    // Together these leave B's centre a quarter of its inner radius outside A.
+    float innerRadius = m3Collider_InnerRadius(b);
+    float deep = 0.25f * innerRadius;
+    float allowance = m3Min(2.0f * M3_LINEAR_SLOP, 0.5f * innerRadius);
     Motion motion = {a, b, sweep, 0.1f * allowance};
     if (staysOverFace(&motion, -allowance)) {
         return 1.0f;
@@ -137,8 +156,7 @@ float m3ConvexTimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Swe
     Barrier barrier = findBarrier(&motion, 0.0f);
     float limit = m3Min(barrier.gap, 0.0f) - allowance;
     if (barrier.gap < -deep) {
-        // Any deeper and the best way out may be the far side.
-        return gapAfter(&motion, barrier.plane, 1.0f) < limit ? 0.0f : 1.0f;
+        return stopEmbedded(&motion, &barrier, limit, deep);
     }
 
     // One that starts clear stops where it touches. One that starts touching must get somewhere.
