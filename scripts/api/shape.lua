@@ -8,6 +8,10 @@ local friction = { "float friction", "A pair takes the geometric mean.",
   default = 0.6, min = 0, limit = "M3_RATIO_LIMIT" }
 local restitution = { "float restitution", "A pair takes the larger.",
   min = 0, limit = "M3_RATIO_LIMIT" }
+local rolling = { "float rollingResistance", "Brakes rolling. A pair takes the larger.",
+  min = 0, limit = "M3_RATIO_LIMIT" }
+local belt = { "m3Vec3 surfaceVelocity", "Makes it a conveyor. In m/s, in the shape's axes.",
+  limit = "M3_SPEED_LIMIT" }
 local category = { "uint64_t categoryBits", "What the shape is.", default = 1 }
 local mask = { "uint64_t maskBits", "What it collides with.", default = "UINT64_MAX" }
 local group = { "int32_t groupIndex",
@@ -35,6 +39,9 @@ return api.topic {
     { "m3Quat localRotation" },
     { "float mass", "In kg. Above 0, it sets the density that gives this mass.",
       min = 0, limit = "M3_MASS_LIMIT" },
+    rolling, belt,
+    { "bool enableHitEvents", "Its hard contacts are reported." },
+    { "bool enablePreSolve", "The pre-solve callback is asked about its contacts." },
   },
 
   api.op { "m3CreateSphereShape", "Adds a sphere to a body.", code = 80,
@@ -65,6 +72,18 @@ return api.topic {
   api.op { "m3Shape_SetFilter", "Sets what a shape collides with.", code = 89,
     shape, category, mask, group,
   },
+  api.op { "m3Shape_SetRollingResistance", "Sets the rolling resistance.", code = 116,
+    shape, rolling,
+  },
+  api.op { "m3Shape_SetSurfaceVelocity", "Sets a conveyor's velocity, and wakes its load.",
+    code = 117, shape, belt,
+  },
+  api.op { "m3Shape_EnableHitEvents", "Turns its hit events on or off.", code = 118,
+    shape, { "bool enable" },
+  },
+  api.op { "m3Shape_EnablePreSolve", "Has the pre-solve callback asked about it, or not.",
+    code = 119, shape, { "bool enable" },
+  },
 
   api.query { "m3Shape_IsValid", "Whether an id names a shape. Never a misuse.", returns = "bool",
     { "m3ShapeId shape", unchecked = true },
@@ -76,6 +95,10 @@ return api.topic {
   api.query { "m3Shape_GetDensity", "Its density.", returns = "float", shape },
   api.query { "m3Shape_GetFriction", "Its friction.", returns = "float", shape },
   api.query { "m3Shape_GetRestitution", "Its bounce.", returns = "float", shape },
+  api.query { "m3Shape_GetRollingResistance", "Its rolling resistance.", returns = "float", shape },
+  api.query { "m3Shape_GetSurfaceVelocity", "Its belt's velocity.", returns = "m3Vec3", shape },
+  api.query { "m3Shape_AreHitEventsEnabled", "Whether it reports hits.", returns = "bool", shape },
+  api.query { "m3Shape_IsPreSolveEnabled", "Whether it can be vetoed.", returns = "bool", shape },
   api.query { "m3Shape_IsSensor", "Whether it is a sensor.", returns = "bool", shape },
   api.query { "m3Shape_GetCategoryBits", "What it is.", returns = "uint64_t", shape },
   api.query { "m3Shape_GetMaskBits", "What it collides with.", returns = "uint64_t", shape },

@@ -13,9 +13,16 @@ local contact_push = { "float contactPushSpeed", "The fastest that overlap is un
   default = 3, min = 0, limit = speed }
 local restitution = { "float restitutionThreshold", "Slower impacts do not bounce, in m/s.",
   default = 1, min = 0, limit = speed }
+local hit = { "float hitEventThreshold", "Slower impacts are no hits, in m/s.",
+  default = 1, min = 0, limit = speed }
 local max_linear = { "float maxLinearSpeed", "In m/s.", default = 400, above = 0, limit = speed }
 local max_angular = { "float maxAngularSpeed", "In rad/s.",
   default = 800, above = 0, limit = speed }
+
+local dt = { "float dt", "In seconds.",
+  default = 1 / 60, min = "M3_MIN_TIME_STEP", max = "M3_MAX_TIME_STEP" }
+local substeps = { "int32_t substeps", "More make stacks steadier.",
+  default = 4, min = 1, max = "M3_MAX_SUBSTEPS" }
 
 ---@param name string
 ---@param doc string
@@ -43,7 +50,8 @@ return api.topic {
   },
 
   api.def { "m3WorldDef", "What a world is made from. Its pools never grow.",
-    gravity, contact_hertz, contact_damping, contact_push, restitution, max_linear, max_angular,
+    gravity, contact_hertz, contact_damping, contact_push, restitution, hit,
+    max_linear, max_angular,
     { "bool enableSleep", "Bodies at rest fall asleep.", default = true },
     { "bool enableContinuous", "Fast bodies are swept.", default = true },
 
@@ -110,11 +118,13 @@ return api.topic {
     returns = "void", { "const m3World* world" }, { "const char* message", optional = true },
   },
 
-  api.op { "m3World_Step", "Advances the world.", code = 1,
-    { "float dt", "In seconds.", default = 1 / 60,
-      min = "M3_MIN_TIME_STEP", max = "M3_MAX_TIME_STEP" },
-    { "int32_t substeps", "More make stacks steadier.", default = 4,
-      min = 1, max = "M3_MAX_SUBSTEPS" },
+  api.op { "m3World_Step", "Advances the world.", code = 1, dt, substeps },
+  api.op { "m3World_StepWithVetoes",
+    "A step that asks no callback, and leaves out the contacts of these pairs of shapes.",
+    code = 10, sharesArguments = true,
+    dt, substeps,
+    { "const m3ShapeId* shapes", "Two for each pair.", count = "shapeCount" },
+    { "int32_t shapeCount", min = 0 },
   },
   api.op { "m3World_RebuildBroadphase", "Balances the broad phase. No result changes.", code = 2 },
 
@@ -125,6 +135,7 @@ return api.topic {
   api.op { "m3World_SetRestitutionThreshold", "Sets the slowest impact that bounces.", code = 5,
     restitution,
   },
+  api.op { "m3World_SetHitEventThreshold", "Sets the slowest impact that is a hit.", code = 11, hit },
   api.op { "m3World_SetMaxLinearSpeed", "Sets the cap on speed.", code = 6, max_linear },
   api.op { "m3World_SetMaxAngularSpeed", "Sets the cap on spin.", code = 7, max_angular },
   api.op { "m3World_EnableSleep", "Allows sleep, or wakes every body.", code = 8,
@@ -139,6 +150,7 @@ return api.topic {
   api.query { "m3World_GetContactDampingRatio", "Contact damping.", returns = "float" },
   api.query { "m3World_GetContactPushSpeed", "The cap on push-out, in m/s.", returns = "float" },
   api.query { "m3World_GetRestitutionThreshold", "The slowest bounce, in m/s.", returns = "float" },
+  api.query { "m3World_GetHitEventThreshold", "The slowest hit, in m/s.", returns = "float" },
   api.query { "m3World_GetMaxLinearSpeed", "The cap on speed, in m/s.", returns = "float" },
   api.query { "m3World_GetMaxAngularSpeed", "The cap on spin, in rad/s.", returns = "float" },
   api.query { "m3World_IsSleepEnabled", "Whether bodies may sleep.", returns = "bool" },

@@ -20,7 +20,8 @@
 -- unsaid. Their entry points are generated: they check the arguments, and then call a hand-written
 -- function of the same name with `Op` or `Query` added, in which ids have become slots and no out
 -- pointer is null. A refused query returns zeros, the identity or "". A call is all hand-written.
--- `external = true` marks a type that base.h declares.
+-- `sharesArguments = true` lets hand-written code record a call of an op, by declaring its
+-- arguments' struct in the header. `external = true` marks a type that base.h declares.
 --
 -- Tapes name an op by its code and a field by its place. So a code is never used again, and fields
 -- are only added at the end, with a default that keeps the old behaviour.
@@ -72,6 +73,7 @@
 ---@field doc? string
 
 ---@class api.Item
+---@field sharesArguments? boolean
 ---@field kind string the function that made it, or "scalar" or "vector"; a def is a "struct"
 ---@field name string
 ---@field doc string
@@ -162,7 +164,7 @@ api.id = item_maker("id", "")
 api.struct = item_maker("struct", "external cookie")
 api.opaque = item_maker("opaque", "external codec")
 api.callback = item_maker("callback", "external returns", true)
-api.op = item_maker("op", "code", true)
+api.op = item_maker("op", "code sharesArguments", true)
 api.query = item_maker("query", "returns", true)
 api.call = item_maker("call", "returns", true)
 

@@ -51,18 +51,29 @@ local function inner_call(item, access)
   return ("%s(%s)"):format(inner_name(item), table.concat(arguments, ", "))
 end
 
+---@param item api.Item
+---@return string
+local function arguments_name(item)
+  return (item.sharesArguments and "m3" or "") .. local_names(item) .. "Arguments"
+end
+
+---@param item api.Item
+---@return string
+local function arguments_struct(item)
+  local members = c.map(item.fields, function(field)
+    return field.declaration:gsub(" (%w+)%[.*%]$", "* %1") .. ";\n"
+  end)
+  local name = arguments_name(item)
+  return ("typedef struct %s {\n%s} %s;"):format(name, table.concat(members), name)
+end
+
 ---Writes the struct of a function's arguments, and returns the initializer of its schema.
 ---@return string
 local function write_arguments(out, item)
-  local name, prefix = local_names(item)
-  if #item.fields > 0 then
-    out("typedef struct %sArguments {", name)
-    for _, field in ipairs(item.fields) do
-      out("%s;", (field.declaration:gsub(" (%w+)%[.*%]$", "* %1")))
-    end
-    out("} %sArguments;", name)
+  if #item.fields > 0 and not item.sharesArguments then
+    out("%s", arguments_struct(item))
   end
-  return schemas.write(out, item, name .. "Arguments", prefix)
+  return schemas.write(out, item, arguments_name(item), select(2, local_names(item)))
 end
 
 ---Opens a public function and gathers its arguments. Returns their address.
@@ -79,7 +90,7 @@ local function open_entry(out, item)
     end
     return field.name
   end)
-  out("%sArguments arguments = {%s};", local_names(item), table.concat(values, ", "))
+  out("%s arguments = {%s};", arguments_name(item), table.concat(values, ", "))
   return "&arguments"
 end
 
@@ -88,7 +99,7 @@ local function write_op(out, item)
   local schema = write_arguments(out, item)
   out("\nstatic m3Result apply%s(m3World* world, const void* record) {", name)
   if #item.fields > 0 then
-    out("const %sArguments* arguments = record;", name)
+    out("const %s* arguments = record;", arguments_name(item))
   else
     out "(void)record;"
   end
@@ -141,6 +152,9 @@ local function files_of(topic, checked)
       table.insert(declarations, ("extern const m3Codec %s;"):format(item.codec))
     elseif write then
       table.insert(declarations, inner_prototype(item))
+    end
+    if item.sharesArguments then
+      table.insert(declarations, arguments_struct(item))
     end
   end
   if #declarations == 0 then

@@ -162,7 +162,7 @@ m3Shape m3AdoptedShape(const m3Destruction* destruction, int32_t part, int32_t b
                      .categoryBits = source->categoryBits,
                      .maskBits = source->maskBits,
                      .local = {local.position, m3NormalizeQuat(local.rotation)},
-                     .surface = {source->friction, source->restitution},
+                     .surface = {.friction = source->friction, .restitution = source->restitution},
                      .density = source->density};
 }
 

@@ -52,7 +52,8 @@ static void derive(m3Palette* palette) {
         const m3Material* material = palette->materials + i;
         double weight = (double)material->density / palette->densityPerWeight;
         palette->weights[i] = (uint32_t)m3MaxDouble(weight + 0.5, 1.0);
-        palette->surfaces[i] = (m3Surface){material->friction, material->restitution};
+        palette->surfaces[i] =
+            (m3Surface){.friction = material->friction, .restitution = material->restitution};
         palette->greatestToughness = m3Max(palette->greatestToughness, material->toughness);
     }
 }

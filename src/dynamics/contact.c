@@ -10,6 +10,8 @@ int32_t m3AddContact(m3Dynamics* dynamics, int32_t shapeA, int32_t shapeB) {
     m3Contact* contact = &dynamics->contacts[slot];
     *contact = (m3Contact){.bodyA = dynamics->shapes[shapeA].body,
                            .bodyB = dynamics->shapes[shapeB].body,
+                           .hasSensor = dynamics->shapes[shapeA].isSensor ||
+                                        dynamics->shapes[shapeB].isSensor,
                            .shapes = {shapeA, shapeB}};
     for (int32_t side = 0; side < 2; ++side) {
         m3Shape* shape = &dynamics->shapes[contact->shapes[side]];
@@ -19,6 +21,9 @@ int32_t m3AddContact(m3Dynamics* dynamics, int32_t shapeA, int32_t shapeB) {
         }
         shape->firstEdge = 2 * slot + side;
         shape->contactCount += 1;
+    }
+    if (contact->hasSensor) {
+        m3Bitset_Add(&dynamics->sensorContacts, slot);
     }
     m3UpdateContactActivity(dynamics, slot);
     return slot;
@@ -44,6 +49,8 @@ void m3RemoveContact(m3Dynamics* dynamics, int32_t slot) {
         m3ReportEnd(dynamics, contact);
         m3ReleaseManifolds(dynamics, contact, 0);
         dynamics->touchingCount -= 1;
+    } else if (contact->isOverlapping) {
+        m3ReportEnd(dynamics, contact);
     }
     for (int32_t side = 0; side < 2; ++side) {
         m3Shape* shape = &dynamics->shapes[contact->shapes[side]];
@@ -58,7 +65,8 @@ void m3RemoveContact(m3Dynamics* dynamics, int32_t slot) {
         }
         shape->contactCount -= 1;
     }
-    m3Bitset_Remove(&dynamics->activeContacts, slot);
+    m3Bitset_Remove(contact->hasSensor ? &dynamics->sensorContacts : &dynamics->activeContacts,
+                    slot);
     m3Slots_Give(&dynamics->contactSlots, slot);
 }
 
@@ -66,4 +74,14 @@ void m3RemoveContactsOf(m3Dynamics* dynamics, int32_t shape) {
     while (dynamics->shapes[shape].firstEdge != M3_NONE) {
         m3RemoveContact(dynamics, dynamics->shapes[shape].firstEdge >> 1);
     }
+}
+
+int32_t m3FindContact(const m3Dynamics* dynamics, int32_t shape1, int32_t shape2) {
+    bool fromFirst = dynamics->shapes[shape1].contactCount < dynamics->shapes[shape2].contactCount;
+    int32_t edge = dynamics->shapes[fromFirst ? shape1 : shape2].firstEdge;
+    while (edge != M3_NONE &&
+           m3FarShape(dynamics->contacts, edge) != (fromFirst ? shape2 : shape1)) {
+        edge = m3NextEdge(dynamics->contacts, edge);
+    }
+    return edge == M3_NONE ? M3_NONE : edge >> 1;
 }

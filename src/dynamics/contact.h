@@ -1,8 +1,9 @@
 // Contacts: one for each pair of shapes whose fat bounds overlap, with a manifold for each patch
 // in which they touch.
 //
-// Shape B is always on a dynamic body. A contact's slot, and the order of a shape's list, depend
-// on history and decide nothing: wherever order matters, it is that of m3PairKey.
+// Shape B is on a dynamic body, unless one is a sensor. A contact's slot, and the order of a
+// shape's list, depend on history and decide nothing: wherever order matters, it is that of
+// m3PairKey.
 #pragma once
 
 #include <mortar/mortar.h>
@@ -20,7 +21,7 @@ typedef struct m3Dynamics m3Dynamics;
 // A patch as the solver takes it, in frames that move with the bodies, so that it stays true while
 // they barely move against each other. The solver loads each group of four words as one quad.
 typedef struct m3Manifold {
-    _Alignas(32) m3Vec3 normalA; // from A to B, in A's axes, or the world's if A is still
+    _Alignas(64) m3Vec3 normalA; // from A to B, in A's axes, or the world's if A is still
     float friction;
     m3Vec3 tangentA; // the first tangent; the second is normal x tangent
     float restitution;
@@ -39,10 +40,15 @@ typedef struct m3Manifold {
     // From the last substep, to start the next step with.
     float normalImpulses[M3_PATCH_POINTS];
     float frictionImpulses[3]; // along the two tangents, and about the normal
-    float load;                // the sum of the normal impulses
+    float load;                // all that it pushed along the normal in the last step, in N s
+
+    // What few manifolds have.
+    float slips[2];      // the sliding speed that conveyors ask for, along the tangents
+    float rollingRadius; // the rolling resistance times the pair's size
+    _Alignas(16) float rollingImpulses[2]; // about the tangents
 } m3Manifold;
 
-_Static_assert(sizeof(m3Manifold) == 160, "a manifold is ten quads");
+_Static_assert(sizeof(m3Manifold) == 192, "a manifold is three cache lines");
 
 // A contact's place in the list of one of its shapes. An edge is named by 2 * contact + side.
 typedef struct m3Edge {
@@ -57,11 +63,14 @@ typedef struct m3Contact {
     uint8_t manifoldCount;
     uint8_t colouredCount;           // differs from manifoldCount only inside the narrow phase
     uint8_t buckets[M3_MAX_PATCHES]; // each manifold's colour and point count
+    bool hasSensor;
+    bool isVetoed; // in this step
 
     int32_t shapes[2];
     m3Edge edges[2];
     m3PairHint hint;
     int32_t spares[M3_MAX_PATCHES - 1]; // where the manifolds after the first are
+    bool isOverlapping;                 // only with a sensor
 } m3Contact;
 
 _Static_assert(sizeof(m3Contact) == 128, "a contact is two cache lines");
@@ -87,6 +96,9 @@ static inline uint64_t m3PairKey(int32_t shape1, int32_t shape2) {
 static inline uint64_t m3ContactKey(const m3Contact* contact) {
     return m3PairKey(contact->shapes[0], contact->shapes[1]);
 }
+
+// The contact of two shapes, or M3_NONE.
+int32_t m3FindContact(const m3Dynamics* dynamics, int32_t shape1, int32_t shape2);
 
 // Links a contact that has no manifolds yet, with the sides as given. There must be room.
 int32_t m3AddContact(m3Dynamics* dynamics, int32_t shapeA, int32_t shapeB);

@@ -40,6 +40,10 @@ static bool sweepAgainst(int32_t slot, void* context) {
         (other->enableBullet && other->type == m3_dynamicBody)) {
         return true;
     }
+    int32_t own = (int32_t)(shape - dynamics->shapes), contact = m3FindContact(dynamics, slot, own);
+    if (contact != M3_NONE && dynamics->contacts[contact].isVetoed) {
+        return true;
+    }
     m3Pose frame2;
     m3Collider collider = m3ColliderNear(obstacle, m3PoseOf(other), body->center, &frame2);
     m3Pose frame1 = frame2;
@@ -53,7 +57,7 @@ static bool sweepAgainst(int32_t slot, void* context) {
                     m3MulQuat(to.rotation, shape->local.rotation)};
 
     float fraction = m3TimeOfImpact(&collider, &shape->collider, &path);
-    uint64_t key = m3PairKey(slot, (int32_t)(shape - dynamics->shapes));
+    uint64_t key = m3PairKey(slot, own);
     if (fraction < sweep->fraction || (fraction == sweep->fraction && key < sweep->key)) {
         sweep->fraction = fraction;
         sweep->key = key;

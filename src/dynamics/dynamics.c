@@ -4,6 +4,7 @@
 
 #include "dynamics/finalize.h"
 #include "dynamics/narrow_phase.h"
+#include "dynamics/sensors.h"
 #include "dynamics/solver/solver.h"
 
 static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
@@ -15,6 +16,7 @@ static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
     M3_RESERVE(memory, scratch->outcomes, capacities.bodies);
     M3_RESERVE(memory, scratch->activeContacts, capacities.pairs);
     M3_RESERVE(memory, scratch->bodyList, capacities.bodies);
+    M3_RESERVE(memory, scratch->vetoedShapes, 2 * capacities.pairs);
     M3_RESERVE(memory, scratch->bodyQueue, capacities.bodies);
     M3_RESERVE(memory, scratch->bodyMarks, capacities.bodies);
     M3_RESERVE(memory, scratch->shapeList, capacities.shapes);
@@ -45,6 +47,7 @@ void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapaci
     M3_RESERVE(memory, broadPhase->planes, capacities.shapes);
     m3Bitset_Reserve(&broadPhase->moved, memory, capacities.shapes);
     m3Bitset_Reserve(&dynamics->activeBodies, memory, capacities.bodies);
+    m3Bitset_Reserve(&dynamics->sensorContacts, memory, capacities.pairs);
     m3Bitset_Reserve(&dynamics->activeContacts, memory, capacities.pairs);
 
     m3Events_Reserve(&dynamics->events, memory, capacities.bodies, capacities.pairs);
@@ -71,7 +74,23 @@ static float lap(struct timespec* mark) {
            1e-6f * (float)(mark->tv_nsec - then.tv_nsec);
 }
 
-static void runPhases(m3Crew* crew, void* context) {
+static void findContacts(m3Crew* crew, void* context) {
+    Step* step = context;
+    m3Dynamics* dynamics = step->dynamics;
+    m3Profile* profile = &step->report.profile;
+    struct timespec mark = {0};
+    lap(&mark);
+
+    dynamics->events.touchCount = 0;
+    step->report.pairsDropped = m3UpdatePairs(dynamics, crew);
+    profile->pairs = lap(&mark);
+
+    step->report.manifoldsDropped = m3UpdateContacts(dynamics, crew, step->dt);
+    m3UpdateSensors(dynamics, crew);
+    profile->collide = lap(&mark);
+}
+
+static void moveBodies(m3Crew* crew, void* context) {
     Step* step = context;
     m3Dynamics* dynamics = step->dynamics;
     m3Scratch* scratch = &dynamics->scratch;
@@ -79,19 +98,13 @@ static void runPhases(m3Crew* crew, void* context) {
     struct timespec mark = {0};
     lap(&mark);
 
-    dynamics->events.contactCount = 0;
-    step->report.pairsDropped = m3UpdatePairs(dynamics, crew);
-    profile->pairs = lap(&mark);
-
-    step->report.manifoldsDropped = m3UpdateContacts(dynamics, crew, step->dt);
-    profile->collide = lap(&mark);
-
     scratch->activeBodyCount = m3Bitset_List(&dynamics->activeBodies, scratch->activeBodies);
     if (scratch->activeBodyCount > 0) {
         m3Solve(dynamics, crew, step->simd, step->dt, step->substeps);
     }
     profile->solve = lap(&mark);
 
+    m3ReportHits(dynamics, crew);
     m3LandBodies(dynamics, crew, step->dt);
     profile->finalize = lap(&mark);
 
@@ -105,12 +118,24 @@ static void runPhases(m3Crew* crew, void* context) {
     profile->sleep = lap(&mark);
 }
 
+static void runPhases(m3Crew* crew, void* context) {
+    findContacts(crew, context);
+    moveBodies(crew, context);
+}
+
 m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
-                             int32_t substeps) {
+                             int32_t substeps, m3Vetoes* vetoes) {
     Step step = {.dynamics = dynamics, .simd = simd, .dt = dt, .substeps = substeps};
     struct timespec mark = {0};
     lap(&mark);
-    m3Crew_Run(tasks, runPhases, &step);
+    if (vetoes->ask || vetoes->shapeCount > 0) {
+        // Any thread may lead a crew, and the host expects to be asked on its own.
+        m3Crew_Run(tasks, findContacts, &step);
+        m3ApplyVetoes(dynamics, vetoes);
+        m3Crew_Run(tasks, moveBodies, &step);
+    } else {
+        m3Crew_Run(tasks, runPhases, &step);
+    }
     step.report.profile.step = lap(&mark);
     return step.report;
 }

@@ -14,12 +14,13 @@
 #include "dynamics/hulls.h"
 #include "dynamics/islands.h"
 #include "dynamics/shape.h"
+#include "dynamics/veto.h"
 
 // Stored, and hashed.
 typedef struct m3Settings {
     m3Vec3 gravity;
     float contactHertz, contactDampingRatio, contactPushSpeed;
-    float restitutionThreshold;
+    float restitutionThreshold, hitEventThreshold;
     float maxLinearSpeed, maxAngularSpeed;
     bool enableSleep, enableContinuous;
 } m3Settings;
@@ -46,6 +47,7 @@ typedef struct m3Scratch {
     uint8_t* outcomes; // likewise; see finalize.c
 
     int32_t *bodyList, *shapeList, *contactList;
+    m3ShapeId* vetoedShapes;
     int32_t* bodyQueue; // for searching islands
     uint8_t* bodyMarks;
     m3Keyed* keyed; // room for the manifolds, or for the pairs and the shapes
@@ -63,7 +65,8 @@ typedef struct m3Dynamics {
     m3Hulls hulls;
 
     m3BroadPhase broadPhase;
-    m3Bitset activeBodies, activeContacts;
+    m3Bitset activeBodies, activeContacts, sensorContacts;
+    int32_t hitShapeCount;  // the shapes that ask for hit events
     int32_t awakeBodyCount; // the dynamic ones
     int32_t touchingCount;  // the contacts that have manifolds
 
@@ -89,7 +92,7 @@ typedef struct m3StepReport {
 } m3StepReport;
 
 m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
-                             int32_t substeps);
+                             int32_t substeps, m3Vetoes* vetoes);
 
 static inline m3BodyId m3BodyIdOf(const m3Dynamics* dynamics, int32_t slot) {
     return (m3BodyId){slot + 1, dynamics->bodySlots.generations[slot]};
@@ -97,4 +100,10 @@ static inline m3BodyId m3BodyIdOf(const m3Dynamics* dynamics, int32_t slot) {
 
 static inline m3ShapeId m3ShapeIdOf(const m3Dynamics* dynamics, int32_t slot) {
     return (m3ShapeId){slot + 1, dynamics->shapeSlots.generations[slot]};
+}
+
+// Whether it is static, or kinematic and at rest. To its contacts, its axes are then the world's.
+static inline bool m3IsStill(const m3Dynamics* dynamics, int32_t body) {
+    return dynamics->bodies[body].type != m3_dynamicBody &&
+           !m3Bitset_Has(&dynamics->activeBodies, body);
 }

@@ -3,16 +3,24 @@
 
 #include <mortar/mortar.h>
 
+#include "core/crew.h"
 #include "core/memory.h"
 
 typedef struct m3Dynamics m3Dynamics;
 typedef struct m3Contact m3Contact;
 
 typedef struct m3Events {
-    m3ContactEvent* contacts; // the touches that began, then those that ended
-    m3ContactEvent* ending;   // since the last narrow phase, in any order
-    m3MoveEvent* moves;       // in slot order
-    int32_t contactCount, endingCount, moveCount;
+    // The contacts that began, those that ended, and then the same for sensors.
+    m3ContactEvent* touches;
+    int32_t touchCount, firstSensorTouch;
+
+    // The ends that have yet to join them: contacts' from the front, and sensors' from the back.
+    m3ContactEvent* ending;
+    int32_t endingCounts[2];
+
+    m3HitEvent* hits;   // in the order of their pairs
+    m3MoveEvent* moves; // in slot order
+    int32_t hitCount, moveCount;
 } m3Events;
 
 void m3Events_Reserve(m3Events* events, m3Memory* memory, int32_t bodies, int32_t pairs);
@@ -20,6 +28,9 @@ void m3Events_Reserve(m3Events* events, m3Memory* memory, int32_t bodies, int32_
 void m3ReportBegin(m3Dynamics* dynamics, const m3Contact* contact);
 void m3ReportEnd(m3Dynamics* dynamics, const m3Contact* contact);
 
-// Adds the ends to the step's events in the order of their pairs, those that the host's calls
-// caused among them.
-void m3PublishEndedContacts(m3Dynamics* dynamics);
+// Adds the ends of one kind to the step's events in the order of their pairs, those that the host's
+// calls caused among them.
+void m3PublishEnds(m3Dynamics* dynamics, bool ofSensors);
+
+// Between solving and landing, while the bodies still have the velocities that they met with.
+void m3ReportHits(m3Dynamics* dynamics, m3Crew* crew);

@@ -40,6 +40,9 @@ static inline bool nextTouch(Walk* walk) {
 void m3UpdateContactActivity(m3Dynamics* dynamics, int32_t slot) {
     const m3Contact* contact = &dynamics->contacts[slot];
     m3Scratch* scratch = &dynamics->scratch;
+    if (contact->hasSensor) {
+        return;
+    }
     if (!m3Bitset_Has(&dynamics->activeBodies, contact->bodyA) &&
         !m3Bitset_Has(&dynamics->activeBodies, contact->bodyB)) {
         m3Bitset_Remove(&dynamics->activeContacts, slot);

@@ -1,10 +1,28 @@
 #include "dynamics/manifold.h"
 
+#include <string.h>
+
+#include "dynamics/colours.h"
+#include "dynamics/dynamics.h"
+
 // The cosine of the angle within which two normals may be those of the same touch.
 #define SAME_NORMAL 0.9f
 
+// A palette has no rolling resistance and no conveyor, so a volume keeps its own.
 static m3Surface surfaceOf(const m3Shape* shape, uint8_t material) {
-    return shape->cellSurfaces ? shape->cellSurfaces[material] : shape->surface;
+    m3Surface surface = shape->cellSurfaces ? shape->cellSurfaces[material] : shape->surface;
+    if (shape->type == m3_volumeShape) {
+        surface.rollingResistance = shape->surface.rollingResistance;
+        surface.velocity = shape->surface.velocity;
+    }
+    return surface;
+}
+
+// The radius of what rolls: the larger round shape, or else B, which is the smaller body.
+static float rollingSizeOf(const m3Shape* a, const m3Shape* b) {
+    float radius =
+        m3Max(m3IsRound(a) ? a->innerRadius : 0.0f, m3IsRound(b) ? b->innerRadius : 0.0f);
+    return radius > 0.0f ? radius : b->innerRadius;
 }
 
 // Friction acts at one place: the mean of the points, in which those that are still well apart,
@@ -35,13 +53,18 @@ m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const
     m3Vec3 tangent = m3Perpendicular(patch->normal), bitangent = m3Cross(patch->normal, tangent);
     m3Surface surfaceA = surfaceOf(a, patch->materialA), surfaceB = surfaceOf(b, patch->materialB);
 
+    m3Vec3 slip = m3Sub(surfaceA.velocity, m3Rotate(frame->fromShapeB, surfaceB.velocity));
+    float rolling = m3Max(surfaceA.rollingResistance, surfaceB.rollingResistance);
+
     m3Manifold manifold = {.normalA = m3Rotate(frame->toAxesOfA, patch->normal),
                            .friction = sqrtf(surfaceA.friction * surfaceB.friction),
                            .tangentA = m3Rotate(frame->toAxesOfA, tangent),
                            .restitution = m3Max(surfaceA.restitution, surfaceB.restitution),
                            .anchorB = m3Rotate(frame->toAxesOfB, m3Sub(anchor, frame->centerB)),
                            .normalB = m3Rotate(frame->toAxesOfB, patch->normal),
-                           .impulseCap = M3_CONTACT_IMPULSE_LIMIT};
+                           .impulseCap = M3_CONTACT_IMPULSE_LIMIT,
+                           .slips = {m3Dot(slip, tangent), m3Dot(slip, bitangent)},
+                           .rollingRadius = rolling * rollingSizeOf(a, b)};
     for (int32_t i = 0; i < patch->pointCount; ++i) {
         m3Vec3 offset = m3Sub(patch->points[i].position, anchor);
         float arm1 = m3Dot(offset, bitangent), arm2 = -m3Dot(offset, tangent);
@@ -82,12 +105,21 @@ static void inheritPoints(m3Manifold* fresh, int32_t count, const m3Manifold* ol
     }
 }
 
+// Takes a vector in the old manifold's plane to the fresh one's tangents.
+static void turnToTangents(const m3Manifold* fresh, float to[2], const m3Manifold* old,
+                           const float from[2]) {
+    m3Vec3 vector =
+        m3MulAdd(m3Scale(from[0], old->tangentA), from[1], m3Cross(old->normalA, old->tangentA));
+    to[0] = m3Dot(vector, fresh->tangentA);
+    to[1] = m3Dot(vector, m3Cross(fresh->normalA, fresh->tangentA));
+}
+
 static void inheritFriction(m3Manifold* fresh, const m3Manifold* old) {
-    m3Vec3 impulse = m3MulAdd(m3Scale(old->frictionImpulses[0], old->tangentA),
-                              old->frictionImpulses[1], m3Cross(old->normalA, old->tangentA));
-    fresh->frictionImpulses[0] = m3Dot(impulse, fresh->tangentA);
-    fresh->frictionImpulses[1] = m3Dot(impulse, m3Cross(fresh->normalA, fresh->tangentA));
+    turnToTangents(fresh, fresh->frictionImpulses, old, old->frictionImpulses);
     fresh->frictionImpulses[2] = old->frictionImpulses[2];
+    if (fresh->rollingRadius > 0.0f) {
+        turnToTangents(fresh, fresh->rollingImpulses, old, old->rollingImpulses);
+    }
 }
 
 void m3InheritImpulses(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
@@ -110,4 +142,36 @@ void m3InheritImpulses(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
             inheritFriction(manifold, &old->manifolds[best]);
         }
     }
+}
+
+void m3ForgetImpulses(m3Manifold* manifold) {
+    memset(manifold->normalImpulses, 0, sizeof manifold->normalImpulses);
+    memset(manifold->frictionImpulses, 0, sizeof manifold->frictionImpulses);
+    memset(manifold->rollingImpulses, 0, sizeof manifold->rollingImpulses);
+    manifold->load = 0.0f;
+}
+
+m3WorldManifold m3PlaceManifold(const m3Dynamics* dynamics, int32_t slot, int32_t index) {
+    const m3Contact* contact = &dynamics->contacts[slot];
+    const m3Manifold* manifold = &dynamics->manifolds[m3ManifoldSlot(contact, slot, index)];
+    const m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
+
+    // A kinematic body may have started or stopped since, so A's axes are found from B's.
+    m3Quat axes = m3MulQuat(b->rotation, m3Conjugate(contact->reference.rotation));
+    if (a->type != m3_kinematicBody) {
+        axes = a->type == m3_staticBody ? M3_IDENTITY_QUAT : a->rotation;
+    }
+    m3WorldManifold placed = {.normal = m3Rotate(axes, manifold->normalA),
+                              .anchor =
+                                  m3Offset(b->center, m3Rotate(b->rotation, manifold->anchorB)),
+                              .pointCount = m3BucketPoints(contact->buckets[index]),
+                              .impulse = manifold->load};
+    m3Vec3 tangent = m3Rotate(axes, manifold->tangentA),
+           bitangent = m3Cross(placed.normal, tangent);
+    for (int32_t i = 0; i < placed.pointCount; ++i) {
+        placed.points[i] = m3Offset(placed.anchor, m3MulAdd(m3Scale(manifold->arms1[i], bitangent),
+                                                            -manifold->arms2[i], tangent));
+        placed.separations[i] = manifold->separations[i];
+    }
+    return placed;
 }

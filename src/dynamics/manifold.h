@@ -8,6 +8,7 @@
 typedef struct m3PatchFrame {
     m3Vec3 centerB; // B's centre of mass, in that frame
     m3Quat toAxesOfA, toAxesOfB;
+    m3Quat fromShapeB;
 } m3PatchFrame;
 
 // A manifold with no impulses yet.
@@ -23,3 +24,16 @@ typedef struct m3ManifoldSet {
 
 // Hands the impulses of a contact's old manifolds to the new ones that take their place.
 void m3InheritImpulses(m3ManifoldSet* fresh, const m3ManifoldSet* old);
+
+void m3ForgetImpulses(m3Manifold* manifold);
+
+// A manifold where its bodies are now.
+typedef struct m3WorldManifold {
+    m3Vec3 normal; // from A to B
+    m3Pos3 anchor, points[M3_PATCH_POINTS];
+    float separations[M3_PATCH_POINTS];
+    int32_t pointCount;
+    float impulse; // along the normal, over the last step
+} m3WorldManifold;
+
+m3WorldManifold m3PlaceManifold(const m3Dynamics* dynamics, int32_t slot, int32_t index);

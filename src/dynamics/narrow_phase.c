@@ -26,12 +26,6 @@ typedef struct Round {
     _Atomic int32_t sparesWanted;
 } Round;
 
-// Whether it is static, or kinematic and at rest. Its axes then count as the world's.
-static bool isStill(const m3Dynamics* dynamics, int32_t body) {
-    return dynamics->bodies[body].type != m3_dynamicBody &&
-           !m3Bitset_Has(&dynamics->activeBodies, body);
-}
-
 static int32_t sparesLeft(const m3SpareManifolds* spares) {
     return spares->releasedCount + spares->limit - spares->end;
 }
@@ -63,8 +57,7 @@ static float marginOf(const m3Body* a, const m3Body* b, float dt) {
 
 // The point of contact on a round shape does not ride with it, so its manifolds cannot be kept.
 static float slackOf(const m3Shape* a, const m3Shape* b) {
-    bool isRound = a->type == m3_sphereShape || a->type == m3_capsuleShape ||
-                   b->type == m3_sphereShape || b->type == m3_capsuleShape;
+    bool isRound = m3IsRound(a) || m3IsRound(b);
     return isRound ? 0.0f
                    : m3Min(REUSE_DISTANCE, REUSE_SHARE * m3Min(a->innerRadius, b->innerRadius));
 }
@@ -85,8 +78,9 @@ static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet*
     contact->slack = slackOf(a, b);
 
     m3PatchFrame frame = {m3TransformPoint(bodyBInA, bodyB->localCenter),
-                          isStill(dynamics, contact->bodyA) ? frameA.rotation : a->local.rotation,
-                          m3Conjugate(bodyBInA.rotation)};
+                          m3IsStill(dynamics, contact->bodyA) ? frameA.rotation : a->local.rotation,
+                          m3Conjugate(bodyBInA.rotation),
+                          m3MulQuat(bodyBInA.rotation, b->local.rotation)};
     for (int32_t i = 0; i < set->count; ++i) {
         set->manifolds[i] = m3MakeManifold(&patches[i], &frame, a, b);
         set->pointCounts[i] = patches[i].pointCount;
@@ -134,7 +128,10 @@ static bool follow(const m3Dynamics* dynamics, int32_t index) {
     const m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
     m3Link link = {.bodyB = M3_FIRST_BODY_RECORD + contact->bodyB};
     m3Pose now = {b->center, b->rotation};
-    if (isStill(dynamics, contact->bodyA)) {
+    if (contact->isVetoed) {
+        contact->isVetoed = false;
+    }
+    if (m3IsStill(dynamics, contact->bodyA)) {
         link.bodyA = a->type == m3_staticBody ? M3_STATIC_RECORD : M3_RESTING_RECORD;
     } else {
         link.bodyA = M3_FIRST_BODY_RECORD + contact->bodyA;
@@ -304,6 +301,6 @@ uint64_t m3UpdateContacts(m3Dynamics* dynamics, m3Crew* crew, float dt) {
         applyChanges(dynamics, round.changeCount);
     }
     scratch->isColliding = false;
-    m3PublishEndedContacts(dynamics);
+    m3PublishEnds(dynamics, false);
     return dropped;
 }

@@ -35,30 +35,17 @@ static bool areNear(const m3Dynamics* dynamics, const m3Contact* contact) {
 static void visitNeighbours(const m3Dynamics* dynamics, int32_t slot, m3VisitFn* visit,
                             void* context) {
     const m3Shape* shape = &dynamics->shapes[slot];
-    bool isDynamic = dynamics->bodies[shape->body].type == m3_dynamicBody;
+    bool isStatic = dynamics->bodies[shape->body].type == m3_staticBody;
     m3Bounds bounds =
         shape->type == m3_planeShape ? m3ShapeBounds(dynamics, shape) : shape->fatBounds;
-    if (!shape->isSensor) {
-        m3VisitShapes(dynamics, &bounds, isDynamic ? m3_allShapes : m3_movingShapes, visit,
-                      context);
-    }
+    m3VisitShapes(dynamics, &bounds, isStatic ? m3_movingShapes : m3_allShapes, visit, context);
 }
 
 static bool isPair(const m3Dynamics* dynamics, int32_t slot, int32_t neighbour) {
     const m3Shape* shape = &dynamics->shapes[slot];
     const m3Shape* other = &dynamics->shapes[neighbour];
-    return m3CanCollide(dynamics, shape, other) &&
+    return m3CanPair(dynamics, shape, other) &&
            (shape->type != m3_planeShape || m3PlaneOverlaps(dynamics, shape, &other->fatBounds));
-}
-
-static bool haveContact(const m3Dynamics* dynamics, int32_t shape1, int32_t shape2) {
-    bool fromFirst = dynamics->shapes[shape1].contactCount < dynamics->shapes[shape2].contactCount;
-    int32_t edge = dynamics->shapes[fromFirst ? shape1 : shape2].firstEdge;
-    while (edge != M3_NONE &&
-           m3FarShape(dynamics->contacts, edge) != (fromFirst ? shape2 : shape1)) {
-        edge = m3NextEdge(dynamics->contacts, edge);
-    }
-    return edge != M3_NONE;
 }
 
 static bool speaksFor(const m3Dynamics* dynamics, int32_t slot, int32_t other) {
@@ -67,7 +54,7 @@ static bool speaksFor(const m3Dynamics* dynamics, int32_t slot, int32_t other) {
 
 static bool isPartner(const Seeker* seeker, int32_t other) {
     if (seeker->partnerCount > PARTNERS_AT_HAND) {
-        return haveContact(seeker->search->dynamics, seeker->slot, other);
+        return m3FindContact(seeker->search->dynamics, seeker->slot, other) != M3_NONE;
     }
     bool found = false;
     for (int32_t i = 0; i < seeker->partnerCount; ++i) {
@@ -117,13 +104,14 @@ static void searchRange(int32_t begin, int32_t end, void* context) {
     }
 }
 
-// A manifold's anchor rides on B, so B is the dynamic body, or the smaller of two.
+// A manifold's anchor rides on B, so B is the body that moves more freely, or the smaller.
+_Static_assert(m3_staticBody < m3_kinematicBody && m3_kinematicBody < m3_dynamicBody, "by freedom");
 static void addPair(m3Dynamics* dynamics, uint64_t key) {
     int32_t low = (int32_t)(key >> 32), high = (int32_t)(key & UINT32_MAX);
     const m3Body* first = &dynamics->bodies[dynamics->shapes[low].body];
     const m3Body* second = &dynamics->bodies[dynamics->shapes[high].body];
-    bool swap = second->type != m3_dynamicBody ||
-                (first->type == m3_dynamicBody && first->reach < second->reach);
+    bool swap =
+        first->type != second->type ? first->type > second->type : first->reach < second->reach;
     m3AddContact(dynamics, swap ? high : low, swap ? low : high);
 }
 
@@ -181,7 +169,7 @@ static uint64_t keepLowestPairs(m3Dynamics* dynamics) {
     }
     for (int32_t i = 0; i < kept && m3Slots_Room(&dynamics->contactSlots) > 0; ++i) {
         uint64_t key = keys[i].key;
-        if (!haveContact(dynamics, (int32_t)(key >> 32), (int32_t)(key & UINT32_MAX))) {
+        if (m3FindContact(dynamics, (int32_t)(key >> 32), (int32_t)(key & UINT32_MAX)) == M3_NONE) {
             addPair(dynamics, key);
         }
     }

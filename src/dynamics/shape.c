@@ -66,6 +66,7 @@ void m3AttachShape(m3Dynamics* dynamics, int32_t slot, const m3CellInfo* cells) 
     }
     shape->firstEdge = M3_NONE;
     shape->contactCount = 0;
+    dynamics->hitShapeCount += shape->enableHitEvents;
 
     m3Body* body = &dynamics->bodies[shape->body];
     shape->previous = findPrevious(dynamics, slot);
@@ -105,6 +106,7 @@ static void discard(m3Dynamics* dynamics, int32_t slot) {
     *linkAfter(dynamics, body, shape->previous) = shape->next;
     *linkBefore(dynamics, body, shape->next) = shape->previous;
     body->shapeCount -= 1;
+    dynamics->hitShapeCount -= shape->enableHitEvents;
     if (shape->type == m3_hullShape) {
         m3Hulls_Release(&dynamics->hulls, shape->geometry.content);
     }
@@ -155,7 +157,7 @@ void m3RefreshFilter(m3Dynamics* dynamics, int32_t slot) {
     for (int32_t edge = shape->firstEdge, next; edge != M3_NONE; edge = next) {
         next = m3NextEdge(dynamics->contacts, edge);
         const m3Shape* other = &dynamics->shapes[m3FarShape(dynamics->contacts, edge)];
-        if (!m3CanCollide(dynamics, shape, other)) {
+        if (!m3CanPair(dynamics, shape, other)) {
             m3RemoveContact(dynamics, edge >> 1);
         }
     }
@@ -194,6 +196,13 @@ m3Collider m3ColliderNear(const m3Shape* shape, m3Pose bodyPose, m3Pos3 point, m
     return (m3Collider){m3_planeCollider, .plane = {shape->collider.plane.normal, 0.0f}};
 }
 
+static bool filtersAgree(const m3Shape* a, const m3Shape* b) {
+    if (a->groupIndex != 0 && a->groupIndex == b->groupIndex) {
+        return a->groupIndex > 0;
+    }
+    return (a->categoryBits & b->maskBits) && (b->categoryBits & a->maskBits);
+}
+
 bool m3CanCollide(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b) {
     if (a->body == b->body || a->isSensor || b->isSensor) {
         return false;
@@ -202,8 +211,14 @@ bool m3CanCollide(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b
         dynamics->bodies[b->body].type != m3_dynamicBody) {
         return false;
     }
-    if (a->groupIndex != 0 && a->groupIndex == b->groupIndex) {
-        return a->groupIndex > 0;
+    return filtersAgree(a, b);
+}
+
+bool m3CanPair(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b) {
+    if (a->isSensor == b->isSensor) {
+        return m3CanCollide(dynamics, a, b);
     }
-    return (a->categoryBits & b->maskBits) && (b->categoryBits & a->maskBits);
+    bool canMeet = dynamics->bodies[a->body].type != m3_staticBody ||
+                   dynamics->bodies[b->body].type != m3_staticBody;
+    return canMeet && a->body != b->body && filtersAgree(a, b);
 }

@@ -10,7 +10,8 @@
 typedef struct m3Dynamics m3Dynamics;
 
 typedef struct m3Surface {
-    float friction, restitution;
+    float friction, restitution, rollingResistance;
+    m3Vec3 velocity; // of a conveyor, in the shape's axes
 } m3Surface;
 
 // A shape's geometry as it is stored. What its type does not use is zero.
@@ -32,7 +33,7 @@ typedef struct m3Shape {
     // Stored.
     _Alignas(64) int32_t body;
     uint8_t type; // an m3ShapeType
-    bool isSensor;
+    bool isSensor, enableHitEvents, enablePreSolve;
     int32_t groupIndex;
     uint64_t categoryBits, maskBits;
     m3Transform local;
@@ -52,6 +53,10 @@ typedef struct m3Shape {
     int32_t firstEdge;      // of its contacts; see dynamics/contact.h
     int32_t contactCount;
 } m3Shape;
+
+static inline bool m3IsRound(const m3Shape* shape) {
+    return shape->type == m3_sphereShape || shape->type == m3_capsuleShape;
+}
 
 // Takes a slot, which the caller has seen to be free, for a shape with these stored fields, and
 // updates its body's mass. `cells` is null unless the shape is a chunk or a volume.
@@ -89,3 +94,6 @@ m3Collider m3ColliderNear(const m3Shape* shape, m3Pose bodyPose, m3Pos3 point, m
 
 // Whether their filters and bodies let the two shapes collide.
 bool m3CanCollide(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b);
+
+// Whether they can collide, or one can sense the other.
+bool m3CanPair(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b);

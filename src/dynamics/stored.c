@@ -20,6 +20,7 @@ m3StoredContact m3StoreContact(const m3Contact* contact) {
                               .shapeB = contact->shapes[1],
                               .slack = contact->slack,
                               .hint = contact->hint,
+                              .isOverlapping = contact->isOverlapping,
                               .manifoldCount = contact->manifoldCount};
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {
         stored.buckets[i] = contact->buckets[i];
@@ -76,8 +77,8 @@ static const char* restoreProxy(m3Dynamics* dynamics, int32_t slot, bool hasCach
     }
     m3InsertProxy(dynamics, slot);
 
-    // Every pair has a dynamic side, so searching from those finds whatever was about to change.
-    if (body->type == m3_dynamicBody) {
+    // Every pair has a side that moves, so searching from those finds whatever was about to change.
+    if (body->type != m3_staticBody) {
         m3Bitset_Add(&dynamics->broadPhase.moved, slot);
     }
     return NULL;
@@ -120,7 +121,8 @@ static const char* checkPair(const m3Dynamics* dynamics, int32_t shapeA, int32_t
     }
     const m3Shape* a = &dynamics->shapes[shapeA];
     const m3Shape* b = &dynamics->shapes[shapeB];
-    if (!m3CanCollide(dynamics, a, b) || dynamics->bodies[b->body].type != m3_dynamicBody ||
+    if (!m3CanPair(dynamics, a, b) ||
+        dynamics->bodies[a->body].type > dynamics->bodies[b->body].type ||
         !dynamics->bodies[a->body].isEnabled || !dynamics->bodies[b->body].isEnabled) {
         return "a contact is between shapes that cannot collide";
     }
@@ -140,6 +142,10 @@ const char* m3RestoreContact(m3Dynamics* dynamics, const m3StoredContact* stored
     }
     int32_t slot = m3AddContact(dynamics, stored->shapeA, stored->shapeB);
     m3Contact* contact = &dynamics->contacts[slot];
+    if (contact->hasSensor ? stored->manifoldCount > 0 : stored->isOverlapping) {
+        return "a sensor's contact and a solid one are mixed up";
+    }
+    contact->isOverlapping = stored->isOverlapping;
     contact->reference = stored->reference;
     contact->slack = stored->slack;
     contact->hint = stored->hint;

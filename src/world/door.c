@@ -106,6 +106,10 @@ m3Result m3RunOp(m3World* world, const m3Op* op, const void* arguments) {
     if (result == m3_success) {
         result = op->apply(world, arguments);
     }
+    if (op == &m3World_StepEntry && world->answeredStep.shapeCount > 0) {
+        op = &m3World_StepWithVetoesEntry;
+        arguments = &world->answeredStep;
+    }
     if (result == m3_success) {
         m3WriteCall(&world->journal, op, arguments);
         m3RecordCall(world, op, arguments);

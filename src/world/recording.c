@@ -32,7 +32,7 @@ void m3RecordCall(m3World* world, const m3Op* op, const void* arguments) {
         return;
     }
     m3WriteCall(&recording->stream, op, arguments);
-    if (op == &m3World_StepEntry) {
+    if (m3IsStep(op)) {
         addHash(&recording->stream, M3_HASH_TAG, world);
         recording->stepCount += 1;
         int32_t interval = recording->keyframeInterval;

@@ -40,7 +40,7 @@ static void summarize(m3Sections* sections, m3Replay* replay) {
             replay->keyframeCount += 1;
         } else if (m3SectionIs(sections, M3_CALL_TAG)) {
             replay->opCount += 1;
-            if (m3PeekCall(sections->payload) == &m3World_StepEntry) {
+            if (m3IsStep(m3PeekCall(sections->payload))) {
                 replay->duration += stepLength(sections->payload);
                 replay->stepCount += m3ExpectSection(sections, M3_HASH_TAG);
             }

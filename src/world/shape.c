@@ -138,13 +138,42 @@ static m3Result setSurface(m3World* world, int32_t shape, m3Surface surface) {
 }
 
 m3Result m3Shape_SetFrictionOp(m3World* world, int32_t shape, float friction) {
-    float restitution = m3ShapeAt(world, shape)->surface.restitution;
-    return setSurface(world, shape, (m3Surface){friction, restitution});
+    m3Surface surface = m3ShapeAt(world, shape)->surface;
+    surface.friction = friction;
+    return setSurface(world, shape, surface);
 }
 
 m3Result m3Shape_SetRestitutionOp(m3World* world, int32_t shape, float restitution) {
-    float friction = m3ShapeAt(world, shape)->surface.friction;
-    return setSurface(world, shape, (m3Surface){friction, restitution});
+    m3Surface surface = m3ShapeAt(world, shape)->surface;
+    surface.restitution = restitution;
+    return setSurface(world, shape, surface);
+}
+
+m3Result m3Shape_SetRollingResistanceOp(m3World* world, int32_t shape, float rollingResistance) {
+    m3ShapeAt(world, shape)->surface.rollingResistance = rollingResistance;
+    m3ExpireManifolds(m3DynamicsOf(world), shape);
+    return m3_success;
+}
+
+// A belt that starts must move what sleeps on it.
+m3Result m3Shape_SetSurfaceVelocityOp(m3World* world, int32_t shape, m3Vec3 surfaceVelocity) {
+    m3ShapeAt(world, shape)->surface.velocity = surfaceVelocity;
+    m3ExpireManifolds(m3DynamicsOf(world), shape);
+    if (!m3IsZero(surfaceVelocity)) {
+        m3WakeAround(m3DynamicsOf(world), shape);
+    }
+    return m3_success;
+}
+
+m3Result m3Shape_EnableHitEventsOp(m3World* world, int32_t shape, bool enable) {
+    m3DynamicsOf(world)->hitShapeCount += enable - m3ShapeAt(world, shape)->enableHitEvents;
+    m3ShapeAt(world, shape)->enableHitEvents = enable;
+    return m3_success;
+}
+
+m3Result m3Shape_EnablePreSolveOp(m3World* world, int32_t shape, bool enable) {
+    m3ShapeAt(world, shape)->enablePreSolve = enable;
+    return m3_success;
 }
 
 m3Result m3Shape_SetFilterOp(m3World* world, int32_t shape, uint64_t categoryBits,
@@ -234,6 +263,22 @@ float m3Shape_GetFrictionQuery(const m3World* world, int32_t shape) {
 
 float m3Shape_GetRestitutionQuery(const m3World* world, int32_t shape) {
     return m3ShapeAt(world, shape)->surface.restitution;
+}
+
+float m3Shape_GetRollingResistanceQuery(const m3World* world, int32_t shape) {
+    return m3ShapeAt(world, shape)->surface.rollingResistance;
+}
+
+m3Vec3 m3Shape_GetSurfaceVelocityQuery(const m3World* world, int32_t shape) {
+    return m3ShapeAt(world, shape)->surface.velocity;
+}
+
+bool m3Shape_AreHitEventsEnabledQuery(const m3World* world, int32_t shape) {
+    return m3ShapeAt(world, shape)->enableHitEvents;
+}
+
+bool m3Shape_IsPreSolveEnabledQuery(const m3World* world, int32_t shape) {
+    return m3ShapeAt(world, shape)->enablePreSolve;
 }
 
 bool m3Shape_IsSensorQuery(const m3World* world, int32_t shape) {

@@ -1,15 +1,18 @@
 #include "world/shape_def.h"
 
 m3Shape m3ShapeFromDef(int32_t body, m3ShapeType type, const m3ShapeDef* def) {
-    return (m3Shape){.body = body,
-                     .type = (uint8_t)type,
-                     .isSensor = def->isSensor,
-                     .groupIndex = def->groupIndex,
-                     .categoryBits = def->categoryBits,
-                     .maskBits = def->maskBits,
-                     .local = {def->localPosition, m3NormalizeQuat(def->localRotation)},
-                     .surface = {def->friction, def->restitution},
-                     .density = def->density};
+    return (m3Shape){
+        .body = body,
+        .type = (uint8_t)type,
+        .isSensor = def->isSensor,
+        .enableHitEvents = def->enableHitEvents,
+        .enablePreSolve = def->enablePreSolve,
+        .groupIndex = def->groupIndex,
+        .categoryBits = def->categoryBits,
+        .maskBits = def->maskBits,
+        .local = {def->localPosition, m3NormalizeQuat(def->localRotation)},
+        .surface = {def->friction, def->restitution, def->rollingResistance, def->surfaceVelocity},
+        .density = def->density};
 }
 
 m3Result m3CheckShapeRoom(const m3World* world, int32_t count) {

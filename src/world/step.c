@@ -5,17 +5,45 @@ static m3Settings* settingsOf(const m3World* world) {
     return &world->state->dynamics.settings;
 }
 
-m3Result m3World_StepOp(m3World* world, float dt, int32_t substeps) {
+static void step(m3World* world, float dt, int32_t substeps, m3Vetoes* vetoes) {
     m3State* state = world->state;
     m3Destruction_BeginStep(&state->destruction);
     m3StepReport report =
-        m3Dynamics_Step(&state->dynamics, &world->tasks, world->simd, dt, substeps);
+        m3Dynamics_Step(&state->dynamics, &world->tasks, world->simd, dt, substeps, vetoes);
     state->stepCount += 1;
 
     world->totals.pairsDropped += report.pairsDropped;
     world->totals.manifoldsDropped += report.manifoldsDropped;
     world->profile = report.profile;
+}
+
+// Replay has no callback to ask, so a step in which it vetoed is recorded with its answers.
+m3Result m3World_StepOp(m3World* world, float dt, int32_t substeps) {
+    m3Vetoes vetoes = {.ask = world->preSolve, .context = world->preSolveContext};
+    step(world, dt, substeps, &vetoes);
+    world->answeredStep =
+        (m3WorldStepWithVetoesArguments){dt, substeps, vetoes.shapes, vetoes.shapeCount};
     return m3_success;
+}
+
+m3Result m3World_StepWithVetoesOp(m3World* world, float dt, int32_t substeps,
+                                  const m3ShapeId* shapes, int32_t shapeCount) {
+    if (shapeCount % 2 != 0) {
+        return m3Misuse(world, m3_errorInvalid, "shapes", "must hold whole pairs");
+    }
+    step(world, dt, substeps, &(m3Vetoes){.shapes = shapes, .shapeCount = shapeCount});
+    return m3_success;
+}
+
+m3Result m3World_SetPreSolveCallback(m3World* world, m3PreSolveFn* callback, void* context) {
+    m3FloatMode hostMode;
+    m3Result result = m3BeginChange(world, &hostMode);
+    if (result == m3_success) {
+        world->preSolve = callback;
+        world->preSolveContext = context;
+        m3EndChange(world, hostMode);
+    }
+    return result;
 }
 
 m3Result m3World_RebuildBroadphaseOp(m3World* world) {
@@ -31,7 +59,18 @@ m3MoveEvents m3World_GetMoveEventsQuery(const m3World* world) {
 
 m3ContactEvents m3World_GetContactEventsQuery(const m3World* world) {
     const m3Events* events = &world->state->dynamics.events;
-    return (m3ContactEvents){events->contacts, events->contactCount};
+    return (m3ContactEvents){events->touches, events->firstSensorTouch};
+}
+
+m3ContactEvents m3World_GetSensorEventsQuery(const m3World* world) {
+    const m3Events* events = &world->state->dynamics.events;
+    return (m3ContactEvents){events->touches + events->firstSensorTouch,
+                             events->touchCount - events->firstSensorTouch};
+}
+
+m3HitEvents m3World_GetHitEventsQuery(const m3World* world) {
+    const m3Events* events = &world->state->dynamics.events;
+    return (m3HitEvents){events->hits, events->hitCount};
 }
 
 m3Result m3World_SetGravityOp(m3World* world, m3Vec3 gravity) {
@@ -50,6 +89,11 @@ m3Result m3World_SetContactTuningOp(m3World* world, float contactHertz, float co
 
 m3Result m3World_SetRestitutionThresholdOp(m3World* world, float restitutionThreshold) {
     settingsOf(world)->restitutionThreshold = restitutionThreshold;
+    return m3_success;
+}
+
+m3Result m3World_SetHitEventThresholdOp(m3World* world, float hitEventThreshold) {
+    settingsOf(world)->hitEventThreshold = hitEventThreshold;
     return m3_success;
 }
 
@@ -97,6 +141,10 @@ float m3World_GetContactPushSpeedQuery(const m3World* world) {
 
 float m3World_GetRestitutionThresholdQuery(const m3World* world) {
     return settingsOf(world)->restitutionThreshold;
+}
+
+float m3World_GetHitEventThresholdQuery(const m3World* world) {
+    return settingsOf(world)->hitEventThreshold;
 }
 
 float m3World_GetMaxLinearSpeedQuery(const m3World* world) {

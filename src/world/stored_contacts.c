@@ -20,6 +20,7 @@ static const m3Field contactFields[] = {
     CONTACT(shapeB, M3_FROM(0)),
     CONTACT(slack, M3_FROM(0)),
     CONTACT(hint, M3_ANY),
+    CONTACT(isOverlapping, M3_ANY),
     CONTACT(manifoldCount, M3_RANGE(0, M3_MAX_PATCHES)),
     CONTACT(buckets, M3_ANY),
 };
@@ -40,6 +41,9 @@ static const m3Field manifoldFields[] = {
     MANIFOLD(normalImpulses, M3_FROM(0)),
     MANIFOLD(frictionImpulses, M3_ANY),
     MANIFOLD(load, M3_FROM(0)),
+    MANIFOLD(slips, M3_ANY),
+    MANIFOLD(rollingRadius, M3_FROM(0)),
+    MANIFOLD(rollingImpulses, M3_ANY),
 };
 
 static const m3Schema boundsTable = M3_TABLE("bounds", m3Bounds, boundsFields);

@@ -18,6 +18,7 @@ static const m3Field settingFields[] = {
     SETTING(contactDampingRatio, M3_FROM(0), .limit = M3_RATIO_LIMIT),
     SETTING(contactPushSpeed, M3_FROM(0), .limit = M3_SPEED_LIMIT),
     SETTING(restitutionThreshold, M3_FROM(0), .limit = M3_SPEED_LIMIT),
+    SETTING(hitEventThreshold, M3_FROM(0), .limit = M3_SPEED_LIMIT),
     SETTING(maxLinearSpeed, POSITIVE, .limit = M3_SPEED_LIMIT),
     SETTING(maxAngularSpeed, POSITIVE, .limit = M3_SPEED_LIMIT),
     SETTING(enableSleep, M3_ANY),
@@ -55,6 +56,8 @@ static const m3Field shapeFields[] = {
     SHAPE(body, M3_FROM(0)),
     SHAPE(type, M3_RANGE(m3_sphereShape, m3_volumeShape)),
     SHAPE(isSensor, M3_ANY),
+    SHAPE(enableHitEvents, M3_ANY),
+    SHAPE(enablePreSolve, M3_ANY),
     SHAPE(groupIndex, M3_ANY),
     SHAPE(categoryBits, M3_ANY),
     SHAPE(maskBits, M3_ANY),
@@ -65,6 +68,8 @@ static const m3Field shapeFields[] = {
     SHAPE(geometry.size, .limit = M3_STATIC_EXTENT_LIMIT),
     SHAPE(surface.friction, M3_FROM(0), .limit = M3_RATIO_LIMIT),
     SHAPE(surface.restitution, M3_FROM(0), .limit = M3_RATIO_LIMIT),
+    SHAPE(surface.rollingResistance, M3_FROM(0), .limit = M3_RATIO_LIMIT),
+    SHAPE(surface.velocity, .limit = M3_SPEED_LIMIT),
     SHAPE(density, M3_FROM(0), .limit = M3_DENSITY_LIMIT),
 };
 

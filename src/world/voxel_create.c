@@ -149,7 +149,8 @@ static m3Result acquirePalette(m3World* world, const m3ShapeDef* def, const m3Vo
         own.friction = def->friction;
         own.restitution = def->restitution;
     }
-    m3Material plain = m3PlainMaterial(own.density, (m3Surface){own.friction, own.restitution});
+    m3Material plain = m3PlainMaterial(
+        own.density, (m3Surface){.friction = own.friction, .restitution = own.restitution});
     *palette = m3Palettes_Acquire(&world->state->destruction.palettes, plain, volume->palette,
                                   volume->paletteCount);
     if (!*palette) {
@@ -196,7 +197,8 @@ m3Result m3CreateVolumeShapeOp(m3World* world, int32_t body, const m3ShapeDef* d
     }
     m3Shape shape = m3ShapeFromDef(body, m3_volumeShape, def);
     shape.density = palette->materials[0].density;
-    shape.surface = palette->surfaces[0];
+    shape.surface.friction = palette->surfaces[0].friction;
+    shape.surface.restitution = palette->surfaces[0].restitution;
     m3CellSet cells = m3CellSet_Import(&destruction->pool, &grid->cells, &grid->pool);
     m3Matter matter = m3MakeMatter(destruction, cells, palette);
     int32_t slot = m3AddVoxelShape(destruction, &shape, matter, volume->cellSize, volume->support);

@@ -56,6 +56,7 @@ static m3Settings settingsOf(const m3WorldDef* def) {
         .contactDampingRatio = def->contactDampingRatio,
         .contactPushSpeed = def->contactPushSpeed,
         .restitutionThreshold = def->restitutionThreshold,
+        .hitEventThreshold = def->hitEventThreshold,
         .maxLinearSpeed = def->maxLinearSpeed,
         .maxAngularSpeed = def->maxAngularSpeed,
         .enableSleep = def->enableSleep,

@@ -43,6 +43,10 @@ struct m3World {
     m3Refusals refusals;
     atomic_bool isChanging; // an op is under way
 
+    m3PreSolveFn* preSolve;
+    void* preSolveContext;
+    m3WorldStepWithVetoesArguments answeredStep; // the last plain step, with what was vetoed in it
+
     // Each stream has a `write` while it runs.
     m3Stream journal;
     m3Buffer journalBuffer;
@@ -59,6 +63,10 @@ static inline m3Body* m3BodyAt(const m3World* world, int32_t slot) {
 
 static inline m3Shape* m3ShapeAt(const m3World* world, int32_t slot) {
     return &world->state->dynamics.shapes[slot];
+}
+
+static inline bool m3IsStep(const m3Op* op) {
+    return op == &m3World_StepEntry || op == &m3World_StepWithVetoesEntry;
 }
 
 // Refusals, which become the world's last error and return `result`. The first is one that a

@@ -258,6 +258,13 @@ function World:record(def) end
 ---@return true
 function World:step(dt, substeps) end
 
+---A step that asks no callback, and leaves out the contacts of these pairs of shapes.
+---@param dt number # In seconds.
+---@param substeps integer # More make stacks steadier.
+---@param shapes mortar.Shape[] # Two for each pair.
+---@return true
+function World:step_with_vetoes(dt, substeps, shapes) end
+
 ---Balances the broad phase. No result changes.
 ---@return true
 function World:rebuild_broadphase() end
@@ -278,6 +285,11 @@ function World:set_contact_tuning(contact_hertz, contact_damping_ratio, contact_
 ---@param restitution_threshold number # Slower impacts do not bounce, in m/s.
 ---@return true
 function World:set_restitution_threshold(restitution_threshold) end
+
+---Sets the slowest impact that is a hit.
+---@param hit_event_threshold number # Slower impacts are no hits, in m/s.
+---@return true
+function World:set_hit_event_threshold(hit_event_threshold) end
 
 ---Sets the cap on speed.
 ---@param max_linear_speed number # In m/s.
@@ -318,6 +330,10 @@ function World:contact_push_speed() end
 ---The slowest bounce, in m/s.
 ---@return number
 function World:restitution_threshold() end
+
+---The slowest hit, in m/s.
+---@return number
+function World:hit_event_threshold() end
 
 ---The cap on speed, in m/s.
 ---@return number
@@ -391,6 +407,14 @@ function World:trace(origin, translation, filter) end
 ---@param filter? mortar.Filter
 ---@return mortar.Shape[]
 function World:overlap_aabb(lower, upper, filter) end
+
+---The overlaps that began or ended. A is the sensor.
+---@return mortar.ContactEvent[]
+function World:sensor_events() end
+
+---The hits on shapes with enable_hit_events.
+---@return mortar.HitEvent[]
+function World:hit_events() end
 
 ---The bodies that moved.
 ---@return mortar.MoveEvent[]
@@ -800,6 +824,26 @@ function Shape:set_restitution(restitution) end
 ---@return true
 function Shape:set_filter(category_bits, mask_bits, group_index) end
 
+---Sets the rolling resistance.
+---@param rolling_resistance number # Brakes rolling. A pair takes the larger.
+---@return true
+function Shape:set_rolling_resistance(rolling_resistance) end
+
+---Sets a conveyor's velocity, and wakes its load.
+---@param surface_velocity mortar.Vector # Makes it a conveyor. In m/s, in the shape's axes.
+---@return true
+function Shape:set_surface_velocity(surface_velocity) end
+
+---Turns its hit events on or off.
+---@param enable boolean
+---@return true
+function Shape:enable_hit_events(enable) end
+
+---Has the pre-solve callback asked about it, or not.
+---@param enable boolean
+---@return true
+function Shape:enable_pre_solve(enable) end
+
 ---The shape's kind.
 ---@return mortar.ShapeType
 function Shape:type() end
@@ -828,6 +872,22 @@ function Shape:friction() end
 ---Its bounce.
 ---@return number
 function Shape:restitution() end
+
+---Its rolling resistance.
+---@return number
+function Shape:rolling_resistance() end
+
+---Its belt's velocity.
+---@return mortar.Vec3
+function Shape:surface_velocity() end
+
+---Whether it reports hits.
+---@return boolean
+function Shape:are_hit_events_enabled() end
+
+---Whether it can be vetoed.
+---@return boolean
+function Shape:is_pre_solve_enabled() end
 
 ---Whether it is a sensor.
 ---@return boolean
@@ -1429,6 +1489,10 @@ function Transform:unpack() end
 ---@field local_position? mortar.Vector # In the body's frame. Limit 1e4.
 ---@field local_rotation? mortar.Rotation
 ---@field mass? number # In kg. Above 0, it sets the density that gives this mass. At least 0. Limit 1e20.
+---@field rolling_resistance? number # Brakes rolling. A pair takes the larger. At least 0. Limit 1e4.
+---@field surface_velocity? mortar.Vector # Makes it a conveyor. In m/s, in the shape's axes. Limit 1e5.
+---@field enable_hit_events? boolean # Its hard contacts are reported.
+---@field enable_pre_solve? boolean # The pre-solve callback is asked about its contacts.
 
 ---A ball.
 ---@class mortar.Sphere
@@ -1489,13 +1553,6 @@ function Transform:unpack() end
 ---@field value? integer # A payload or a palette index.
 ---@field material? mortar.Material # What that value stands for.
 
----A body that the step moved.
----@class mortar.MoveEvent
----@field body mortar.Body
----@field position mortar.Vec3
----@field rotation mortar.Quat
----@field fell_asleep boolean
-
 ---Two shapes that met or parted. The ids may be stale by now.
 ---@class mortar.ContactEvent
 ---@field type mortar.TouchType
@@ -1503,6 +1560,24 @@ function Transform:unpack() end
 ---@field shape_b mortar.Shape
 ---@field body_a mortar.Body
 ---@field body_b mortar.Body
+
+---Two shapes that met faster than the world's hit threshold.
+---@class mortar.HitEvent
+---@field shape_a mortar.Shape
+---@field shape_b mortar.Shape
+---@field body_a mortar.Body
+---@field body_b mortar.Body
+---@field point mortar.Vec3 # Where they closed fastest.
+---@field normal mortar.Vec3 # From A to B.
+---@field speed number # How fast they closed there, in m/s.
+---@field impulse number # All that they pushed each other in the step, in N s.
+
+---A body that the step moved.
+---@class mortar.MoveEvent
+---@field body mortar.Body
+---@field position mortar.Vec3
+---@field rotation mortar.Quat
+---@field fell_asleep boolean
 
 ---What a volume is made from, beside its cells.
 ---@class mortar.VolumeDef
@@ -1551,6 +1626,7 @@ function Transform:unpack() end
 ---@field contact_damping_ratio? number # 1 is critical damping. Default `10`. At least 0. Limit 1e4.
 ---@field contact_push_speed? number # The fastest that overlap is undone, in m/s. Default `3`. At least 0. Limit 1e5.
 ---@field restitution_threshold? number # Slower impacts do not bounce, in m/s. Default `1`. At least 0. Limit 1e5.
+---@field hit_event_threshold? number # Slower impacts are no hits, in m/s. Default `1`. At least 0. Limit 1e5.
 ---@field max_linear_speed? number # In m/s. Default `400`. Above 0. Limit 1e5.
 ---@field max_angular_speed? number # In rad/s. Default `800`. Above 0. Limit 1e5.
 ---@field enable_sleep? boolean # Bodies at rest fall asleep. Default `true`.

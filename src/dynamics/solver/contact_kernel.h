@@ -25,6 +25,28 @@ M3_LANE_INLINE m3Lanes setImpulse(const Row* row, int32_t i, Normals* normals, m
     return total;
 }
 
+// What a pass asks of each point: impulse = scale (impulse - mass (speed + bias)).
+typedef struct Goals {
+    m3Lanes biases[M3_PATCH_POINTS], scales[M3_PATCH_POINTS];
+} Goals;
+
+// One sweep is enough to hold a load, which the warm start has nearly right. In an impact it would
+// leave most of the blow on the first point, and a box that lands flat would leave spinning.
+M3_LANE_INLINE void shareImpact(Row* row, int32_t count, Normals* normals, const Goals* goals) {
+    const float leastSpeed = 0.25f; // m/s
+    m3LaneMask struck = m3LaneGreater(normals->wrench.x * row->k.xx, m3LaneSplat(leastSpeed));
+    if (count == 1 || !m3LaneAny(struck)) {
+        return;
+    }
+    for (int32_t sweep = 1; sweep < count; ++sweep) {
+        for (int32_t i = 0; i < count; ++i) {
+            m3Lanes total = goals->scales[i] * rigidImpulse(row, i, normals, goals->biases[i]);
+            row->impulses[i] =
+                setImpulse(row, i, normals, m3LaneSelect(struck, total, row->impulses[i]));
+        }
+    }
+}
+
 M3_LANE_INLINE m3LaneMask isStatic(const Side* side) {
     float flags[M3_LANE_COUNT];
     for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
@@ -34,9 +56,7 @@ M3_LANE_INLINE m3LaneMask isStatic(const Side* side) {
 }
 
 // Before the bodies move. A point that is still apart may close just its gap; one that overlaps is
-// a damped spring:
-//
-//     impulse = massScale (impulse - mass (speed + biasRate separation))
+// a damped spring.
 static void push(int32_t begin, int32_t end, void* context) {
     const m3Pass* pass = context;
     const m3Solver* solver = pass->solver;
@@ -55,43 +75,62 @@ static void push(int32_t begin, int32_t end, void* context) {
         m3LaneVec3 bitangent = bitangentOf(row);
         Pair pair = loadPair(solver->velocities, row);
         Normals normals = {approachOf(row, &pair, bitangent), zeroVec3()};
-        for (int32_t i = 0, count = solver->rowPoints[index]; i < count; ++i) {
+        Goals goals;
+        const int32_t count = solver->rowPoints[index];
+        for (int32_t i = 0; i < count; ++i) {
             m3Lanes separation = row->separations[i];
-            m3LaneMask apart = m3LaneGreater(separation, m3LaneSplat(0.0f));
-            m3Lanes bias =
+            m3LaneMask apart = isPositive(separation);
+            goals.biases[i] =
                 m3LaneMax(m3LaneSelect(apart, closeRate, biasRate) * separation, leastBias);
-            m3Lanes scale = m3LaneSelect(apart, m3LaneSplat(1.0f), massScale);
-            row->impulses[i] =
-                setImpulse(row, i, &normals, scale * rigidImpulse(row, i, &normals, bias));
+            goals.scales[i] = m3LaneSelect(apart, m3LaneSplat(1.0f), massScale);
+            m3Lanes total = goals.scales[i] * rigidImpulse(row, i, &normals, goals.biases[i]);
+            row->impulses[i] = setImpulse(row, i, &normals, total);
         }
+        shareImpact(row, count, &normals, &goals);
         applyWrench(row, &pair, bitangent, normals.wrench);
         storePair(pass, index, &pair);
     }
 }
 
-// Coulomb friction on a circle, so that it is the same on every heading, and twist beside it.
-M3_LANE_INLINE void solveFriction(Row* row, Pair* pair, m3LaneVec3 bitangent, m3Lanes load) {
-    Motion motion = relativeMotion(row, pair);
-    m3Lanes slide1 = m3LaneDot(motion.linear, row->tangent) - row->slip1;
-    m3Lanes slide2 = m3LaneDot(motion.linear, bitangent) - row->slip2;
-    m3LaneVec3 before = row->frictionImpulse;
-    m3LaneVec3 total = {before.x - (row->slideMass11 * slide1 + row->slideMass12 * slide2),
-                        before.y - (row->slideMass12 * slide1 + row->slideMass22 * slide2),
-                        before.z - row->twistMass * m3LaneDot(motion.angular, row->normal)};
-
-    m3Lanes grip = row->friction * load;
-    m3Lanes squared = total.x * total.x + total.y * total.y;
-    m3LaneMask slips = m3LaneGreater(squared, grip * grip);
+// Adds to a pair of impulses what would stop a pair of speeds, and holds them within a circle, so
+// that the limit is the same on every heading.
+M3_LANE_INLINE void resist(m3Lanes* impulse1, m3Lanes* impulse2, PlaneMass mass, m3Lanes speed1,
+                           m3Lanes speed2, m3Lanes limit) {
+    m3Lanes x = *impulse1 - (mass.m11 * speed1 + mass.m12 * speed2);
+    m3Lanes y = *impulse2 - (mass.m12 * speed1 + mass.m22 * speed2);
+    m3Lanes squared = x * x + y * y;
+    m3LaneMask slips = m3LaneGreater(squared, limit * limit);
     if (m3LaneAny(slips)) {
-        m3Lanes scale = grip / m3LaneSqrt(squared);
-        total.x = m3LaneSelect(slips, scale * total.x, total.x);
-        total.y = m3LaneSelect(slips, scale * total.y, total.y);
+        m3Lanes scale = limit / m3LaneSqrt(squared);
+        x = m3LaneSelect(slips, scale * x, x);
+        y = m3LaneSelect(slips, scale * y, y);
     }
-    m3Lanes twistGrip = grip * row->twistRadius;
-    total.z = m3LaneClamp(total.z, -twistGrip, twistGrip);
+    *impulse1 = x;
+    *impulse2 = y;
+}
 
+M3_LANE_INLINE void solveFriction(Row* row, Pair* pair, m3LaneVec3 bitangent, m3Lanes grip,
+                                  m3Lanes twistGrip) {
+    Motion motion = relativeMotion(row, pair);
+    m3LaneVec3 total = row->frictionImpulse;
+    resist(&total.x, &total.y, row->slideMass, m3LaneDot(motion.linear, row->tangent) - row->slip1,
+           m3LaneDot(motion.linear, bitangent) - row->slip2, grip);
+    total.z = m3LaneClamp(total.z - row->twistMass * m3LaneDot(motion.angular, row->normal),
+                          -twistGrip, twistGrip);
+    applyFriction(row, pair, bitangent, m3LaneSub(total, row->frictionImpulse));
     row->frictionImpulse = total;
-    applyFriction(row, pair, bitangent, m3LaneSub(total, before));
+}
+
+// Rolling resistance is a torque of at most the load times the rolling radius.
+M3_LANE_INLINE void solveRolling(Row* row, Pair* pair, m3Lanes limit) {
+    m3LaneVec3 spin = approachOf(row, pair, bitangentOf(row));
+    m3LaneVec3 before = {m3LaneSplat(0.0f), row->rollingImpulse1, row->rollingImpulse2},
+               total = before;
+    resist(&total.y, &total.z, planeMassFrom(row->k.yy, row->k.yz, row->k.zz), spin.y, spin.z,
+           limit);
+    applyWrenchWhere(isPositive(row->rollingRadius), row, pair, m3LaneSub(total, before));
+    row->rollingImpulse1 = total.y;
+    row->rollingImpulse2 = total.z;
 }
 
 // After the bodies have moved: takes back the speed that the springs gave, and applies friction.
@@ -107,61 +146,78 @@ static void relax(int32_t begin, int32_t end, void* context) {
 
         Pair pair = loadPair(solver->velocities, row);
         Normals normals = {approachOf(row, &pair, bitangent), zeroVec3()};
-        m3Lanes load = m3LaneSplat(0.0f);
-        for (int32_t i = 0, count = solver->rowPoints[index]; i < count; ++i) {
+        Goals goals;
+        const int32_t count = solver->rowPoints[index];
+        for (int32_t i = 0; i < count; ++i) {
             row->separations[i] += atPoint(&row->points[i], opening);
-            m3Lanes bias = closeRate * m3LaneMax(row->separations[i], m3LaneSplat(0.0f));
-            row->impulses[i] = setImpulse(row, i, &normals, rigidImpulse(row, i, &normals, bias));
-            load += row->impulses[i];
+            goals.biases[i] = closeRate * m3LaneMax(row->separations[i], m3LaneSplat(0.0f));
+            goals.scales[i] = m3LaneSplat(1.0f);
+            row->impulses[i] =
+                setImpulse(row, i, &normals, rigidImpulse(row, i, &normals, goals.biases[i]));
         }
+        shareImpact(row, count, &normals, &goals);
         applyWrench(row, &pair, bitangent, normals.wrench);
-        solveFriction(row, &pair, bitangent, load);
+        m3Lanes load =
+            (row->impulses[0] + row->impulses[1]) + (row->impulses[2] + row->impulses[3]);
+        row->load += load;
+
+        m3Lanes grip = row->friction * load, twistGrip = grip * row->twistRadius;
+        if (solver->rowExtras[index] & M3_ROW_ROLLS) {
+            m3Lanes limit = row->rollingRadius * load;
+            solveRolling(row, &pair, limit);
+            twistGrip = m3LaneMax(limit, twistGrip); // or a ball would spin on the spot for ever
+        }
+        solveFriction(row, &pair, bitangent, grip, twistGrip);
         storePair(pass, index, &pair);
     }
 }
 
-// A point bounces if it came in faster than the threshold, and the step has closed its gap.
-M3_LANE_INLINE m3LaneMask bouncesAt(const m3Solver* solver, const Row* row, int32_t i,
-                                    m3Lanes* rebound) {
+// The speed at which a point must leave, or zero. It bounces if it came in faster than the
+// threshold, the manifold pushed, and the point is within a substep's travel of touching.
+M3_LANE_INLINE m3Lanes reboundAt(const m3Solver* solver, const Row* row, int32_t i) {
     const m3Lanes zero = m3LaneSplat(0.0f);
     m3Lanes speed = -atPoint(&row->points[i], row->firstApproach);
-    m3LaneMask fast = m3LaneGreater(speed, m3LaneSplat(solver->restitutionThreshold));
-    m3LaneMask met = m3LaneGreater(m3LaneSplat(0.25f * M3_LINEAR_SLOP), row->separations[i]);
-    *rebound = m3LaneMin(row->restitution * speed, m3LaneSplat(M3_SPEED_LIMIT));
-    return m3LaneGreater(m3LaneSelect(met, m3LaneSelect(fast, *rebound, zero), zero), zero);
+    m3Lanes rebound = m3LaneMin(row->restitution * speed, m3LaneSplat(M3_SPEED_LIMIT));
+    rebound = m3LaneSelect(m3LaneGreater(speed, m3LaneSplat(solver->restitutionThreshold)), rebound,
+                           zero);
+    rebound = m3LaneSelect(isPositive(row->load), rebound, zero);
+    return m3LaneSelect(m3LaneGreater(solver->h * speed, row->separations[i]), rebound, zero);
 }
 
-// After the last substep. A bounce is over when the step is, so its impulse is not kept to start
-// the next one. Several sweeps share it evenly among the points.
+// A bounce is over when the step is, so it works on a copy of the row's impulses, and the next step
+// does not start with it. Several sweeps share it evenly among the points. Returns its impulse.
+M3_LANE_INLINE m3Lanes bounceRow(const m3Solver* solver, Row row, int32_t count, Pair* pair) {
+    m3Lanes rebounds[M3_PATCH_POINTS];
+    for (int32_t i = 0; i < count; ++i) {
+        rebounds[i] = reboundAt(solver, &row, i);
+    }
+    Normals normals = {approachOf(&row, pair, bitangentOf(&row)), zeroVec3()};
+    for (int32_t sweep = 0; sweep < 4 * count - 3; ++sweep) {
+        for (int32_t i = 0; i < count; ++i) {
+            m3Lanes total = rigidImpulse(&row, i, &normals, -rebounds[i]);
+            row.impulses[i] = setImpulse(
+                &row, i, &normals, m3LaneSelect(isPositive(rebounds[i]), total, row.impulses[i]));
+        }
+    }
+    applyWrenchWhere(isPositive(row.restitution), &row, pair, normals.wrench);
+    return m3LaneSelect(isPositive(row.restitution), m3LaneMax(normals.wrench.x, m3LaneSplat(0.0f)),
+                        m3LaneSplat(0.0f));
+}
+
+// After the last substep.
 static void bounce(int32_t begin, int32_t end, void* context) {
     const m3Pass* pass = context;
     const m3Solver* solver = pass->solver;
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
-        if (!solver->rowBounces[index] && pass->colour != M3_SHARED_COLOUR) {
-            continue;
-        }
-        Row row = *rowAt(solver, index);
-        Pair pair = loadPair(solver->velocities, &row);
-        if (solver->rowBounces[index]) {
-            Pair bounced = pair;
-            m3LaneVec3 bitangent = bitangentOf(&row);
-            Normals normals = {approachOf(&row, &pair, bitangent), zeroVec3()};
-            const int32_t count = solver->rowPoints[index];
-            for (int32_t visit = 0; visit < 4 * count * count; ++visit) {
-                int32_t i = visit % count;
-                m3Lanes rebound;
-                m3LaneMask bounces = bouncesAt(solver, &row, i, &rebound);
-                m3Lanes total = rigidImpulse(&row, i, &normals, -rebound);
-                row.impulses[i] =
-                    setImpulse(&row, i, &normals, m3LaneSelect(bounces, total, row.impulses[i]));
+        // The shared colour's copies must all be written, since they are all averaged.
+        bool bounces = solver->rowExtras[index] & M3_ROW_BOUNCES;
+        if (bounces || pass->colour == M3_SHARED_COLOUR) {
+            Row* row = rowAt(solver, index);
+            Pair pair = loadPair(solver->velocities, row);
+            if (bounces) {
+                row->load += bounceRow(solver, *row, solver->rowPoints[index], &pair);
             }
-            applyWrench(&row, &bounced, bitangent, normals.wrench);
-
-            // Even a zero impulse could flip the sign of a zero, and so show the lane count.
-            m3LaneMask elastic = m3LaneGreater(row.restitution, m3LaneSplat(0.0f));
-            pair.a = selectMotion(elastic, &bounced.a, &pair.a);
-            pair.b = selectMotion(elastic, &bounced.b, &pair.b);
+            storePair(pass, index, &pair);
         }
-        storePair(pass, index, &pair);
     }
 }

@@ -82,11 +82,6 @@ M3_LANE_INLINE m3Lanes coupling(const Axis* felt, const Axis* pushed) {
            m3LaneDot(felt->leverB, pushed->turnB);
 }
 
-// Zero where nothing yields, as along a locked axis.
-M3_LANE_INLINE m3Lanes massFrom(m3Lanes yield) {
-    return m3LaneSelect(m3LaneGreater(yield, m3LaneSplat(1e-30f)), 1.0f / yield, m3LaneSplat(0.0f));
-}
-
 M3_LANE_INLINE void weighRow(Row* row) {
     const m3LaneTensor *a = &row->a.inverseInertia, *b = &row->b.inverseInertia;
     m3LaneTensor both = {a->xx + b->xx, a->yy + b->yy, a->zz + b->zz,
@@ -103,28 +98,21 @@ M3_LANE_INLINE void weighRow(Row* row) {
                             .zz = m3LaneDot(t2, m3LaneMulTensor(&both, t2))};
     row->twistMass = massFrom(m3LaneDot(row->normal, m3LaneMulTensor(&both, row->normal)));
 
-    // The 2 by 2 block is inverted at a trace of 1, to stay in float range, and a little stiffened,
-    // since locks can leave it singular.
     Axis slide1 = axisOf(row, t1), slide2 = axisOf(row, t2);
-    m3Lanes k11 = coupling(&slide1, &slide1), k22 = coupling(&slide2, &slide2);
-    m3Lanes scale = massFrom(k11 + k22), k12 = scale * coupling(&slide1, &slide2);
-    k11 = scale * k11 + 1e-5f;
-    k22 = scale * k22 + 1e-5f;
-    scale = scale * massFrom(k11 * k22 - k12 * k12);
-    row->slideMass11 = scale * k22;
-    row->slideMass12 = -(scale * k12);
-    row->slideMass22 = scale * k11;
+    row->slideMass = planeMassFrom(coupling(&slide1, &slide1), coupling(&slide1, &slide2),
+                                   coupling(&slide2, &slide2));
 }
 
 // The arms are fixed for the step, so two bodies that turn together would part along a tangent.
 // Aiming for the chord instead, half a step's centripetal change, keeps a load on its circle.
-M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* first) {
+M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* first,
+                                m3LaneVec3 belt) {
     m3LaneVec3 spinA = first->a.angular, spinB = first->b.angular;
     m3LaneVec3 spin = m3LaneSelectVec3(
         m3LaneGreater(m3LaneDot(spinA, spinA), m3LaneDot(spinB, spinB)), spinB, spinA);
     m3LaneVec3 inward = m3LaneCross(spin, m3LaneCross(spin, m3LaneSub(row->a.arm, row->b.arm)));
-    row->slip1 = 0.5f * solver->dt * m3LaneDot(inward, row->tangent);
-    row->slip2 = 0.5f * solver->dt * m3LaneDot(inward, bitangentOf(row));
+    row->slip1 = belt.x + 0.5f * solver->dt * m3LaneDot(inward, row->tangent);
+    row->slip2 = belt.y + 0.5f * solver->dt * m3LaneDot(inward, bitangentOf(row));
 }
 
 // Returns the wrench of the impulses that the points start with.
@@ -148,6 +136,34 @@ M3_LANE_INLINE m3LaneVec3 loadPoints(Row* row, int32_t count, const m3LaneRecord
     return wrench;
 }
 
+M3_LANE_INLINE uint8_t prepareBounce(m3Solver* solver, Row* row, const m3LaneRecords* manifolds,
+                                     const Pair* first) {
+    m3Lanes restitution = m3GatherQuad(manifolds, WORD(m3Manifold, tangentA)).w;
+    if (!m3LaneAny(isPositive(restitution))) {
+        return 0;
+    }
+    row->restitution = restitution;
+    row->firstApproach = approachOf(row, first, bitangentOf(row));
+    if (!solver->anyBounces) {
+        solver->anyBounces = true;
+    }
+    return M3_ROW_BOUNCES;
+}
+
+M3_LANE_INLINE uint8_t prepareRolling(Row* row, const m3LaneRecords* manifolds, m3Lanes radius,
+                                      Pair* pair) {
+    if (!m3LaneAny(isPositive(radius))) {
+        return 0;
+    }
+    m3LaneVec3 impulse = m3GatherQuad(manifolds, WORD(m3Manifold, rollingImpulses)).v;
+    row->rollingRadius = radius;
+    row->rollingImpulse1 = impulse.x;
+    row->rollingImpulse2 = impulse.y;
+    applyWrenchWhere(isPositive(radius), row, pair,
+                     (m3LaneVec3){m3LaneSplat(0.0f), impulse.x, impulse.y});
+    return M3_ROW_ROLLS;
+}
+
 // Fills rows, and applies the impulses that the last step ended with.
 static void prepare(int32_t begin, int32_t end, void* context) {
     const m3Pass* pass = context;
@@ -167,25 +183,20 @@ static void prepare(int32_t begin, int32_t end, void* context) {
         weighRow(row);
 
         Pair first = loadPair(solver->moves, row);
-        aimFriction(solver, row, &first);
-        m3Lanes restitution = m3GatherQuad(&manifolds, WORD(m3Manifold, tangentA)).w;
-        solver->rowBounces[index] = m3LaneAny(m3LaneGreater(restitution, m3LaneSplat(0.0f)));
-        if (solver->rowBounces[index]) {
-            row->restitution = restitution;
-            row->firstApproach = approachOf(row, &first, bitangent);
-            if (!solver->anyBounces) {
-                solver->anyBounces = true;
-            }
-        }
+        m3LaneVec3 rare = m3GatherQuad(&manifolds, WORD(m3Manifold, slips)).v;
+        aimFriction(solver, row, &first, rare);
 
         m3LaneVec3 wrench = loadPoints(row, solver->rowPoints[index], &manifolds, gap);
         m3LaneVec3 friction = m3GatherQuad(&manifolds, WORD(m3Manifold, frictionImpulses)).v;
         row->frictionImpulse = friction;
+        row->load = m3LaneSplat(0.0f);
         Pair pair = loadPair(solver->velocities, row);
         applyImpulse(
             row, &pair,
             m3LaneMulAdd(inPlane(row, bitangent, friction.x, friction.y), wrench.x, row->normal),
             m3LaneMulAdd(inPlane(row, bitangent, wrench.y, wrench.z), friction.z, row->normal));
+        solver->rowExtras[index] = prepareBounce(solver, row, &manifolds, &first) |
+                                   prepareRolling(row, &manifolds, rare.z, &pair);
         storePair(pass, index, &pair);
     }
 }
@@ -205,9 +216,15 @@ static void save(int32_t begin, int32_t end, void* context) {
         m3LaneVec3 friction = {finiteOrZero(row->frictionImpulse.x),
                                finiteOrZero(row->frictionImpulse.y),
                                finiteOrZero(row->frictionImpulse.z)};
-        m3Lanes load =
-            (row->impulses[0] + row->impulses[1]) + (row->impulses[2] + row->impulses[3]);
         m3ScatterLanes(manifolds.at, WORD(m3Manifold, normalImpulses), row->impulses);
-        m3ScatterQuad(&manifolds, WORD(m3Manifold, frictionImpulses), friction, load);
+        m3ScatterQuad(&manifolds, WORD(m3Manifold, frictionImpulses), friction,
+                      finiteOrZero(row->load));
+        if (solver->rowExtras[index] & M3_ROW_ROLLS) {
+            m3LaneVec3 rolling = {finiteOrZero(row->rollingImpulse1),
+                                  finiteOrZero(row->rollingImpulse2), m3LaneSplat(0.0f)};
+            m3ScatterQuad(&manifolds, WORD(m3Manifold, rollingImpulses),
+                          m3LaneSelectVec3(isPositive(row->rollingRadius), rolling, zeroVec3()),
+                          rolling.z);
+        }
     }
 }

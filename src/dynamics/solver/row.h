@@ -32,6 +32,10 @@ typedef struct Point {
     m3Lanes arm1, arm2, mass;
 } Point;
 
+typedef struct PlaneMass {
+    m3Lanes m11, m12, m22;
+} PlaneMass;
+
 // In the order in which the passes need them, so that a pass leaves whole cache lines alone.
 typedef struct Row {
     Side a, b;
@@ -42,12 +46,15 @@ typedef struct Row {
     m3Lanes impulses[M3_PATCH_POINTS], separations[M3_PATCH_POINTS];
 
     m3LaneVec3 frictionImpulse; // along t1 and t2, and about n
-    m3Lanes slideMass11, slideMass12, slideMass22, twistMass;
+    PlaneMass slideMass;
+    m3Lanes twistMass;
     m3Lanes friction, twistRadius;
     m3Lanes slip1, slip2; // the sliding speed that friction aims for
+    m3Lanes load;         // the normal impulses of the substeps so far
 
     m3Lanes restitution;
     m3LaneVec3 firstApproach;
+    m3Lanes rollingRadius, rollingImpulse1, rollingImpulse2;
 } Row;
 
 _Static_assert(sizeof(Row) == M3_ROW_WORDS * sizeof(m3Lanes), "the solver reserves this much");
@@ -178,4 +185,34 @@ M3_LANE_INLINE void applyFriction(const Row* row, Pair* pair, m3LaneVec3 bitange
 
 M3_LANE_INLINE m3LaneVec3 zeroVec3(void) {
     return (m3LaneVec3){m3LaneSplat(0.0f), m3LaneSplat(0.0f), m3LaneSplat(0.0f)};
+}
+
+// Applies a wrench in some lanes. Even a zero one could flip the sign of a zero in the others, and
+// so make their bits depend on which manifolds share their row.
+M3_LANE_INLINE void applyWrenchWhere(m3LaneMask mask, const Row* row, Pair* pair,
+                                     m3LaneVec3 wrench) {
+    Pair changed = *pair;
+    applyWrench(row, &changed, bitangentOf(row), wrench);
+    pair->a = selectMotion(mask, &changed.a, &pair->a);
+    pair->b = selectMotion(mask, &changed.b, &pair->b);
+}
+
+M3_LANE_INLINE m3LaneMask isPositive(m3Lanes a) {
+    return m3LaneGreater(a, m3LaneSplat(0.0f));
+}
+
+// Zero where nothing yields, as along a locked axis.
+M3_LANE_INLINE m3Lanes massFrom(m3Lanes yield) {
+    return m3LaneSelect(m3LaneGreater(yield, m3LaneSplat(1e-30f)), 1.0f / yield, m3LaneSplat(0.0f));
+}
+
+// The inverse of a symmetric 2 by 2 block. It is taken at a trace of 1, to stay in float range, and
+// a little stiffened, since locks can leave the block singular.
+M3_LANE_INLINE PlaneMass planeMassFrom(m3Lanes k11, m3Lanes k12, m3Lanes k22) {
+    m3Lanes scale = massFrom(k11 + k22);
+    k11 = scale * k11 + 1e-5f;
+    k12 = scale * k12;
+    k22 = scale * k22 + 1e-5f;
+    scale = scale * massFrom(k11 * k22 - k12 * k12);
+    return (PlaneMass){scale * k22, -(scale * k12), scale * k11};
 }

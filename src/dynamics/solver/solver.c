@@ -36,7 +36,7 @@ m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int3
     M3_RESERVE(memory, solver->copies, lanes);
     M3_RESERVE(memory, solver->rows, lanes * M3_ROW_WORDS);
     M3_RESERVE(memory, solver->rowPoints, lanes);
-    M3_RESERVE(memory, solver->rowBounces, lanes);
+    M3_RESERVE(memory, solver->rowExtras, lanes);
     return solver;
 }
 

@@ -11,7 +11,7 @@
 
 enum {
     M3_MOST_LANES = 8,
-    M3_ROW_WORDS = 74, // for each lane
+    M3_ROW_WORDS = 78, // for each lane
 
     // The first body records stand for every static body, and for every kinematic one at rest.
     M3_STATIC_RECORD = 0,
@@ -53,6 +53,12 @@ typedef struct m3Link {
 enum {
     M3_NO_MANIFOLD = 254,
     M3_SEE_CONTACT = 255
+};
+
+// The bits of m3Solver.rowExtras: what some lane of a row has, and most rows are spared.
+enum {
+    M3_ROW_BOUNCES = 1,
+    M3_ROW_ROLLS = 2
 };
 
 // What fills a lane.
@@ -106,7 +112,7 @@ typedef struct m3Solver {
     // By row.
     float* rows;
     uint8_t* rowPoints;
-    bool* rowBounces;
+    uint8_t* rowExtras;
     _Atomic bool anyBounces;
 
     m3Manifold* manifolds;

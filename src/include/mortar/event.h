@@ -45,6 +45,37 @@ typedef struct m3ContactEvents {
     int32_t count;
 } m3ContactEvents;
 
+/// Two shapes that met faster than the world's hit threshold.
+typedef struct m3HitEvent {
+    m3ShapeId shapeA;
+    m3ShapeId shapeB;
+    m3BodyId bodyA;
+    m3BodyId bodyB;
+    m3Pos3 point;  ///< Where they closed fastest.
+    m3Vec3 normal; ///< From A to B.
+    float speed;   ///< How fast they closed there, in m/s.
+    float impulse; ///< All that they pushed each other in the step, in N s.
+} m3HitEvent;
+
+/// The last step's hits.
+typedef struct m3HitEvents {
+    const m3HitEvent* events;
+    int32_t count;
+} m3HitEvents;
+
+/// False leaves a contact out of this step. The normal is A to B.
+typedef bool m3PreSolveFn(m3ShapeId shapeA, m3ShapeId shapeB, m3Pos3 point, m3Vec3 normal,
+                          void* context);
+
+/// Sets what each step asks, on the caller's thread, about shapes with enablePreSolve.
+M3_API m3Result m3World_SetPreSolveCallback(m3World* world, m3PreSolveFn* callback, void* context);
+
+/// The overlaps that began or ended. A is the sensor.
+M3_API m3ContactEvents m3World_GetSensorEvents(const m3World* world);
+
+/// The hits on shapes with enableHitEvents.
+M3_API m3HitEvents m3World_GetHitEvents(const m3World* world);
+
 /// The bodies that moved.
 M3_API m3MoveEvents m3World_GetMoveEvents(const m3World* world);
 

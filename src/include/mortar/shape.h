@@ -38,7 +38,11 @@ typedef struct m3ShapeDef {
     m3Quat localRotation;
     /// In kg. Above 0, it sets the density that gives this mass.
     float mass;
-    uint32_t cookie; ///< Private: set by the default function.
+    float rollingResistance; ///< Brakes rolling. A pair takes the larger.
+    m3Vec3 surfaceVelocity;  ///< Makes it a conveyor. In m/s, in the shape's axes.
+    bool enableHitEvents;    ///< Its hard contacts are reported.
+    bool enablePreSolve;     ///< The pre-solve callback is asked about its contacts.
+    uint32_t cookie;         ///< Private: set by the default function.
 } m3ShapeDef;
 
 /// The defaults to start from.
@@ -86,6 +90,21 @@ M3_API m3Result m3Shape_SetRestitution(m3World* world, m3ShapeId shape, float re
 M3_API m3Result m3Shape_SetFilter(m3World* world, m3ShapeId shape, uint64_t categoryBits,
                                   uint64_t maskBits, int32_t groupIndex);
 
+/// Sets the rolling resistance.
+/// @param rollingResistance Brakes rolling. A pair takes the larger.
+M3_API m3Result m3Shape_SetRollingResistance(m3World* world, m3ShapeId shape,
+                                             float rollingResistance);
+
+/// Sets a conveyor's velocity, and wakes its load.
+/// @param surfaceVelocity Makes it a conveyor. In m/s, in the shape's axes.
+M3_API m3Result m3Shape_SetSurfaceVelocity(m3World* world, m3ShapeId shape, m3Vec3 surfaceVelocity);
+
+/// Turns its hit events on or off.
+M3_API m3Result m3Shape_EnableHitEvents(m3World* world, m3ShapeId shape, bool enable);
+
+/// Has the pre-solve callback asked about it, or not.
+M3_API m3Result m3Shape_EnablePreSolve(m3World* world, m3ShapeId shape, bool enable);
+
 /// Whether an id names a shape. Never a misuse.
 M3_API bool m3Shape_IsValid(const m3World* world, m3ShapeId shape);
 
@@ -109,6 +128,18 @@ M3_API float m3Shape_GetFriction(const m3World* world, m3ShapeId shape);
 
 /// Its bounce.
 M3_API float m3Shape_GetRestitution(const m3World* world, m3ShapeId shape);
+
+/// Its rolling resistance.
+M3_API float m3Shape_GetRollingResistance(const m3World* world, m3ShapeId shape);
+
+/// Its belt's velocity.
+M3_API m3Vec3 m3Shape_GetSurfaceVelocity(const m3World* world, m3ShapeId shape);
+
+/// Whether it reports hits.
+M3_API bool m3Shape_AreHitEventsEnabled(const m3World* world, m3ShapeId shape);
+
+/// Whether it can be vetoed.
+M3_API bool m3Shape_IsPreSolveEnabled(const m3World* world, m3ShapeId shape);
 
 /// Whether it is a sensor.
 M3_API bool m3Shape_IsSensor(const m3World* world, m3ShapeId shape);

@@ -38,6 +38,7 @@ typedef struct m3WorldDef {
     float contactDampingRatio;  ///< 1 is critical damping.
     float contactPushSpeed;     ///< The fastest that overlap is undone, in m/s.
     float restitutionThreshold; ///< Slower impacts do not bounce, in m/s.
+    float hitEventThreshold;    ///< Slower impacts are no hits, in m/s.
     float maxLinearSpeed;       ///< In m/s.
     float maxAngularSpeed;      ///< In rad/s.
     bool enableSleep;           ///< Bodies at rest fall asleep.
@@ -116,6 +117,13 @@ M3_API void m3World_ReportMisuse(const m3World* world, const char* message);
 /// @param substeps More make stacks steadier.
 M3_API m3Result m3World_Step(m3World* world, float dt, int32_t substeps);
 
+/// A step that asks no callback, and leaves out the contacts of these pairs of shapes.
+/// @param dt In seconds.
+/// @param substeps More make stacks steadier.
+/// @param shapes Two for each pair.
+M3_API m3Result m3World_StepWithVetoes(m3World* world, float dt, int32_t substeps,
+                                       const m3ShapeId* shapes, int32_t shapeCount);
+
 /// Balances the broad phase. No result changes.
 M3_API m3Result m3World_RebuildBroadphase(m3World* world);
 
@@ -133,6 +141,10 @@ M3_API m3Result m3World_SetContactTuning(m3World* world, float contactHertz,
 /// Sets the slowest impact that bounces.
 /// @param restitutionThreshold Slower impacts do not bounce, in m/s.
 M3_API m3Result m3World_SetRestitutionThreshold(m3World* world, float restitutionThreshold);
+
+/// Sets the slowest impact that is a hit.
+/// @param hitEventThreshold Slower impacts are no hits, in m/s.
+M3_API m3Result m3World_SetHitEventThreshold(m3World* world, float hitEventThreshold);
 
 /// Sets the cap on speed.
 /// @param maxLinearSpeed In m/s.
@@ -162,6 +174,9 @@ M3_API float m3World_GetContactPushSpeed(const m3World* world);
 
 /// The slowest bounce, in m/s.
 M3_API float m3World_GetRestitutionThreshold(const m3World* world);
+
+/// The slowest hit, in m/s.
+M3_API float m3World_GetHitEventThreshold(const m3World* world);
 
 /// The cap on speed, in m/s.
 M3_API float m3World_GetMaxLinearSpeed(const m3World* world);

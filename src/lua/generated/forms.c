@@ -174,6 +174,13 @@ static const m3LuaField shapeDefFields[] = {
     {"local_position", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ShapeDef, localPosition), 0},
     {"local_rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3ShapeDef, localRotation), 0},
     {"mass", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ShapeDef, mass), 0},
+    {"rolling_resistance", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3ShapeDef, rollingResistance), 0},
+    {"surface_velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ShapeDef, surfaceVelocity),
+     0},
+    {"enable_hit_events", m3_luaValueField, &m3LuaBoolForm, offsetof(m3ShapeDef, enableHitEvents),
+     0},
+    {"enable_pre_solve", m3_luaValueField, &m3LuaBoolForm, offsetof(m3ShapeDef, enablePreSolve), 0},
     {0},
 };
 const m3LuaForm m3LuaShapeDefForm = {.kind = m3_luaRecord,
@@ -259,16 +266,6 @@ const m3LuaForm m3LuaTraceSpanForm = {.kind = m3_luaRecord,
                                       .fields = traceSpanFields,
                                       .push = m3LuaAddMaterial};
 
-static const m3LuaField moveEventFields[] = {
-    {"body", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3MoveEvent, body), 0},
-    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3MoveEvent, position), 0},
-    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3MoveEvent, rotation), 0},
-    {"fell_asleep", m3_luaValueField, &m3LuaBoolForm, offsetof(m3MoveEvent, fellAsleep), 0},
-    {0},
-};
-const m3LuaForm m3LuaMoveEventForm = {
-    .kind = m3_luaRecord, .size = sizeof(m3MoveEvent), .fields = moveEventFields};
-
 _Static_assert(sizeof(m3TouchType) == sizeof(int), "enums are read as ints");
 static const char* const touchTypeWords[] = {"begin", "end", NULL};
 const m3LuaForm m3LuaTouchTypeForm = {
@@ -284,6 +281,30 @@ static const m3LuaField contactEventFields[] = {
 };
 const m3LuaForm m3LuaContactEventForm = {
     .kind = m3_luaRecord, .size = sizeof(m3ContactEvent), .fields = contactEventFields};
+
+static const m3LuaField hitEventFields[] = {
+    {"shape_a", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3HitEvent, shapeA), 0},
+    {"shape_b", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3HitEvent, shapeB), 0},
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3HitEvent, bodyA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3HitEvent, bodyB), 0},
+    {"point", m3_luaValueField, &m3LuaPos3Form, offsetof(m3HitEvent, point), 0},
+    {"normal", m3_luaValueField, &m3LuaVec3Form, offsetof(m3HitEvent, normal), 0},
+    {"speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3HitEvent, speed), 0},
+    {"impulse", m3_luaValueField, &m3LuaFloatForm, offsetof(m3HitEvent, impulse), 0},
+    {0},
+};
+const m3LuaForm m3LuaHitEventForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3HitEvent), .fields = hitEventFields};
+
+static const m3LuaField moveEventFields[] = {
+    {"body", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3MoveEvent, body), 0},
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3MoveEvent, position), 0},
+    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3MoveEvent, rotation), 0},
+    {"fell_asleep", m3_luaValueField, &m3LuaBoolForm, offsetof(m3MoveEvent, fellAsleep), 0},
+    {0},
+};
+const m3LuaForm m3LuaMoveEventForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3MoveEvent), .fields = moveEventFields};
 
 const m3LuaForm m3LuaGridForm = {
     .kind = m3_luaCustom, .size = sizeof(const m3Grid*), .read = m3LuaReadGrid};
@@ -371,6 +392,8 @@ static const m3LuaField worldDefFields[] = {
      offsetof(m3WorldDef, contactPushSpeed), 0},
     {"restitution_threshold", m3_luaValueField, &m3LuaFloatForm,
      offsetof(m3WorldDef, restitutionThreshold), 0},
+    {"hit_event_threshold", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3WorldDef, hitEventThreshold), 0},
     {"max_linear_speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WorldDef, maxLinearSpeed),
      0},
     {"max_angular_speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WorldDef, maxAngularSpeed),

@@ -191,6 +191,46 @@ static int shapeSetFilter(lua_State* L) {
     return m3LuaFinishCommand(&call);
 }
 
+static int shapeSetRollingResistance(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    lua_settop(L, 2);
+    float rollingResistance = 0;
+    m3LuaRead(&call, 2, "rolling_resistance", &m3LuaFloatForm, (void*)&rollingResistance);
+    m3Shape_SetRollingResistance(call.world, shape, rollingResistance);
+    return m3LuaFinishCommand(&call);
+}
+
+static int shapeSetSurfaceVelocity(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    lua_settop(L, 2);
+    m3Vec3 surfaceVelocity = {0};
+    m3LuaRead(&call, 2, "surface_velocity", &m3LuaVec3Form, (void*)&surfaceVelocity);
+    m3Shape_SetSurfaceVelocity(call.world, shape, surfaceVelocity);
+    return m3LuaFinishCommand(&call);
+}
+
+static int shapeEnableHitEvents(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    lua_settop(L, 2);
+    bool enable = 0;
+    m3LuaRead(&call, 2, "enable", &m3LuaBoolForm, (void*)&enable);
+    m3Shape_EnableHitEvents(call.world, shape, enable);
+    return m3LuaFinishCommand(&call);
+}
+
+static int shapeEnablePreSolve(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    lua_settop(L, 2);
+    bool enable = 0;
+    m3LuaRead(&call, 2, "enable", &m3LuaBoolForm, (void*)&enable);
+    m3Shape_EnablePreSolve(call.world, shape, enable);
+    return m3LuaFinishCommand(&call);
+}
+
 static int shapeGetType(lua_State* L) {
     m3ShapeId shape;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
@@ -261,6 +301,46 @@ static int shapeGetRestitution(lua_State* L) {
         return m3LuaFinishCommand(&call);
     }
     return m3LuaPush(&call, &m3LuaFloatForm, (const void*)&result);
+}
+
+static int shapeGetRollingResistance(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    float result = m3Shape_GetRollingResistance(call.world, shape);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaFloatForm, (const void*)&result);
+}
+
+static int shapeGetSurfaceVelocity(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    m3Vec3 result = m3Shape_GetSurfaceVelocity(call.world, shape);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaVec3Form, (const void*)&result);
+}
+
+static int shapeAreHitEventsEnabled(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    bool result = m3Shape_AreHitEventsEnabled(call.world, shape);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaBoolForm, (const void*)&result);
+}
+
+static int shapeIsPreSolveEnabled(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    bool result = m3Shape_IsPreSolveEnabled(call.world, shape);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaBoolForm, (const void*)&result);
 }
 
 static int shapeIsSensor(lua_State* L) {
@@ -394,6 +474,10 @@ void m3LuaAddShapeMethods(lua_State* L) {
         {"set_friction", shapeSetFriction},
         {"set_restitution", shapeSetRestitution},
         {"set_filter", shapeSetFilter},
+        {"set_rolling_resistance", shapeSetRollingResistance},
+        {"set_surface_velocity", shapeSetSurfaceVelocity},
+        {"enable_hit_events", shapeEnableHitEvents},
+        {"enable_pre_solve", shapeEnablePreSolve},
         {"type", shapeGetType},
         {"body", shapeGetBody},
         {"bounds", shapeGetBounds},
@@ -401,6 +485,10 @@ void m3LuaAddShapeMethods(lua_State* L) {
         {"density", shapeGetDensity},
         {"friction", shapeGetFriction},
         {"restitution", shapeGetRestitution},
+        {"rolling_resistance", shapeGetRollingResistance},
+        {"surface_velocity", shapeGetSurfaceVelocity},
+        {"are_hit_events_enabled", shapeAreHitEventsEnabled},
+        {"is_pre_solve_enabled", shapeIsPreSolveEnabled},
         {"is_sensor", shapeIsSensor},
         {"category_bits", shapeGetCategoryBits},
         {"mask_bits", shapeGetMaskBits},

@@ -12,6 +12,20 @@ static int worldStep(lua_State* L) {
     return m3LuaFinishCommand(&call);
 }
 
+static int worldStepWithVetoes(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 4);
+    float dt = 0.0166666667f;
+    int32_t substeps = 4;
+    const m3ShapeId* shapes = NULL;
+    int32_t shapeCount = 0;
+    m3LuaRead(&call, 2, "dt", &m3LuaFloatForm, (void*)&dt);
+    m3LuaRead(&call, 3, "substeps", &m3LuaInt32Form, (void*)&substeps);
+    shapes = m3LuaReadList(&call, 4, "shapes", &m3LuaShapeIdForm, &shapeCount);
+    m3World_StepWithVetoes(call.world, dt, substeps, shapes, shapeCount);
+    return m3LuaFinishCommand(&call);
+}
+
 static int worldRebuildBroadphase(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
     m3World_RebuildBroadphase(call.world);
@@ -46,6 +60,15 @@ static int worldSetRestitutionThreshold(lua_State* L) {
     float restitutionThreshold = 1.0f;
     m3LuaRead(&call, 2, "restitution_threshold", &m3LuaFloatForm, (void*)&restitutionThreshold);
     m3World_SetRestitutionThreshold(call.world, restitutionThreshold);
+    return m3LuaFinishCommand(&call);
+}
+
+static int worldSetHitEventThreshold(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 2);
+    float hitEventThreshold = 1.0f;
+    m3LuaRead(&call, 2, "hit_event_threshold", &m3LuaFloatForm, (void*)&hitEventThreshold);
+    m3World_SetHitEventThreshold(call.world, hitEventThreshold);
     return m3LuaFinishCommand(&call);
 }
 
@@ -124,6 +147,15 @@ static int worldGetContactPushSpeed(lua_State* L) {
 static int worldGetRestitutionThreshold(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
     float result = m3World_GetRestitutionThreshold(call.world);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaFloatForm, (const void*)&result);
+}
+
+static int worldGetHitEventThreshold(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    float result = m3World_GetHitEventThreshold(call.world);
     if (m3LuaErrorOf(&call)) {
         return m3LuaFinishCommand(&call);
     }
@@ -214,10 +246,12 @@ static int worldGetMemoryUsage(lua_State* L) {
 void m3LuaAddWorldMethods(lua_State* L) {
     static const luaL_Reg worldMethods[] = {
         {"step", worldStep},
+        {"step_with_vetoes", worldStepWithVetoes},
         {"rebuild_broadphase", worldRebuildBroadphase},
         {"set_gravity", worldSetGravity},
         {"set_contact_tuning", worldSetContactTuning},
         {"set_restitution_threshold", worldSetRestitutionThreshold},
+        {"set_hit_event_threshold", worldSetHitEventThreshold},
         {"set_max_linear_speed", worldSetMaxLinearSpeed},
         {"set_max_angular_speed", worldSetMaxAngularSpeed},
         {"enable_sleep", worldEnableSleep},
@@ -227,6 +261,7 @@ void m3LuaAddWorldMethods(lua_State* L) {
         {"contact_damping_ratio", worldGetContactDampingRatio},
         {"contact_push_speed", worldGetContactPushSpeed},
         {"restitution_threshold", worldGetRestitutionThreshold},
+        {"hit_event_threshold", worldGetHitEventThreshold},
         {"max_linear_speed", worldGetMaxLinearSpeed},
         {"max_angular_speed", worldGetMaxAngularSpeed},
         {"is_sleep_enabled", worldIsSleepEnabled},

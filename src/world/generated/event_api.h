@@ -3,5 +3,7 @@
 
 #include "world/schema.h"
 
+m3ContactEvents m3World_GetSensorEventsQuery(const m3World* world);
+m3HitEvents m3World_GetHitEventsQuery(const m3World* world);
 m3MoveEvents m3World_GetMoveEventsQuery(const m3World* world);
 m3ContactEvents m3World_GetContactEventsQuery(const m3World* world);

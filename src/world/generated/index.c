@@ -3,10 +3,12 @@
 
 const m3Op* const m3_ops[M3_OP_CODE_END] = {
     [1] = &m3World_StepEntry,
+    [10] = &m3World_StepWithVetoesEntry,
     [2] = &m3World_RebuildBroadphaseEntry,
     [3] = &m3World_SetGravityEntry,
     [4] = &m3World_SetContactTuningEntry,
     [5] = &m3World_SetRestitutionThresholdEntry,
+    [11] = &m3World_SetHitEventThresholdEntry,
     [6] = &m3World_SetMaxLinearSpeedEntry,
     [7] = &m3World_SetMaxAngularSpeedEntry,
     [8] = &m3World_EnableSleepEntry,
@@ -46,6 +48,10 @@ const m3Op* const m3_ops[M3_OP_CODE_END] = {
     [87] = &m3Shape_SetFrictionEntry,
     [88] = &m3Shape_SetRestitutionEntry,
     [89] = &m3Shape_SetFilterEntry,
+    [116] = &m3Shape_SetRollingResistanceEntry,
+    [117] = &m3Shape_SetSurfaceVelocityEntry,
+    [118] = &m3Shape_EnableHitEventsEntry,
+    [119] = &m3Shape_EnablePreSolveEntry,
     [120] = &m3CreateVoxelChunkShapeEntry,
     [121] = &m3CreateVoxelChunkShapeFromGridEntry,
     [122] = &m3CreateVolumeShapeEntry,

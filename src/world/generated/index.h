@@ -20,10 +20,12 @@ typedef enum m3IdKind {
 } m3IdKind;
 
 extern const m3Op m3World_StepEntry;
+extern const m3Op m3World_StepWithVetoesEntry;
 extern const m3Op m3World_RebuildBroadphaseEntry;
 extern const m3Op m3World_SetGravityEntry;
 extern const m3Op m3World_SetContactTuningEntry;
 extern const m3Op m3World_SetRestitutionThresholdEntry;
+extern const m3Op m3World_SetHitEventThresholdEntry;
 extern const m3Op m3World_SetMaxLinearSpeedEntry;
 extern const m3Op m3World_SetMaxAngularSpeedEntry;
 extern const m3Op m3World_EnableSleepEntry;
@@ -63,6 +65,10 @@ extern const m3Op m3Shape_SetDensityEntry;
 extern const m3Op m3Shape_SetFrictionEntry;
 extern const m3Op m3Shape_SetRestitutionEntry;
 extern const m3Op m3Shape_SetFilterEntry;
+extern const m3Op m3Shape_SetRollingResistanceEntry;
+extern const m3Op m3Shape_SetSurfaceVelocityEntry;
+extern const m3Op m3Shape_EnableHitEventsEntry;
+extern const m3Op m3Shape_EnablePreSolveEntry;
 extern const m3Op m3CreateVoxelChunkShapeEntry;
 extern const m3Op m3CreateVoxelChunkShapeFromGridEntry;
 extern const m3Op m3CreateVolumeShapeEntry;

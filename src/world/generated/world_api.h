@@ -5,11 +5,20 @@
 
 extern const m3Schema m3WorldDefSchema;
 m3Result m3World_StepOp(m3World* world, float dt, int32_t substeps);
+m3Result m3World_StepWithVetoesOp(m3World* world, float dt, int32_t substeps,
+                                  const m3ShapeId* shapes, int32_t shapeCount);
+typedef struct m3WorldStepWithVetoesArguments {
+    float dt;
+    int32_t substeps;
+    const m3ShapeId* shapes;
+    int32_t shapeCount;
+} m3WorldStepWithVetoesArguments;
 m3Result m3World_RebuildBroadphaseOp(m3World* world);
 m3Result m3World_SetGravityOp(m3World* world, m3Vec3 gravity);
 m3Result m3World_SetContactTuningOp(m3World* world, float contactHertz, float contactDampingRatio,
                                     float contactPushSpeed);
 m3Result m3World_SetRestitutionThresholdOp(m3World* world, float restitutionThreshold);
+m3Result m3World_SetHitEventThresholdOp(m3World* world, float hitEventThreshold);
 m3Result m3World_SetMaxLinearSpeedOp(m3World* world, float maxLinearSpeed);
 m3Result m3World_SetMaxAngularSpeedOp(m3World* world, float maxAngularSpeed);
 m3Result m3World_EnableSleepOp(m3World* world, bool enable);
@@ -19,6 +28,7 @@ float m3World_GetContactHertzQuery(const m3World* world);
 float m3World_GetContactDampingRatioQuery(const m3World* world);
 float m3World_GetContactPushSpeedQuery(const m3World* world);
 float m3World_GetRestitutionThresholdQuery(const m3World* world);
+float m3World_GetHitEventThresholdQuery(const m3World* world);
 float m3World_GetMaxLinearSpeedQuery(const m3World* world);
 float m3World_GetMaxAngularSpeedQuery(const m3World* world);
 bool m3World_IsSleepEnabledQuery(const m3World* world);
