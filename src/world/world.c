@@ -68,7 +68,17 @@ static m3Result failToAllocate(m3Error* error) {
     return m3Fail(error, m3_errorCapacity, "the allocator refused the world's memory");
 }
 
+static void failForScratch(m3Error* error) {
+    m3Fail(error, m3_errorCapacity, "the capacities need more than 2 GiB of scratch");
+}
+
 m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
+    // The solver's copy of a manifold is larger than the manifold, so this much is sure already.
+    uint64_t manifolds = (uint64_t)def->pairCapacity + (uint64_t)def->manifoldCapacity;
+    if (manifolds * sizeof(m3Manifold) > MAX_SCRATCH_BYTES) {
+        failForScratch(error);
+        return NULL;
+    }
     m3Memory memory = {.allocator = def->allocator};
     m3State* state = m3Reserve(&memory, 1, sizeof *state);
     if (!state) {
@@ -88,7 +98,7 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
                                                     def->recipeCapacity, def->pinCapacity});
 
     if (state->dynamics.scratchBytes > MAX_SCRATCH_BYTES) {
-        m3Fail(error, m3_errorCapacity, "the capacities need more than 2 GiB of scratch");
+        failForScratch(error);
     } else if (state->memory.failed) {
         failToAllocate(error);
     } else {
