@@ -13,6 +13,7 @@ return {
   "grid",
   "voxel",
   "explosion",
+  "draw",
   "history",
   "replay",
   "thread_pool",

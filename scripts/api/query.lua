@@ -3,10 +3,14 @@ local api = require "generator.dsl"
 local origin = { "m3Pos3 origin", limit = "M3_POSITION_LIMIT" }
 local translation = { "m3Vec3 translation", "From the origin to the end.", limit = "M3_CAST_LIMIT" }
 local filter = { "const m3QueryFilter* filter" }
+local center = { "m3Pos3 center", limit = "M3_POSITION_LIMIT" }
+local point = { "m3Pos3 point", limit = "M3_POSITION_LIMIT" }
+local rotation, hit = { "m3Quat rotation" }, { "m3RayHit* hit" }
+local radius = { "float radius", above = 0, limit = "M3_OFFSET_LIMIT" }
 local capacity = { "int32_t capacity", min = 0 }
 
 return api.topic {
-  "Rays and overlaps. A list call returns the total, which may pass the array's capacity.",
+  "Rays, casts and overlaps. A list call returns the total, which may pass the array's capacity.",
 
   api.def { "m3QueryFilter", "Which shapes a query, carve or blast sees. The default sees all.",
     cookie = false,
@@ -22,13 +26,13 @@ return api.topic {
     { "const m3ShapeId* onlyShapes", count = "onlyShapeCount" },
     { "int32_t onlyShapeCount", min = 0 },
   },
-  api.struct { "m3RayHit", "Where a ray enters a shape.",
+  api.struct { "m3RayHit", "Where a ray enters a shape, a cast touches it, or it is nearest.",
     { "m3ShapeId shape" },
     { "m3BodyId body" },
     { "m3Pos3 point" },
-    { "m3Vec3 normal" },
+    { "m3Vec3 normal", "Out of the shape." },
     { "float fraction", "Of the translation." },
-    { "float distance", "From the origin, in m." },
+    { "float distance", "From the origin, or travelled by a cast, in m." },
     { "bool hasCell", "The shape has cells, and the next two fields are set." },
     { "int32_t cell[3]" },
     { "int32_t material", "The cell's value: a chunk's payload or a volume's palette index." },
@@ -42,7 +46,7 @@ return api.topic {
   },
 
   api.query { "m3World_CastRay", "Finds the first hit. A ray misses a shape that it starts in.",
-    returns = "bool", origin, translation, filter, { "m3RayHit* hit" },
+    returns = "bool", origin, translation, filter, hit,
   },
   api.query { "m3World_CastRayAll", "Lists the first hit on each shape, nearest first.",
     returns = "int32_t",
@@ -52,9 +56,59 @@ return api.topic {
     returns = "int32_t",
     origin, translation, filter, { "m3TraceSpan* spans", count = "capacity" }, capacity,
   },
+
+  api.query { "m3World_CastSphere", "Finds where a moving sphere first touches a shape.",
+    returns = "bool", center, radius, translation, filter, hit,
+  },
+  api.query { "m3World_CastCapsule", "Finds where a moving capsule first touches a shape.",
+    returns = "bool",
+    { "m3Pos3 center1", limit = "M3_POSITION_LIMIT" },
+    { "m3Pos3 center2", limit = "M3_POSITION_LIMIT" },
+    radius, translation, filter, hit,
+  },
+  api.query { "m3World_CastBox", "Finds where a moving box first touches a shape.",
+    returns = "bool",
+    center, rotation, { "m3Vec3 halfExtents", above = 0, limit = "M3_OFFSET_LIMIT" },
+    translation, filter, hit,
+  },
+  api.query { "m3World_CastHull", "Finds where the moving hull of some points first touches one.",
+    returns = "bool",
+    { "m3Pos3 position", limit = "M3_POSITION_LIMIT" }, rotation,
+    { "const m3Vec3* points", "In that frame.", count = "pointCount", limit = "M3_OFFSET_LIMIT" },
+    { "int32_t pointCount", min = 1, max = "M3_MAX_HULL_POINTS" },
+    translation, filter, hit,
+  },
+
+  api.query { "m3World_GetClosestPoint",
+    "Finds the nearest point of any shape. Inside one, that is the point, with a zero normal.",
+    returns = "bool", point, { "float maxDistance", min = 0, limit = "M3_CAST_LIMIT" }, filter, hit,
+  },
+  api.query { "m3World_TestPoint", "Finds the first shape, in slot order, that holds a point.",
+    returns = "bool", point, filter, { "m3ShapeId* shape" },
+  },
+  api.query { "m3World_OverlapSphere", "Lists the shapes that a ball touches, in slot order.",
+    returns = "int32_t",
+    center, { "float radius", min = 0, limit = "M3_CAST_LIMIT" },
+    filter, { "m3ShapeId* shapes", count = "capacity" }, capacity,
+  },
   api.query { "m3World_OverlapAabb", "Lists the shapes whose bounds meet a box, in slot order.",
     returns = "int32_t",
     { "m3Pos3 lower", limit = "M3_CAST_LIMIT" }, { "m3Pos3 upper", limit = "M3_CAST_LIMIT" },
     filter, { "m3ShapeId* shapes", count = "capacity" }, capacity,
+  },
+
+  api.struct { "m3ContactPoint", "A point at which a body touches another, or is about to.",
+    { "m3ShapeId shape", "The body's own." },
+    { "m3ShapeId otherShape" },
+    { "m3BodyId otherBody" },
+    { "int32_t index", "Among the points of these two shapes, from 0." },
+    { "m3Pos3 point" },
+    { "m3Vec3 normal", "The way that it pushes the body." },
+    { "float separation", "When the point was found, in m. Below zero, they overlap." },
+    { "float impulse", "Along the normal, over the last step, in N s." },
+  },
+  api.query { "m3Body_GetContacts", "Lists the points that the last step left, in slot order.",
+    returns = "int32_t",
+    { "m3BodyId body" }, { "m3ContactPoint* points", count = "capacity" }, capacity,
   },
 }

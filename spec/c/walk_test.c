@@ -20,6 +20,14 @@ static uint64_t seedCount(uint64_t usual) {
         }                                                                                          \
     } while (0)
 
+// Vetoes about one contact in three, by nothing but its arguments.
+static bool vetoSome(m3ShapeId a, m3ShapeId b, m3Pos3 point, m3Vec3 normal, void* vetoCount) {
+    (void)normal;
+    bool keeps = m3HashBytes((uint64_t)(a.index1 + b.index1), &point, sizeof point) % 3 != 0;
+    *(int32_t*)vetoCount += !keeps;
+    return keeps;
+}
+
 static void replayTape(Bytes start, Bytes tape, const m3World* original) {
     m3WorldDef def = m3DefaultWorldDef();
     m3World* world;
@@ -59,9 +67,11 @@ static void verifyFile(Bytes file) {
 
 TEST(everyOpIsRecordedAndReplaysToTheSameBytes) {
     bool succeeded[M3_OP_CODE_END] = {false};
+    int32_t vetoCount = 0;
     for (uint64_t seed = 0; seed < seedCount(8); ++seed) {
         m3World* world = makeWorld(smallWorldDef());
         buildScene(world, 5);
+        assert_ok(m3World_SetPreSolveCallback(world, vetoSome, &vetoCount));
         Bytes start = snapshotOf(world), tape = {0}, file = {0};
         m3RecordingDef recording = m3DefaultRecordingDef();
         recording.write = appendBytes;
@@ -89,6 +99,7 @@ TEST(everyOpIsRecordedAndReplaysToTheSameBytes) {
         free(file.data);
         m3DestroyWorld(world);
     }
+    assert_true(vetoCount > 0);
     for (int32_t code = 0; code < M3_OP_CODE_END; ++code) {
         if (m3_ops[code] && !succeeded[code]) {
             fail_msg("%s never succeeded: teach walk.h its arguments",
@@ -115,6 +126,12 @@ static void castAbout(Walk* walk) {
     if (m3World_CastRay(walk->world, origin, along, &filter, &hit)) {
         assert_true(hit.fraction >= 0.0f && hit.fraction <= 1.0f);
     }
+    m3Vec3 size = m3Splat(oneIn(walk, 8) ? M3_OFFSET_LIMIT : oneIn(walk, 8) ? 1e-30f : 0.2f);
+    m3Quat rotation = randomRotation(&walk->random);
+    if (m3World_CastBox(walk->world, origin, rotation, size, along, &filter, &hit)) {
+        assert_true(hit.fraction >= 0.0f && hit.fraction <= 1.0f && isfinite(hit.point.x));
+    }
+    m3World_GetClosestPoint(walk->world, origin, M3_CAST_LIMIT, &filter, &hit);
     m3World_Trace(walk->world, origin, along, &filter, spans, 2);
     m3World_OverlapAabb(walk->world, origin, (m3Pos3){3.0, 3.0, 3.0}, &filter, shapes, 2);
 }
@@ -131,6 +148,9 @@ static void walkWithTwin(uint64_t seed, int32_t extremeIn) {
     def.allocator = allocatorOf(&ledger);
     m3World* world = makeWorld(def);
     buildScene(world, 5);
+    int32_t vetoCount = 0;
+    assert_ok(m3World_SetPreSolveCallback(world, vetoSome, &vetoCount));
+    assert_ok(m3World_SetPreSolveCallback(twin, vetoSome, &vetoCount));
 
     Walk walk = {.random = {seed}, .extremeIn = extremeIn, .badIn = 60, .world = world};
     Bytes before = snapshotOf(world);

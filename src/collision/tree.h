@@ -41,6 +41,12 @@ void m3Tree_Query(const m3Tree* tree, const m3Bounds* bounds, m3VisitFn* visit, 
 // Returns the fraction past which nothing more is wanted. Items at exactly that are still visited.
 typedef float m3RayVisitFn(int32_t item, void* context);
 
-// Visits the items whose bounds origin + fraction * translation meets, for fractions 0 to 1.
-void m3Tree_CastRay(const m3Tree* tree, m3Pos3 origin, m3Vec3 translation, m3RayVisitFn* visit,
-                    void* context);
+// Visits the items whose bounds come within `extent` of origin + fraction * translation on every
+// axis, for fractions 0 to 1.
+void m3Tree_CastBox(const m3Tree* tree, m3Pos3 origin, m3Vec3 extent, m3Vec3 translation,
+                    m3RayVisitFn* visit, void* context);
+
+static inline void m3Tree_CastRay(const m3Tree* tree, m3Pos3 origin, m3Vec3 translation,
+                                  m3RayVisitFn* visit, void* context) {
+    m3Tree_CastBox(tree, origin, M3_ZERO_VEC3, translation, visit, context);
+}

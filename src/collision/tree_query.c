@@ -57,7 +57,7 @@ void m3Tree_Query(const m3Tree* tree, const m3Bounds* bounds, m3VisitFn* visit, 
 }
 
 typedef struct Ray {
-    double origin[3];
+    double origin[3], extent[3];
     double inverse[3]; // of the translation, or 0 along an axis that it does not move on
 } Ray;
 
@@ -74,14 +74,16 @@ static void enterLanes(const m3TreeNode* node, const Ray* ray, double enter[M3_T
         exit[lane] = 1.0;
     }
     for (int32_t axis = 0; axis < 3; axis++) {
-        double origin = ray->origin[axis], inverse = ray->inverse[axis];
+        double inverse = ray->inverse[axis];
+        double ahead = inverse < 0.0 ? -ray->extent[axis] : ray->extent[axis];
+        double front = ray->origin[axis] + ahead, back = ray->origin[axis] - ahead;
         const double* nearSide = inverse < 0.0 ? node->upper[axis] : node->lower[axis];
         const double* farSide = inverse < 0.0 ? node->lower[axis] : node->upper[axis];
         for (int32_t lane = 0; lane < M3_TREE_LANES; lane++) {
             if (inverse != 0.0) {
-                enter[lane] = m3MaxDouble(enter[lane], (nearSide[lane] - origin) * inverse);
-                exit[lane] = m3MinDouble(exit[lane], (farSide[lane] - origin) * inverse);
-            } else if (origin < nearSide[lane] || farSide[lane] < origin) {
+                enter[lane] = m3MaxDouble(enter[lane], (nearSide[lane] - front) * inverse);
+                exit[lane] = m3MinDouble(exit[lane], (farSide[lane] - back) * inverse);
+            } else if (front < nearSide[lane] || farSide[lane] < back) {
                 exit[lane] = -1.0;
             }
         }
@@ -93,9 +95,9 @@ static void enterLanes(const m3TreeNode* node, const Ray* ray, double enter[M3_T
     }
 }
 
-void m3Tree_CastRay(const m3Tree* tree, m3Pos3 origin, m3Vec3 translation, m3RayVisitFn* visit,
-                    void* context) {
-    Ray ray = {.origin = {origin.x, origin.y, origin.z}};
+void m3Tree_CastBox(const m3Tree* tree, m3Pos3 origin, m3Vec3 extent, m3Vec3 translation,
+                    m3RayVisitFn* visit, void* context) {
+    Ray ray = {.origin = {origin.x, origin.y, origin.z}, .extent = {extent.x, extent.y, extent.z}};
     for (int32_t axis = 0; axis < 3; axis++) {
         double along = (double)m3Component(translation, axis);
         ray.inverse[axis] = along == 0.0 ? 0.0 : 1.0 / along;

@@ -401,6 +401,61 @@ function World:cast_ray_all(origin, translation, filter) end
 ---@return mortar.TraceSpan[]
 function World:trace(origin, translation, filter) end
 
+---Finds where a moving sphere first touches a shape.
+---@param center mortar.Vector
+---@param radius number
+---@param translation mortar.Vector # From the origin to the end.
+---@param filter? mortar.Filter
+---@return mortar.RayHit?
+function World:cast_sphere(center, radius, translation, filter) end
+
+---Finds where a moving capsule first touches a shape.
+---@param center1 mortar.Vector
+---@param center2 mortar.Vector
+---@param radius number
+---@param translation mortar.Vector # From the origin to the end.
+---@param filter? mortar.Filter
+---@return mortar.RayHit?
+function World:cast_capsule(center1, center2, radius, translation, filter) end
+
+---Finds where a moving box first touches a shape.
+---@param center mortar.Vector
+---@param rotation mortar.Rotation
+---@param half_extents mortar.Vector
+---@param translation mortar.Vector # From the origin to the end.
+---@param filter? mortar.Filter
+---@return mortar.RayHit?
+function World:cast_box(center, rotation, half_extents, translation, filter) end
+
+---Finds where the moving hull of some points first touches one.
+---@param position mortar.Vector
+---@param rotation mortar.Rotation
+---@param points mortar.Vector[] # In that frame.
+---@param translation mortar.Vector # From the origin to the end.
+---@param filter? mortar.Filter
+---@return mortar.RayHit?
+function World:cast_hull(position, rotation, points, translation, filter) end
+
+---Finds the nearest point of any shape. Inside one, that is the point, with a zero normal.
+---@param point mortar.Vector
+---@param max_distance number
+---@param filter? mortar.Filter
+---@return mortar.RayHit?
+function World:closest_point(point, max_distance, filter) end
+
+---Finds the first shape, in slot order, that holds a point.
+---@param point mortar.Vector
+---@param filter? mortar.Filter
+---@return mortar.Shape?
+function World:test_point(point, filter) end
+
+---Lists the shapes that a ball touches, in slot order.
+---@param center mortar.Vector
+---@param radius number
+---@param filter? mortar.Filter
+---@return mortar.Shape[]
+function World:overlap_sphere(center, radius, filter) end
+
 ---Lists the shapes whose bounds meet a box, in slot order.
 ---@param lower mortar.Vector
 ---@param upper mortar.Vector
@@ -738,6 +793,10 @@ function Body:add_hull(def) end
 ---@param def mortar.PlaneTable
 ---@return mortar.Shape
 function Body:add_plane(def) end
+
+---Lists the points that the last step left, in slot order.
+---@return mortar.ContactPoint[]
+function Body:contacts() end
 
 ---Adds a grid of up to 16 cells a side to a static body.
 ---@param def mortar.ChunkTable
@@ -1533,14 +1592,14 @@ function Transform:unpack() end
 ---@field ignore? (mortar.Body|mortar.Shape)[] # These are passed over.
 ---@field only? (mortar.Body|mortar.Shape)[] # Only these are seen.
 
----Where a ray enters a shape.
+---Where a ray enters a shape, a cast touches it, or it is nearest.
 ---@class mortar.RayHit
 ---@field shape mortar.Shape
 ---@field body mortar.Body
 ---@field point mortar.Vec3
----@field normal mortar.Vec3
+---@field normal mortar.Vec3 # Out of the shape.
 ---@field fraction number # Of the translation.
----@field distance number # From the origin, in m.
+---@field distance number # From the origin, or travelled by a cast, in m.
 ---@field cell? mortar.Vec3
 ---@field value? integer # A payload or a palette index.
 ---@field material? mortar.Material # What that value stands for.
@@ -1552,6 +1611,17 @@ function Transform:unpack() end
 ---@field exit number
 ---@field value? integer # A payload or a palette index.
 ---@field material? mortar.Material # What that value stands for.
+
+---A point at which a body touches another, or is about to.
+---@class mortar.ContactPoint
+---@field shape mortar.Shape # The body's own.
+---@field other_shape mortar.Shape
+---@field other_body mortar.Body
+---@field index integer # Among the points of these two shapes, from 0.
+---@field point mortar.Vec3
+---@field normal mortar.Vec3 # The way that it pushes the body.
+---@field separation number # When the point was found, in m. Below zero, they overlap.
+---@field impulse number # Along the normal, over the last step, in N s.
 
 ---Two shapes that met or parted. The ids may be stale by now.
 ---@class mortar.ContactEvent

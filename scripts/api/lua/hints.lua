@@ -47,6 +47,7 @@ return {
     "m3VoxelShape_GetMaterial", "m3VoxelShape_CopyCells",
     "m3World_GetFragmentEvents", "m3World_GetFragmentCells",
     "m3World_Compare", "m3World_GetSnapshotSize", "m3World_Snapshot", "m3World_Restore",
+    "m3World_Draw",
   },
 
   -- The public functions that no Lua call reaches, and why. spec/module_spec.lua checks the list.

@@ -6,6 +6,7 @@
 #include <mortar/base.h>
 #include <mortar/body.h>
 #include <mortar/common.h>
+#include <mortar/draw.h>
 #include <mortar/event.h>
 #include <mortar/explosion.h>
 #include <mortar/grid.h>

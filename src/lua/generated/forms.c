@@ -266,6 +266,20 @@ const m3LuaForm m3LuaTraceSpanForm = {.kind = m3_luaRecord,
                                       .fields = traceSpanFields,
                                       .push = m3LuaAddMaterial};
 
+static const m3LuaField contactPointFields[] = {
+    {"shape", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3ContactPoint, shape), 0},
+    {"other_shape", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3ContactPoint, otherShape), 0},
+    {"other_body", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3ContactPoint, otherBody), 0},
+    {"index", m3_luaValueField, &m3LuaInt32Form, offsetof(m3ContactPoint, index), 0},
+    {"point", m3_luaValueField, &m3LuaPos3Form, offsetof(m3ContactPoint, point), 0},
+    {"normal", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ContactPoint, normal), 0},
+    {"separation", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ContactPoint, separation), 0},
+    {"impulse", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ContactPoint, impulse), 0},
+    {0},
+};
+const m3LuaForm m3LuaContactPointForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3ContactPoint), .fields = contactPointFields};
+
 _Static_assert(sizeof(m3TouchType) == sizeof(int), "enums are read as ints");
 static const char* const touchTypeWords[] = {"begin", "end", NULL};
 const m3LuaForm m3LuaTouchTypeForm = {

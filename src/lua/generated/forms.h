@@ -46,6 +46,7 @@ extern const m3LuaForm m3LuaQueryFilterForm;
 extern const m3LuaForm m3LuaCellForm;
 extern const m3LuaForm m3LuaRayHitForm;
 extern const m3LuaForm m3LuaTraceSpanForm;
+extern const m3LuaForm m3LuaContactPointForm;
 extern const m3LuaForm m3LuaTouchTypeForm;
 extern const m3LuaForm m3LuaContactEventForm;
 extern const m3LuaForm m3LuaHitEventForm;

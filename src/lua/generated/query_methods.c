@@ -71,6 +71,178 @@ static int worldTrace(lua_State* L) {
     return m3LuaPushList(&call, &m3LuaTraceSpanForm, spans, total < capacity ? total : capacity);
 }
 
+static int worldCastSphere(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 5);
+    m3Pos3 center = {0};
+    float radius = 0;
+    m3Vec3 translation = {0};
+    m3QueryFilter filter = m3DefaultQueryFilter();
+    m3LuaRead(&call, 2, "center", &m3LuaPos3Form, (void*)&center);
+    m3LuaRead(&call, 3, "radius", &m3LuaFloatForm, (void*)&radius);
+    m3LuaRead(&call, 4, "translation", &m3LuaVec3Form, (void*)&translation);
+    m3LuaReadOptional(&call, 5, "filter", &m3LuaQueryFilterForm, (void*)&filter);
+    m3RayHit hit = {0};
+    bool found = m3World_CastSphere(call.world, center, radius, translation, &filter, &hit);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (!found) {
+        lua_pushnil(L);
+        return 1;
+    }
+    m3LuaPush(&call, &m3LuaRayHitForm, &hit);
+    return 1;
+}
+
+static int worldCastCapsule(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 6);
+    m3Pos3 center1 = {0};
+    m3Pos3 center2 = {0};
+    float radius = 0;
+    m3Vec3 translation = {0};
+    m3QueryFilter filter = m3DefaultQueryFilter();
+    m3LuaRead(&call, 2, "center1", &m3LuaPos3Form, (void*)&center1);
+    m3LuaRead(&call, 3, "center2", &m3LuaPos3Form, (void*)&center2);
+    m3LuaRead(&call, 4, "radius", &m3LuaFloatForm, (void*)&radius);
+    m3LuaRead(&call, 5, "translation", &m3LuaVec3Form, (void*)&translation);
+    m3LuaReadOptional(&call, 6, "filter", &m3LuaQueryFilterForm, (void*)&filter);
+    m3RayHit hit = {0};
+    bool found =
+        m3World_CastCapsule(call.world, center1, center2, radius, translation, &filter, &hit);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (!found) {
+        lua_pushnil(L);
+        return 1;
+    }
+    m3LuaPush(&call, &m3LuaRayHitForm, &hit);
+    return 1;
+}
+
+static int worldCastBox(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 6);
+    m3Pos3 center = {0};
+    m3Quat rotation = {0.0f, 0.0f, 0.0f, 1.0f};
+    m3Vec3 halfExtents = {0};
+    m3Vec3 translation = {0};
+    m3QueryFilter filter = m3DefaultQueryFilter();
+    m3LuaRead(&call, 2, "center", &m3LuaPos3Form, (void*)&center);
+    m3LuaRead(&call, 3, "rotation", &m3LuaQuatForm, (void*)&rotation);
+    m3LuaRead(&call, 4, "half_extents", &m3LuaVec3Form, (void*)&halfExtents);
+    m3LuaRead(&call, 5, "translation", &m3LuaVec3Form, (void*)&translation);
+    m3LuaReadOptional(&call, 6, "filter", &m3LuaQueryFilterForm, (void*)&filter);
+    m3RayHit hit = {0};
+    bool found =
+        m3World_CastBox(call.world, center, rotation, halfExtents, translation, &filter, &hit);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (!found) {
+        lua_pushnil(L);
+        return 1;
+    }
+    m3LuaPush(&call, &m3LuaRayHitForm, &hit);
+    return 1;
+}
+
+static int worldCastHull(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 6);
+    m3Pos3 position = {0};
+    m3Quat rotation = {0.0f, 0.0f, 0.0f, 1.0f};
+    const m3Vec3* points = NULL;
+    int32_t pointCount = 0;
+    m3Vec3 translation = {0};
+    m3QueryFilter filter = m3DefaultQueryFilter();
+    m3LuaRead(&call, 2, "position", &m3LuaPos3Form, (void*)&position);
+    m3LuaRead(&call, 3, "rotation", &m3LuaQuatForm, (void*)&rotation);
+    points = m3LuaReadList(&call, 4, "points", &m3LuaVec3Form, &pointCount);
+    m3LuaRead(&call, 5, "translation", &m3LuaVec3Form, (void*)&translation);
+    m3LuaReadOptional(&call, 6, "filter", &m3LuaQueryFilterForm, (void*)&filter);
+    m3RayHit hit = {0};
+    bool found = m3World_CastHull(call.world, position, rotation, points, pointCount, translation,
+                                  &filter, &hit);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (!found) {
+        lua_pushnil(L);
+        return 1;
+    }
+    m3LuaPush(&call, &m3LuaRayHitForm, &hit);
+    return 1;
+}
+
+static int worldGetClosestPoint(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 4);
+    m3Pos3 point = {0};
+    float maxDistance = 0;
+    m3QueryFilter filter = m3DefaultQueryFilter();
+    m3LuaRead(&call, 2, "point", &m3LuaPos3Form, (void*)&point);
+    m3LuaRead(&call, 3, "max_distance", &m3LuaFloatForm, (void*)&maxDistance);
+    m3LuaReadOptional(&call, 4, "filter", &m3LuaQueryFilterForm, (void*)&filter);
+    m3RayHit hit = {0};
+    bool found = m3World_GetClosestPoint(call.world, point, maxDistance, &filter, &hit);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (!found) {
+        lua_pushnil(L);
+        return 1;
+    }
+    m3LuaPush(&call, &m3LuaRayHitForm, &hit);
+    return 1;
+}
+
+static int worldTestPoint(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 3);
+    m3Pos3 point = {0};
+    m3QueryFilter filter = m3DefaultQueryFilter();
+    m3LuaRead(&call, 2, "point", &m3LuaPos3Form, (void*)&point);
+    m3LuaReadOptional(&call, 3, "filter", &m3LuaQueryFilterForm, (void*)&filter);
+    m3ShapeId shape = {0};
+    bool found = m3World_TestPoint(call.world, point, &filter, &shape);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (!found) {
+        lua_pushnil(L);
+        return 1;
+    }
+    m3LuaPush(&call, &m3LuaShapeIdForm, &shape);
+    return 1;
+}
+
+static int worldOverlapSphere(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 4);
+    m3Pos3 center = {0};
+    float radius = 0;
+    m3QueryFilter filter = m3DefaultQueryFilter();
+    m3LuaRead(&call, 2, "center", &m3LuaPos3Form, (void*)&center);
+    m3LuaRead(&call, 3, "radius", &m3LuaFloatForm, (void*)&radius);
+    m3LuaReadOptional(&call, 4, "filter", &m3LuaQueryFilterForm, (void*)&filter);
+    m3ShapeId few[m3_luaShortList];
+    m3ShapeId* shapes = few;
+    int32_t capacity = m3_luaShortList;
+    int32_t total = m3World_OverlapSphere(call.world, center, radius, &filter, shapes, capacity);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (total > capacity) {
+        capacity = total;
+        shapes = m3LuaPushScratch(L, (size_t)total, sizeof(m3ShapeId));
+        total = m3World_OverlapSphere(call.world, center, radius, &filter, shapes, capacity);
+    }
+    return m3LuaPushList(&call, &m3LuaShapeIdForm, shapes, total < capacity ? total : capacity);
+}
+
 static int worldOverlapAabb(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
     lua_settop(L, 4);
@@ -95,13 +267,44 @@ static int worldOverlapAabb(lua_State* L) {
     return m3LuaPushList(&call, &m3LuaShapeIdForm, shapes, total < capacity ? total : capacity);
 }
 
+static int bodyGetContacts(lua_State* L) {
+    m3BodyId body;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaBodyIdForm.handle, &body);
+    m3ContactPoint few[m3_luaShortList];
+    m3ContactPoint* points = few;
+    int32_t capacity = m3_luaShortList;
+    int32_t total = m3Body_GetContacts(call.world, body, points, capacity);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (total > capacity) {
+        capacity = total;
+        points = m3LuaPushScratch(L, (size_t)total, sizeof(m3ContactPoint));
+        total = m3Body_GetContacts(call.world, body, points, capacity);
+    }
+    return m3LuaPushList(&call, &m3LuaContactPointForm, points,
+                         total < capacity ? total : capacity);
+}
+
 void m3LuaAddQueryMethods(lua_State* L) {
     static const luaL_Reg worldMethods[] = {
         {"cast_ray", worldCastRay},
         {"cast_ray_all", worldCastRayAll},
         {"trace", worldTrace},
+        {"cast_sphere", worldCastSphere},
+        {"cast_capsule", worldCastCapsule},
+        {"cast_box", worldCastBox},
+        {"cast_hull", worldCastHull},
+        {"closest_point", worldGetClosestPoint},
+        {"test_point", worldTestPoint},
+        {"overlap_sphere", worldOverlapSphere},
         {"overlap_aabb", worldOverlapAabb},
         {NULL, NULL},
     };
     m3LuaAddMethods(L, &m3LuaWorldType, worldMethods);
+    static const luaL_Reg bodyMethods[] = {
+        {"contacts", bodyGetContacts},
+        {NULL, NULL},
+    };
+    m3LuaAddMethods(L, &m3LuaBodyIdForm.handle->type, bodyMethods);
 }

@@ -3,6 +3,7 @@
 
 #include "world/generated/base_api.h"
 #include "world/generated/body_api.h"
+#include "world/generated/draw_api.h"
 #include "world/generated/event_api.h"
 #include "world/generated/explosion_api.h"
 #include "world/generated/grid_api.h"

@@ -261,6 +261,441 @@ int32_t m3World_Trace(const m3World* world, m3Pos3 origin, m3Vec3 translation,
     return answer;
 }
 
+typedef struct WorldCastSphereArguments {
+    m3Pos3 center;
+    float radius;
+    m3Vec3 translation;
+    const m3QueryFilter* filter;
+    m3RayHit* hit;
+} WorldCastSphereArguments;
+static const m3Field worldCastSphereFields[5] = {
+    {.name = "center",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldCastSphereArguments, center),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "radius",
+     .type = m3_floatField,
+     .offset = offsetof(WorldCastSphereArguments, radius),
+     .size = sizeof(float),
+     .count = 1,
+     .hasMin = true,
+     .excludesMin = true,
+     .min = 0.0f,
+     .limit = M3_OFFSET_LIMIT},
+    {.name = "translation",
+     .type = m3_floatField,
+     .offset = offsetof(WorldCastSphereArguments, translation),
+     .size = sizeof(m3Vec3),
+     .count = 1,
+     .limit = M3_CAST_LIMIT},
+    {.name = "filter",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldCastSphereArguments, filter),
+     .size = sizeof(m3QueryFilter),
+     .count = 1,
+     .record = &m3QueryFilterSchema},
+    {.name = "hit",
+     .type = m3_recordField,
+     .form = m3_outForm,
+     .offset = offsetof(WorldCastSphereArguments, hit),
+     .size = sizeof(m3RayHit),
+     .count = 1},
+};
+static const m3Schema worldCastSphereSchema = {.name = "m3World_CastSphere",
+                                               .fields = worldCastSphereFields,
+                                               .fieldCount = 5,
+                                               .size = sizeof(WorldCastSphereArguments)};
+
+bool m3World_CastSphere(const m3World* world, m3Pos3 center, float radius, m3Vec3 translation,
+                        const m3QueryFilter* filter, m3RayHit* hit) {
+    WorldCastSphereArguments arguments = {center, radius, translation, filter, hit};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    bool answer = 0;
+    if (m3Admit(world, &worldCastSphereSchema, &arguments) == m3_success) {
+        answer = m3World_CastSphereQuery(world, arguments.center, arguments.radius,
+                                         arguments.translation, arguments.filter, arguments.hit);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct WorldCastCapsuleArguments {
+    m3Pos3 center1;
+    m3Pos3 center2;
+    float radius;
+    m3Vec3 translation;
+    const m3QueryFilter* filter;
+    m3RayHit* hit;
+} WorldCastCapsuleArguments;
+static const m3Field worldCastCapsuleFields[6] = {
+    {.name = "center1",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldCastCapsuleArguments, center1),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "center2",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldCastCapsuleArguments, center2),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "radius",
+     .type = m3_floatField,
+     .offset = offsetof(WorldCastCapsuleArguments, radius),
+     .size = sizeof(float),
+     .count = 1,
+     .hasMin = true,
+     .excludesMin = true,
+     .min = 0.0f,
+     .limit = M3_OFFSET_LIMIT},
+    {.name = "translation",
+     .type = m3_floatField,
+     .offset = offsetof(WorldCastCapsuleArguments, translation),
+     .size = sizeof(m3Vec3),
+     .count = 1,
+     .limit = M3_CAST_LIMIT},
+    {.name = "filter",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldCastCapsuleArguments, filter),
+     .size = sizeof(m3QueryFilter),
+     .count = 1,
+     .record = &m3QueryFilterSchema},
+    {.name = "hit",
+     .type = m3_recordField,
+     .form = m3_outForm,
+     .offset = offsetof(WorldCastCapsuleArguments, hit),
+     .size = sizeof(m3RayHit),
+     .count = 1},
+};
+static const m3Schema worldCastCapsuleSchema = {.name = "m3World_CastCapsule",
+                                                .fields = worldCastCapsuleFields,
+                                                .fieldCount = 6,
+                                                .size = sizeof(WorldCastCapsuleArguments)};
+
+bool m3World_CastCapsule(const m3World* world, m3Pos3 center1, m3Pos3 center2, float radius,
+                         m3Vec3 translation, const m3QueryFilter* filter, m3RayHit* hit) {
+    WorldCastCapsuleArguments arguments = {center1, center2, radius, translation, filter, hit};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    bool answer = 0;
+    if (m3Admit(world, &worldCastCapsuleSchema, &arguments) == m3_success) {
+        answer =
+            m3World_CastCapsuleQuery(world, arguments.center1, arguments.center2, arguments.radius,
+                                     arguments.translation, arguments.filter, arguments.hit);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct WorldCastBoxArguments {
+    m3Pos3 center;
+    m3Quat rotation;
+    m3Vec3 halfExtents;
+    m3Vec3 translation;
+    const m3QueryFilter* filter;
+    m3RayHit* hit;
+} WorldCastBoxArguments;
+static const m3Field worldCastBoxFields[6] = {
+    {.name = "center",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldCastBoxArguments, center),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "rotation",
+     .type = m3_rotationField,
+     .offset = offsetof(WorldCastBoxArguments, rotation),
+     .size = sizeof(m3Quat),
+     .count = 1},
+    {.name = "halfExtents",
+     .type = m3_floatField,
+     .offset = offsetof(WorldCastBoxArguments, halfExtents),
+     .size = sizeof(m3Vec3),
+     .count = 1,
+     .hasMin = true,
+     .excludesMin = true,
+     .min = 0.0f,
+     .limit = M3_OFFSET_LIMIT},
+    {.name = "translation",
+     .type = m3_floatField,
+     .offset = offsetof(WorldCastBoxArguments, translation),
+     .size = sizeof(m3Vec3),
+     .count = 1,
+     .limit = M3_CAST_LIMIT},
+    {.name = "filter",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldCastBoxArguments, filter),
+     .size = sizeof(m3QueryFilter),
+     .count = 1,
+     .record = &m3QueryFilterSchema},
+    {.name = "hit",
+     .type = m3_recordField,
+     .form = m3_outForm,
+     .offset = offsetof(WorldCastBoxArguments, hit),
+     .size = sizeof(m3RayHit),
+     .count = 1},
+};
+static const m3Schema worldCastBoxSchema = {.name = "m3World_CastBox",
+                                            .fields = worldCastBoxFields,
+                                            .fieldCount = 6,
+                                            .size = sizeof(WorldCastBoxArguments)};
+
+bool m3World_CastBox(const m3World* world, m3Pos3 center, m3Quat rotation, m3Vec3 halfExtents,
+                     m3Vec3 translation, const m3QueryFilter* filter, m3RayHit* hit) {
+    WorldCastBoxArguments arguments = {center, rotation, halfExtents, translation, filter, hit};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    bool answer = 0;
+    if (m3Admit(world, &worldCastBoxSchema, &arguments) == m3_success) {
+        answer =
+            m3World_CastBoxQuery(world, arguments.center, arguments.rotation, arguments.halfExtents,
+                                 arguments.translation, arguments.filter, arguments.hit);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct WorldCastHullArguments {
+    m3Pos3 position;
+    m3Quat rotation;
+    const m3Vec3* points;
+    int32_t pointCount;
+    m3Vec3 translation;
+    const m3QueryFilter* filter;
+    m3RayHit* hit;
+} WorldCastHullArguments;
+static const m3Field worldCastHullFields[7] = {
+    {.name = "position",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldCastHullArguments, position),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "rotation",
+     .type = m3_rotationField,
+     .offset = offsetof(WorldCastHullArguments, rotation),
+     .size = sizeof(m3Quat),
+     .count = 1},
+    {.name = "points",
+     .type = m3_floatField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldCastHullArguments, points),
+     .size = sizeof(m3Vec3),
+     .countField = &worldCastHullFields[3],
+     .limit = M3_OFFSET_LIMIT},
+    {.name = "pointCount",
+     .type = m3_int32Field,
+     .offset = offsetof(WorldCastHullArguments, pointCount),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .isCount = true,
+     .hasMin = true,
+     .min = 1,
+     .hasMax = true,
+     .max = M3_MAX_HULL_POINTS},
+    {.name = "translation",
+     .type = m3_floatField,
+     .offset = offsetof(WorldCastHullArguments, translation),
+     .size = sizeof(m3Vec3),
+     .count = 1,
+     .limit = M3_CAST_LIMIT},
+    {.name = "filter",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldCastHullArguments, filter),
+     .size = sizeof(m3QueryFilter),
+     .count = 1,
+     .record = &m3QueryFilterSchema},
+    {.name = "hit",
+     .type = m3_recordField,
+     .form = m3_outForm,
+     .offset = offsetof(WorldCastHullArguments, hit),
+     .size = sizeof(m3RayHit),
+     .count = 1},
+};
+static const m3Schema worldCastHullSchema = {.name = "m3World_CastHull",
+                                             .fields = worldCastHullFields,
+                                             .fieldCount = 7,
+                                             .size = sizeof(WorldCastHullArguments)};
+
+bool m3World_CastHull(const m3World* world, m3Pos3 position, m3Quat rotation, const m3Vec3* points,
+                      int32_t pointCount, m3Vec3 translation, const m3QueryFilter* filter,
+                      m3RayHit* hit) {
+    WorldCastHullArguments arguments = {position,    rotation, points, pointCount,
+                                        translation, filter,   hit};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    bool answer = 0;
+    if (m3Admit(world, &worldCastHullSchema, &arguments) == m3_success) {
+        answer = m3World_CastHullQuery(world, arguments.position, arguments.rotation,
+                                       arguments.points, arguments.pointCount,
+                                       arguments.translation, arguments.filter, arguments.hit);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct WorldGetClosestPointArguments {
+    m3Pos3 point;
+    float maxDistance;
+    const m3QueryFilter* filter;
+    m3RayHit* hit;
+} WorldGetClosestPointArguments;
+static const m3Field worldGetClosestPointFields[4] = {
+    {.name = "point",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldGetClosestPointArguments, point),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "maxDistance",
+     .type = m3_floatField,
+     .offset = offsetof(WorldGetClosestPointArguments, maxDistance),
+     .size = sizeof(float),
+     .count = 1,
+     .hasMin = true,
+     .min = 0.0f,
+     .limit = M3_CAST_LIMIT},
+    {.name = "filter",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldGetClosestPointArguments, filter),
+     .size = sizeof(m3QueryFilter),
+     .count = 1,
+     .record = &m3QueryFilterSchema},
+    {.name = "hit",
+     .type = m3_recordField,
+     .form = m3_outForm,
+     .offset = offsetof(WorldGetClosestPointArguments, hit),
+     .size = sizeof(m3RayHit),
+     .count = 1},
+};
+static const m3Schema worldGetClosestPointSchema = {.name = "m3World_GetClosestPoint",
+                                                    .fields = worldGetClosestPointFields,
+                                                    .fieldCount = 4,
+                                                    .size = sizeof(WorldGetClosestPointArguments)};
+
+bool m3World_GetClosestPoint(const m3World* world, m3Pos3 point, float maxDistance,
+                             const m3QueryFilter* filter, m3RayHit* hit) {
+    WorldGetClosestPointArguments arguments = {point, maxDistance, filter, hit};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    bool answer = 0;
+    if (m3Admit(world, &worldGetClosestPointSchema, &arguments) == m3_success) {
+        answer = m3World_GetClosestPointQuery(world, arguments.point, arguments.maxDistance,
+                                              arguments.filter, arguments.hit);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct WorldTestPointArguments {
+    m3Pos3 point;
+    const m3QueryFilter* filter;
+    m3ShapeId* shape;
+} WorldTestPointArguments;
+static const m3Field worldTestPointFields[3] = {
+    {.name = "point",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldTestPointArguments, point),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "filter",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldTestPointArguments, filter),
+     .size = sizeof(m3QueryFilter),
+     .count = 1,
+     .record = &m3QueryFilterSchema},
+    {.name = "shape",
+     .type = m3_idField,
+     .form = m3_outForm,
+     .offset = offsetof(WorldTestPointArguments, shape),
+     .size = sizeof(m3ShapeId),
+     .count = 1},
+};
+static const m3Schema worldTestPointSchema = {.name = "m3World_TestPoint",
+                                              .fields = worldTestPointFields,
+                                              .fieldCount = 3,
+                                              .size = sizeof(WorldTestPointArguments)};
+
+bool m3World_TestPoint(const m3World* world, m3Pos3 point, const m3QueryFilter* filter,
+                       m3ShapeId* shape) {
+    WorldTestPointArguments arguments = {point, filter, shape};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    bool answer = 0;
+    if (m3Admit(world, &worldTestPointSchema, &arguments) == m3_success) {
+        answer = m3World_TestPointQuery(world, arguments.point, arguments.filter, arguments.shape);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct WorldOverlapSphereArguments {
+    m3Pos3 center;
+    float radius;
+    const m3QueryFilter* filter;
+    m3ShapeId* shapes;
+    int32_t capacity;
+} WorldOverlapSphereArguments;
+static const m3Field worldOverlapSphereFields[5] = {
+    {.name = "center",
+     .type = m3_doubleField,
+     .offset = offsetof(WorldOverlapSphereArguments, center),
+     .size = sizeof(m3Pos3),
+     .count = 1,
+     .limit = M3_POSITION_LIMIT},
+    {.name = "radius",
+     .type = m3_floatField,
+     .offset = offsetof(WorldOverlapSphereArguments, radius),
+     .size = sizeof(float),
+     .count = 1,
+     .hasMin = true,
+     .min = 0.0f,
+     .limit = M3_CAST_LIMIT},
+    {.name = "filter",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(WorldOverlapSphereArguments, filter),
+     .size = sizeof(m3QueryFilter),
+     .count = 1,
+     .record = &m3QueryFilterSchema},
+    {.name = "shapes",
+     .type = m3_idField,
+     .form = m3_outListForm,
+     .offset = offsetof(WorldOverlapSphereArguments, shapes),
+     .size = sizeof(m3ShapeId),
+     .countField = &worldOverlapSphereFields[4]},
+    {.name = "capacity",
+     .type = m3_int32Field,
+     .offset = offsetof(WorldOverlapSphereArguments, capacity),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .isCount = true,
+     .hasMin = true,
+     .min = 0},
+};
+static const m3Schema worldOverlapSphereSchema = {.name = "m3World_OverlapSphere",
+                                                  .fields = worldOverlapSphereFields,
+                                                  .fieldCount = 5,
+                                                  .size = sizeof(WorldOverlapSphereArguments)};
+
+int32_t m3World_OverlapSphere(const m3World* world, m3Pos3 center, float radius,
+                              const m3QueryFilter* filter, m3ShapeId* shapes, int32_t capacity) {
+    WorldOverlapSphereArguments arguments = {center, radius, filter, shapes, capacity};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    int32_t answer = 0;
+    if (m3Admit(world, &worldOverlapSphereSchema, &arguments) == m3_success) {
+        answer = m3World_OverlapSphereQuery(world, arguments.center, arguments.radius,
+                                            arguments.filter, arguments.shapes, arguments.capacity);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
 typedef struct WorldOverlapAabbArguments {
     m3Pos3 lower;
     m3Pos3 upper;
@@ -316,6 +751,51 @@ int32_t m3World_OverlapAabb(const m3World* world, m3Pos3 lower, m3Pos3 upper,
     if (m3Admit(world, &worldOverlapAabbSchema, &arguments) == m3_success) {
         answer = m3World_OverlapAabbQuery(world, arguments.lower, arguments.upper, arguments.filter,
                                           arguments.shapes, arguments.capacity);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct BodyGetContactsArguments {
+    m3BodyId body;
+    m3ContactPoint* points;
+    int32_t capacity;
+} BodyGetContactsArguments;
+static const m3Field bodyGetContactsFields[3] = {
+    {.name = "body",
+     .type = m3_idField,
+     .offset = offsetof(BodyGetContactsArguments, body),
+     .size = sizeof(m3BodyId),
+     .count = 1,
+     .idKind = m3_bodyIdKind},
+    {.name = "points",
+     .type = m3_recordField,
+     .form = m3_outListForm,
+     .offset = offsetof(BodyGetContactsArguments, points),
+     .size = sizeof(m3ContactPoint),
+     .countField = &bodyGetContactsFields[2]},
+    {.name = "capacity",
+     .type = m3_int32Field,
+     .offset = offsetof(BodyGetContactsArguments, capacity),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .isCount = true,
+     .hasMin = true,
+     .min = 0},
+};
+static const m3Schema bodyGetContactsSchema = {.name = "m3Body_GetContacts",
+                                               .fields = bodyGetContactsFields,
+                                               .fieldCount = 3,
+                                               .size = sizeof(BodyGetContactsArguments)};
+
+int32_t m3Body_GetContacts(const m3World* world, m3BodyId body, m3ContactPoint* points,
+                           int32_t capacity) {
+    BodyGetContactsArguments arguments = {body, points, capacity};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    int32_t answer = 0;
+    if (m3Admit(world, &bodyGetContactsSchema, &arguments) == m3_success) {
+        answer = m3Body_GetContactsQuery(world, arguments.body.index1 - 1, arguments.points,
+                                         arguments.capacity);
     }
     m3LeaveFloatMode(hostMode);
     return answer;

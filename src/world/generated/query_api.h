@@ -10,5 +10,23 @@ int32_t m3World_CastRayAllQuery(const m3World* world, m3Pos3 origin, m3Vec3 tran
                                 const m3QueryFilter* filter, m3RayHit* hits, int32_t capacity);
 int32_t m3World_TraceQuery(const m3World* world, m3Pos3 origin, m3Vec3 translation,
                            const m3QueryFilter* filter, m3TraceSpan* spans, int32_t capacity);
+bool m3World_CastSphereQuery(const m3World* world, m3Pos3 center, float radius, m3Vec3 translation,
+                             const m3QueryFilter* filter, m3RayHit* hit);
+bool m3World_CastCapsuleQuery(const m3World* world, m3Pos3 center1, m3Pos3 center2, float radius,
+                              m3Vec3 translation, const m3QueryFilter* filter, m3RayHit* hit);
+bool m3World_CastBoxQuery(const m3World* world, m3Pos3 center, m3Quat rotation, m3Vec3 halfExtents,
+                          m3Vec3 translation, const m3QueryFilter* filter, m3RayHit* hit);
+bool m3World_CastHullQuery(const m3World* world, m3Pos3 position, m3Quat rotation,
+                           const m3Vec3* points, int32_t pointCount, m3Vec3 translation,
+                           const m3QueryFilter* filter, m3RayHit* hit);
+bool m3World_GetClosestPointQuery(const m3World* world, m3Pos3 point, float maxDistance,
+                                  const m3QueryFilter* filter, m3RayHit* hit);
+bool m3World_TestPointQuery(const m3World* world, m3Pos3 point, const m3QueryFilter* filter,
+                            m3ShapeId* shape);
+int32_t m3World_OverlapSphereQuery(const m3World* world, m3Pos3 center, float radius,
+                                   const m3QueryFilter* filter, m3ShapeId* shapes,
+                                   int32_t capacity);
 int32_t m3World_OverlapAabbQuery(const m3World* world, m3Pos3 lower, m3Pos3 upper,
                                  const m3QueryFilter* filter, m3ShapeId* shapes, int32_t capacity);
+int32_t m3Body_GetContactsQuery(const m3World* world, int32_t body, m3ContactPoint* points,
+                                int32_t capacity);

@@ -1,9 +1,10 @@
-// Rays and overlaps. The trees offer shapes in no fixed order, so every tie goes to the lower slot.
-#include "collision/cells/view.h"
+// Rays and shape casts. The trees offer shapes in no fixed order, so every tie goes to the lower
+// slot.
+#include "collision/cast.h"
 #include "geometry/double3.h"
 #include "world/filter.h"
+#include "world/hit.h"
 #include "world/ranking.h"
-#include "world/world.h"
 
 // A shape meets a ray in floats, which are good to 0.1 mm over this many metres. A longer ray is
 // first cut, in doubles, to the part that is near the shape.
@@ -18,6 +19,12 @@ struct Ray {
     m3Pos3 origin;
     m3Vec3 translation;
     double length;
+
+    // For a shape cast: what is at the origin, and how far it reaches along the world's axes.
+    const m3Caster* caster;
+    m3Quat rotation;
+    m3Vec3 extent;
+
     MeetFn* meet;
     bool wantsAll;
     float maxFraction; // nothing past it can change the answer
@@ -27,7 +34,7 @@ struct Ray {
 // The part of a ray from one fraction to another, in a shape's frame.
 typedef struct Piece {
     m3Collider collider;
-    m3Quat rotation;
+    m3Pose frame;
     m3Vec3 origin, translation;
     double from, to;
 } Piece;
@@ -48,7 +55,8 @@ static void clipToSlab(Piece* piece, double origin, float translation, double lo
 static bool cutPiece(const Ray* ray, const m3Shape* shape, Piece* piece) {
     *piece = (Piece){.from = 0.0, .to = 1.0};
     if (ray->length > LONG_RAY && shape->type != m3_planeShape) {
-        m3Bounds near = m3GrowBounds(m3ShapeBounds(ray->dynamics, shape), 1.0f);
+        float margin = 1.0f + m3MaxComponent(ray->extent);
+        m3Bounds near = m3GrowBounds(m3ShapeBounds(ray->dynamics, shape), margin);
         clipToSlab(piece, ray->origin.x, ray->translation.x, near.lower.x, near.upper.x);
         clipToSlab(piece, ray->origin.y, ray->translation.y, near.lower.y, near.upper.y);
         clipToSlab(piece, ray->origin.z, ray->translation.z, near.lower.z, near.upper.z);
@@ -58,12 +66,10 @@ static bool cutPiece(const Ray* ray, const m3Shape* shape, Piece* piece) {
     }
     m3Pos3 start = pointAt(ray, piece->from);
     m3Vec3 way = m3Narrow(m3ScaleD(piece->to - piece->from, m3Widen(ray->translation)));
-    m3Pose frame;
     m3Pose bodyPose = m3PoseOf(&ray->dynamics->bodies[shape->body]);
-    piece->collider = m3ColliderNear(shape, bodyPose, start, &frame);
-    piece->rotation = frame.rotation;
-    piece->origin = m3LocalPoint(frame, start);
-    piece->translation = m3InvRotate(frame.rotation, way);
+    piece->collider = m3ColliderNear(shape, bodyPose, start, &piece->frame);
+    piece->origin = m3LocalPoint(piece->frame, start);
+    piece->translation = m3InvRotate(piece->frame.rotation, way);
     return true;
 }
 
@@ -76,33 +82,48 @@ static float justPast(double fraction) {
     return (float)m3MinDouble(1.0, 1.0001 * fraction + 1e-30);
 }
 
-static void addHit(Ray* ray, int32_t slot) {
-    const m3Shape* shape = &ray->dynamics->shapes[slot];
-    Piece piece;
+static bool hitWithRay(const Ray* ray, const Piece* piece, float* fraction, m3RayHit* hit) {
     m3LocalHit local;
-    if (!cutPiece(ray, shape, &piece) || piece.from > (double)ray->maxFraction) {
+    if (!m3Collider_CastRay(&piece->collider, piece->origin, piece->translation, *fraction,
+                            &local)) {
+        return false;
+    }
+    *fraction = local.fraction;
+    hit->point = pointAt(ray, wholeFraction(piece, (double)local.fraction));
+    hit->normal = m3Rotate(piece->frame.rotation, local.normal);
+    m3SetHitCell(hit, &piece->collider, local.cell);
+    return true;
+}
+
+static bool hitWithCaster(const Ray* ray, const Piece* piece, float* fraction, m3RayHit* hit) {
+    m3Cast cast = {.caster = ray->caster,
+                   .start = {piece->origin, m3InvMulQuat(piece->frame.rotation, ray->rotation)},
+                   .translation = piece->translation,
+                   .fraction = *fraction};
+    if (!m3Collider_Cast(&piece->collider, &cast)) {
+        return false;
+    }
+    *fraction = cast.fraction;
+    hit->point = m3WorldPoint(piece->frame, cast.point);
+    hit->normal = m3Rotate(piece->frame.rotation, cast.normal);
+    m3SetHitCellAt(hit, &piece->collider, cast.point);
+    return true;
+}
+
+static void addHit(Ray* ray, int32_t shape) {
+    Piece piece;
+    if (!cutPiece(ray, &ray->dynamics->shapes[shape], &piece) ||
+        piece.from > (double)ray->maxFraction) {
         return;
     }
-    float most = justPast(((double)ray->maxFraction - piece.from) / (piece.to - piece.from));
-    if (!m3Collider_CastRay(&piece.collider, piece.origin, piece.translation, most, &local)) {
+    m3RayHit hit = m3HitOn(ray->dynamics, shape);
+    float local = justPast(((double)ray->maxFraction - piece.from) / (piece.to - piece.from));
+    if (!(ray->caster ? hitWithCaster : hitWithRay)(ray, &piece, &local, &hit)) {
         return;
     }
-    double fraction = wholeFraction(&piece, (double)local.fraction);
-    m3RayHit hit = {
-        .shape = m3ShapeIdOf(ray->dynamics, slot),
-        .body = m3BodyIdOf(ray->dynamics, shape->body),
-        .point = pointAt(ray, fraction),
-        .normal = m3Rotate(piece.rotation, local.normal),
-        .fraction = (float)fraction,
-        .distance = (float)(fraction * ray->length),
-        .hasCell = piece.collider.type == m3_cellCollider,
-        .cell = {local.cell[0], local.cell[1], local.cell[2]},
-    };
-    if (hit.hasCell) {
-        const m3CellView* cells = piece.collider.cells;
-        m3Cell cell = {local.cell[0], local.cell[1], local.cell[2]};
-        hit.material = (int32_t)(m3CellSet_Value(cells->set, cells->pool, cell) & M3_PAYLOAD_MASK);
-    }
+    double fraction = wholeFraction(&piece, (double)local);
+    hit.fraction = (float)fraction;
+    hit.distance = (float)(fraction * ray->length);
     m3Ranking_Add(&ray->found, &hit);
     if (!ray->wantsAll) {
         ray->maxFraction = m3Min(ray->maxFraction, justPast(fraction));
@@ -128,8 +149,10 @@ static int32_t cast(const m3World* world, Ray ray) {
     for (int32_t i = 0; i < broadPhase->planeCount; ++i) {
         visitWithRay(broadPhase->planes[i], &ray);
     }
-    m3Tree_CastRay(&broadPhase->staticTree, ray.origin, ray.translation, visitWithRay, &ray);
-    m3Tree_CastRay(&broadPhase->movingTree, ray.origin, ray.translation, visitWithRay, &ray);
+    m3Tree_CastBox(&broadPhase->staticTree, ray.origin, ray.extent, ray.translation, visitWithRay,
+                   &ray);
+    m3Tree_CastBox(&broadPhase->movingTree, ray.origin, ray.extent, ray.translation, visitWithRay,
+                   &ray);
     return m3Ranking_Finish(&ray.found);
 }
 
@@ -152,6 +175,53 @@ int32_t m3World_CastRayAllQuery(const m3World* world, m3Pos3 origin, m3Vec3 tran
     ray.wantsAll = true;
     ray.found = (m3Ranking){hits, sizeof *hits, capacity, isNearerHit, 0};
     return cast(world, ray);
+}
+
+static bool castShape(const m3World* world, const m3Caster* caster, m3Pose start,
+                      m3Vec3 translation, const m3QueryFilter* filter, m3RayHit* hit) {
+    Ray ray = {.filter = filter, .origin = start.position, .translation = translation};
+    ray.meet = addHit;
+    ray.caster = caster;
+    ray.rotation = m3NormalizeQuat(start.rotation);
+    m3Aabb box = m3Caster_Bounds(caster, ray.rotation);
+    ray.extent = m3Add(m3MaxEach(m3Neg(box.lower), box.upper), m3Splat(M3_LINEAR_SLOP));
+    ray.found = (m3Ranking){hit, sizeof *hit, 1, isNearerHit, 0};
+    return cast(world, ray) > 0;
+}
+
+bool m3World_CastSphereQuery(const m3World* world, m3Pos3 center, float radius, m3Vec3 translation,
+                             const m3QueryFilter* filter, m3RayHit* hit) {
+    m3Caster caster;
+    m3Caster_Set(&caster, (m3Collider){.type = m3_sphereCollider, .sphere.radius = radius});
+    return castShape(world, &caster, (m3Pose){center, M3_IDENTITY_QUAT}, translation, filter, hit);
+}
+
+bool m3World_CastCapsuleQuery(const m3World* world, m3Pos3 center1, m3Pos3 center2, float radius,
+                              m3Vec3 translation, const m3QueryFilter* filter, m3RayHit* hit) {
+    m3Capsule capsule = {M3_ZERO_VEC3, m3SubPos(center2, center1), radius};
+    if (m3MaxComponent(m3AbsEach(capsule.center2)) > 2.0f * M3_OFFSET_LIMIT) {
+        m3Misuse(world, m3_errorLimit, "center2", "is more than %g m from center1",
+                 2.0 * (double)M3_OFFSET_LIMIT);
+        return false;
+    }
+    m3Caster caster;
+    m3Caster_Set(&caster, (m3Collider){.type = m3_capsuleCollider, .capsule = capsule});
+    return castShape(world, &caster, (m3Pose){center1, M3_IDENTITY_QUAT}, translation, filter, hit);
+}
+
+bool m3World_CastBoxQuery(const m3World* world, m3Pos3 center, m3Quat rotation, m3Vec3 halfExtents,
+                          m3Vec3 translation, const m3QueryFilter* filter, m3RayHit* hit) {
+    m3Caster caster;
+    m3Caster_Set(&caster, (m3Collider){.type = m3_boxCollider, .halfExtents = halfExtents});
+    return castShape(world, &caster, (m3Pose){center, rotation}, translation, filter, hit);
+}
+
+bool m3World_CastHullQuery(const m3World* world, m3Pos3 position, m3Quat rotation,
+                           const m3Vec3* points, int32_t pointCount, m3Vec3 translation,
+                           const m3QueryFilter* filter, m3RayHit* hit) {
+    m3Caster caster;
+    m3Caster_SetPoints(&caster, points, pointCount);
+    return castShape(world, &caster, (m3Pose){position, rotation}, translation, filter, hit);
 }
 
 typedef struct Tracing {
@@ -198,48 +268,4 @@ int32_t m3World_TraceQuery(const m3World* world, m3Pos3 origin, m3Vec3 translati
     Ray ray = {.filter = filter, .origin = origin, .translation = translation, .meet = addSpans};
     ray.found = (m3Ranking){spans, sizeof *spans, capacity, isNearerSpan, 0};
     return cast(world, ray);
-}
-
-typedef struct Overlap {
-    const m3Dynamics* dynamics;
-    const m3QueryFilter* filter;
-    m3Bounds bounds;
-    m3Ranking found;
-} Overlap;
-
-static bool meetsBounds(const Overlap* overlap, const m3Shape* shape) {
-    if (shape->type == m3_planeShape) {
-        return m3PlaneOverlaps(overlap->dynamics, shape, &overlap->bounds);
-    }
-    if (shape->collider.type == m3_cellCollider && shape->collider.cells->coreRadius == 0.0f) {
-        return false; // it has no cells left
-    }
-    m3Bounds bounds = m3ShapeBounds(overlap->dynamics, shape);
-    return m3BoundsOverlap(&bounds, &overlap->bounds);
-}
-
-static bool addOverlap(int32_t shape, void* context) {
-    Overlap* overlap = context;
-    if (m3FilterAdmits(overlap->dynamics, overlap->filter, shape) &&
-        meetsBounds(overlap, &overlap->dynamics->shapes[shape])) {
-        m3ShapeId id = m3ShapeIdOf(overlap->dynamics, shape);
-        m3Ranking_Add(&overlap->found, &id);
-    }
-    return true;
-}
-
-static bool hasLowerSlot(const void* a, const void* b) {
-    return ((const m3ShapeId*)a)->index1 < ((const m3ShapeId*)b)->index1;
-}
-
-int32_t m3World_OverlapAabbQuery(const m3World* world, m3Pos3 lower, m3Pos3 upper,
-                                 const m3QueryFilter* filter, m3ShapeId* shapes, int32_t capacity) {
-    if (upper.x < lower.x || upper.y < lower.y || upper.z < lower.z) {
-        m3Misuse(world, m3_errorInvalid, "upper", "is below lower");
-        return 0;
-    }
-    m3Ranking found = {shapes, sizeof *shapes, capacity, hasLowerSlot, 0};
-    Overlap overlap = {m3DynamicsOf(world), filter, {lower, upper}, found};
-    m3VisitShapes(overlap.dynamics, &overlap.bounds, m3_allShapes, addOverlap, &overlap);
-    return m3Ranking_Finish(&overlap.found);
 }
