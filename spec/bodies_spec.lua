@@ -2,7 +2,8 @@ local mortar = require "mortar"
 local scenery = require "spec.support.scenery"
 require "mortar.spec"
 
-local box, ball, floored, weightless = scenery.box, scenery.ball, scenery.floored, scenery.weightless
+local box, ball = scenery.box, scenery.ball
+local floored, weightless = scenery.floored, scenery.weightless
 local vec3, quat, zero = mortar.vec3, mortar.quat, { 0, 0, 0 }
 
 describe("a body", function()
@@ -19,7 +20,8 @@ describe("a body", function()
 
   it("falls by g h^2 n (n + 1) / 2, times its gravity scale", function()
     local world = mortar.world{}
-    local plain, light = ball(world, 0.1, zero), ball(world, 0.1, { 1, 0, 0 }, { gravity_scale = -0.5 })
+    local plain, light = ball(world, 0.1, zero), ball(world, 0.1, { 1, 0, 0 },
+      { gravity_scale = -0.5 })
     world:run(60)
     assert.near(-scenery.fall(60), plain:position().y, 1e-4)
     assert.near(scenery.fall(60) / 2, light:position().y, 1e-4)
@@ -186,7 +188,8 @@ describe("moving a body by hand", function()
 
   it("lands a kinematic body exactly on its target, and leaves it at rest", function()
     local world = weightless()
-    local door, turn = box(world, 1, zero, { type = "kinematic" }), quat.axis_angle({ 1, 2, 3 }, 2.5)
+    local door, turn = box(world, 1, zero, { type = "kinematic" }), quat.axis_angle({ 1, 2, 3 },
+      2.5)
     door:set_target_transform({ 0.1, 0.2, 30 }, turn)
     world:run(2)
     assert.near_vec({ 0.1, 0.2, 30 }, door:position(), 0)
@@ -200,7 +203,8 @@ describe("moving a body by hand", function()
     local crate = box(world, 1, { 1, 0.5, 0 })
     scenery.settle(world)
     for step = 1, 120 do
-      lift:set_target_transform({ 0, step / 120 - 0.5, 0 }, quat.axis_angle({ 0, 1, 0 }, step / 240) * turned)
+      lift:set_target_transform({ 0, step / 120 - 0.5, 0 }, quat.axis_angle({ 0, 1, 0 },
+        step / 240) * turned)
       world:step()
     end
     assert.near_vec({ math.cos(0.5), 1.5, -math.sin(0.5) }, crate:position(), 0.02)
@@ -245,7 +249,8 @@ describe("a filter", function()
   end
 
   it("needs each category in the other's mask", function()
-    assert.is_true(lands({ category_bits = 2, mask_bits = 4 }, { category_bits = 6, mask_bits = 2 }))
+    assert.is_true(lands({ category_bits = 2, mask_bits = 4 },
+      { category_bits = 6, mask_bits = 2 }))
     assert.is_false(lands({ category_bits = 2 }, { mask_bits = 1 }))
     assert.is_false(lands({ mask_bits = 2 }, {}))
   end)
@@ -273,7 +278,8 @@ describe("rolling resistance", function()
   it("slows a ball by 5/7 of it times g, the larger of the two, and lets it sleep", function()
     local world = floored({}, { rolling_resistance = 0.07 })
     local body = ball(world, 0.5, { 0, 0.5, 0 },
-      { linear_velocity = { 2, 0, 0 }, angular_velocity = { 0, 1, -4 } }, { rolling_resistance = 0.01 })
+      { linear_velocity = { 2, 0, 0 }, angular_velocity = { 0, 1, -4 } },
+      { rolling_resistance = 0.01 })
     world:run(120)
     assert.near(2 - 2 * 0.5, body:linear_velocity().x, 0.02)
     scenery.settle(world, 200)
@@ -295,7 +301,8 @@ describe("a conveyor", function()
   it("turns with its shape, and pushes a dynamic deck back", function()
     local world = floored({}, { friction = 0 })
     local deck = box(world, { 20, 0.2, 20 }, { 0, 0.1, 0 },
-      { rotation = quat.axis_angle({ 0, 1, 0 }, math.pi / 2) }, { mass = 30, surface_velocity = { 2, 0, 0 } })
+      { rotation = quat.axis_angle({ 0, 1, 0 }, math.pi / 2) },
+      { mass = 30, surface_velocity = { 2, 0, 0 } })
     local crate = box(world, { 1, 0.2, 1 }, { 0, 0.3, 0 }, {}, { mass = 10 })
     world:run(60)
     assert.near_vec({ 0, 0, -1.5 }, crate:linear_velocity(), 0.01)

@@ -29,6 +29,12 @@ describe("the example", function()
     assert.is_true(replay:verify { workers = 1 })
   end)
 
+  it("conveyor delivers its five crates over a drop of 2 m", function()
+    local delivered, hardest = run "conveyor"
+    assert.equal(5, delivered)
+    assert.near(math.sqrt(2 * 10 * 2), hardest, 0.5)
+  end)
+
   it("house keeps its roof up until the last wall goes", function()
     local heights = run "house"
     assert.near(3.55, heights[1], 1e-5)

@@ -210,7 +210,8 @@ describe("friction", function()
   it("keeps a load on its circle on a turntable", function()
     local world = scenery.weightless()
     world:set_gravity{ 0, -10, 0 }
-    box(world, { 6, 0.2, 6 }, { 0, -0.1, 0 }, { type = "kinematic", angular_velocity = { 0, 1, 0 } })
+    box(world, { 6, 0.2, 6 }, { 0, -0.1, 0 },
+      { type = "kinematic", angular_velocity = { 0, 1, 0 } })
     local cube = box(world, 0.3, { 2, 0.15, 0 },
       { linear_velocity = { 0, 0, -2 }, angular_velocity = { 0, 1, 0 } })
     world:run(600)

@@ -46,12 +46,9 @@ void m3RemoveContact(m3Dynamics* dynamics, int32_t slot) {
     if (contact->manifoldCount > 0) {
         m3WakeBody(dynamics, contact->bodyA);
         m3WakeBody(dynamics, contact->bodyB);
-        m3ReportEnd(dynamics, contact);
         m3ReleaseManifolds(dynamics, contact, 0);
-        dynamics->touchingCount -= 1;
-    } else if (contact->isOverlapping) {
-        m3ReportEnd(dynamics, contact);
     }
+    m3SetTouching(dynamics, contact, false);
     for (int32_t side = 0; side < 2; ++side) {
         m3Shape* shape = &dynamics->shapes[contact->shapes[side]];
         m3Edge edge = contact->edges[side];

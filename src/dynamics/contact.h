@@ -70,7 +70,7 @@ typedef struct m3Contact {
     m3Edge edges[2];
     m3PairHint hint;
     int32_t spares[M3_MAX_PATCHES - 1]; // where the manifolds after the first are
-    bool isOverlapping;                 // only with a sensor
+    bool isTouching; // as the events have told; a manifold can come earlier, at speed
 } m3Contact;
 
 _Static_assert(sizeof(m3Contact) == 128, "a contact is two cache lines");

@@ -68,7 +68,7 @@ typedef struct m3Dynamics {
     m3Bitset activeBodies, activeContacts, sensorContacts;
     int32_t hitShapeCount;  // the shapes that ask for hit events
     int32_t awakeBodyCount; // the dynamic ones
-    int32_t touchingCount;  // the contacts that have manifolds
+    int32_t touchingCount;  // the contacts that touch, sensors aside
 
     m3Events events;
     m3Scratch scratch;

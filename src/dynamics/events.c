@@ -27,14 +27,21 @@ static m3ContactEvent* endingAt(const m3Dynamics* dynamics, bool ofSensors, int3
                 .ending[ofSensors ? dynamics->contactSlots.capacity - 1 - index : index];
 }
 
-void m3ReportBegin(m3Dynamics* dynamics, const m3Contact* contact) {
+void m3SetTouching(m3Dynamics* dynamics, m3Contact* contact, bool isTouching) {
     m3Events* events = &dynamics->events;
-    events->touches[events->touchCount++] = eventOf(dynamics, contact, m3_touchBegin);
-}
-
-void m3ReportEnd(m3Dynamics* dynamics, const m3Contact* contact) {
-    int32_t index = dynamics->events.endingCounts[contact->hasSensor]++;
-    *endingAt(dynamics, contact->hasSensor, index) = eventOf(dynamics, contact, m3_touchEnd);
+    if (isTouching == contact->isTouching) {
+        return;
+    }
+    contact->isTouching = isTouching;
+    if (!contact->hasSensor) {
+        dynamics->touchingCount += isTouching ? 1 : -1;
+    }
+    if (isTouching) {
+        events->touches[events->touchCount++] = eventOf(dynamics, contact, m3_touchBegin);
+    } else {
+        int32_t index = events->endingCounts[contact->hasSensor]++;
+        *endingAt(dynamics, contact->hasSensor, index) = eventOf(dynamics, contact, m3_touchEnd);
+    }
 }
 
 void m3PublishEnds(m3Dynamics* dynamics, bool ofSensors) {

@@ -25,8 +25,8 @@ typedef struct m3Events {
 
 void m3Events_Reserve(m3Events* events, m3Memory* memory, int32_t bodies, int32_t pairs);
 
-void m3ReportBegin(m3Dynamics* dynamics, const m3Contact* contact);
-void m3ReportEnd(m3Dynamics* dynamics, const m3Contact* contact);
+// Reports a begin or an end, if that is a change.
+void m3SetTouching(m3Dynamics* dynamics, m3Contact* contact, bool isTouching);
 
 // Adds the ends of one kind to the step's events in the order of their pairs, those that the host's
 // calls caused among them.

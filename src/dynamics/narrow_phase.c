@@ -87,6 +87,20 @@ static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet*
     }
 }
 
+// A touch begins when the deepest manifold comes within the speculative distance, and lasts as long
+// as there is any manifold.
+static bool touches(const m3Dynamics* dynamics, int32_t slot) {
+    const m3Contact* contact = &dynamics->contacts[slot];
+    if (contact->manifoldCount == 0) {
+        return false;
+    }
+    bool isNear = contact->isTouching;
+    for (int32_t i = 0; i < m3BucketPoints(contact->buckets[0]); ++i) {
+        isNear |= dynamics->manifolds[slot].separations[i] < M3_SPECULATIVE_DISTANCE;
+    }
+    return isNear;
+}
+
 static void remake(Round* round, int32_t slot) {
     m3Contact* contact = &round->dynamics->contacts[slot];
     m3Manifold* manifolds = round->dynamics->manifolds;
@@ -151,7 +165,7 @@ static bool follow(const m3Dynamics* dynamics, int32_t index) {
     return holds;
 }
 
-static void noteOutcome(Round* round, int32_t index) {
+static void noteOutcome(Round* round, int32_t index, bool wasRemade) {
     const m3Dynamics* dynamics = round->dynamics;
     m3Solver* solver = dynamics->solver;
     int32_t slot = dynamics->scratch.activeContacts[index];
@@ -159,7 +173,8 @@ static void noteOutcome(Round* round, int32_t index) {
     int32_t count = contact->manifoldCount;
     bool wakes = count > 0 && (dynamics->bodies[contact->bodyA].isAsleep ||
                                dynamics->bodies[contact->bodyB].isAsleep);
-    if (count != contact->colouredCount || wakes) {
+    bool isNews = wasRemade && touches(dynamics, slot) != contact->isTouching;
+    if (count != contact->colouredCount || wakes || isNews) {
         dynamics->scratch.keyed[round->changeCount++] = (m3Keyed){m3ContactKey(contact), slot};
         solver->linkBuckets[index] = M3_SEE_CONTACT;
     } else if (count > 1) {
@@ -203,7 +218,7 @@ static void updateBatch(Round* round, int32_t begin, int32_t end) {
         __builtin_prefetch(&dynamics->bodies[soon->bodyA]);
         __builtin_prefetch(&dynamics->bodies[soon->bodyB]);
         if (follow(dynamics, i)) {
-            noteOutcome(round, i);
+            noteOutcome(round, i, false);
         } else {
             __builtin_prefetch(contactAt(dynamics, i)->shapes);
             stale[staleCount++] = i;
@@ -213,7 +228,7 @@ static void updateBatch(Round* round, int32_t begin, int32_t end) {
         prefetchRecords(dynamics, stale[m3MinInt(i + 2, staleCount - 1)]);
         prefetchCells(dynamics, stale[m3MinInt(i + 1, staleCount - 1)]);
         remake(round, dynamics->scratch.activeContacts[stale[i]]);
-        noteOutcome(round, stale[i]);
+        noteOutcome(round, stale[i], true);
     }
 }
 
@@ -245,10 +260,7 @@ static uint64_t settleSpares(Round* round) {
 
 static void grow(m3Dynamics* dynamics, m3Contact* contact) {
     m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
-    if (contact->colouredCount == 0) {
-        m3ReportBegin(dynamics, contact);
-        dynamics->touchingCount += 1;
-    }
+
     for (int32_t i = contact->colouredCount; i < contact->manifoldCount; ++i) {
         uint64_t free = m3FreeColours(a, b);
         int32_t colour = free ? __builtin_ctzll(free) : M3_SHARED_COLOUR;
@@ -263,10 +275,7 @@ static void applyChanges(m3Dynamics* dynamics, int32_t count) {
     m3SortKeyed(changes, count);
     for (int32_t i = 0; i < count; ++i) {
         m3Contact* contact = &dynamics->contacts[changes[i].value];
-        if (contact->manifoldCount == 0) {
-            m3ReportEnd(dynamics, contact);
-            dynamics->touchingCount -= 1;
-        }
+        m3SetTouching(dynamics, contact, touches(dynamics, changes[i].value));
         if (contact->manifoldCount < contact->colouredCount) {
             m3ReleaseManifolds(dynamics, contact, contact->manifoldCount);
         }

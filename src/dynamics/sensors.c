@@ -33,7 +33,7 @@ static void surveyRange(int32_t begin, int32_t end, void* context) {
         }
         // The answer holds for as long as neither moves, and nothing expires it.
         contact->slack = moves ? 0.0f : FLT_MIN;
-        if (overlaps(dynamics, contact) != contact->isOverlapping) {
+        if (overlaps(dynamics, contact) != contact->isTouching) {
             dynamics->scratch.keyed[survey->changeCount++] = (m3Keyed){m3ContactKey(contact), slot};
         }
     }
@@ -50,12 +50,7 @@ void m3UpdateSensors(m3Dynamics* dynamics, m3Crew* crew) {
     dynamics->events.firstSensorTouch = dynamics->events.touchCount;
     for (int32_t i = 0; i < count; ++i) {
         m3Contact* contact = &dynamics->contacts[scratch->keyed[i].value];
-        contact->isOverlapping = !contact->isOverlapping;
-        if (contact->isOverlapping) {
-            m3ReportBegin(dynamics, contact);
-        } else {
-            m3ReportEnd(dynamics, contact);
-        }
+        m3SetTouching(dynamics, contact, !contact->isTouching);
     }
     m3PublishEnds(dynamics, true);
 }

@@ -20,7 +20,7 @@ m3StoredContact m3StoreContact(const m3Contact* contact) {
                               .shapeB = contact->shapes[1],
                               .slack = contact->slack,
                               .hint = contact->hint,
-                              .isOverlapping = contact->isOverlapping,
+                              .isTouching = contact->isTouching,
                               .manifoldCount = contact->manifoldCount};
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {
         stored.buckets[i] = contact->buckets[i];
@@ -142,15 +142,16 @@ const char* m3RestoreContact(m3Dynamics* dynamics, const m3StoredContact* stored
     }
     int32_t slot = m3AddContact(dynamics, stored->shapeA, stored->shapeB);
     m3Contact* contact = &dynamics->contacts[slot];
-    if (contact->hasSensor ? stored->manifoldCount > 0 : stored->isOverlapping) {
+    if (contact->hasSensor ? stored->manifoldCount > 0
+                           : stored->isTouching && stored->manifoldCount == 0) {
         return "a sensor's contact and a solid one are mixed up";
     }
-    contact->isOverlapping = stored->isOverlapping;
+    contact->isTouching = stored->isTouching;
     contact->reference = stored->reference;
     contact->slack = stored->slack;
     contact->hint = stored->hint;
     contact->manifoldCount = contact->colouredCount = stored->manifoldCount;
-    dynamics->touchingCount += stored->manifoldCount > 0;
+    dynamics->touchingCount += stored->isTouching && !contact->hasSensor;
 
     m3Body* a = &dynamics->bodies[contact->bodyA];
     m3Body* b = &dynamics->bodies[contact->bodyB];

@@ -17,7 +17,7 @@ typedef struct m3StoredContact {
     int32_t shapeA, shapeB;
     float slack;
     m3PairHint hint;
-    bool isOverlapping;
+    bool isTouching;
     uint8_t manifoldCount;
     uint8_t buckets[M3_MAX_PATCHES]; // zero past manifoldCount
 } m3StoredContact;

@@ -20,7 +20,7 @@ static const m3Field contactFields[] = {
     CONTACT(shapeB, M3_FROM(0)),
     CONTACT(slack, M3_FROM(0)),
     CONTACT(hint, M3_ANY),
-    CONTACT(isOverlapping, M3_ANY),
+    CONTACT(isTouching, M3_ANY),
     CONTACT(manifoldCount, M3_RANGE(0, M3_MAX_PATCHES)),
     CONTACT(buckets, M3_ANY),
 };
