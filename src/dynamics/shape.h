@@ -54,7 +54,7 @@ typedef struct m3Shape {
     int32_t contactCount;
 } m3Shape;
 
-static inline bool m3IsRound(const m3Shape* shape) {
+static inline bool m3IsRoundShape(const m3Shape* shape) {
     return shape->type == m3_sphereShape || shape->type == m3_capsuleShape;
 }
 
