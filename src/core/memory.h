@@ -30,4 +30,6 @@ static inline void m3Prefetch(const void* start, size_t size) {
         __builtin_prefetch((const char*)start + offset);
     }
     __builtin_prefetch((const char*)start + size - 1);
+    // GCC takes a function that only prefetches to do nothing, and drops the calls to it.
+    __asm__ volatile("");
 }

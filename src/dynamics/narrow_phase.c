@@ -190,10 +190,10 @@ static void noteOutcome(Round* round, int32_t index, bool wasRemade) {
 static void prefetchRecords(const m3Dynamics* dynamics, int32_t index) {
     int32_t slot = dynamics->scratch.activeContacts[index];
     const m3Contact* contact = &dynamics->contacts[slot];
-    m3Prefetch(&dynamics->shapes[contact->shapes[0]], offsetof(m3Shape, mass));
-    m3Prefetch(&dynamics->shapes[contact->shapes[1]], offsetof(m3Shape, mass));
-    __builtin_prefetch(&dynamics->bodies[contact->bodyA].position);
-    __builtin_prefetch(&dynamics->bodies[contact->bodyB].position);
+    m3Prefetch(&dynamics->shapes[contact->shapes[0]], offsetof(m3Shape, previous));
+    m3Prefetch(&dynamics->shapes[contact->shapes[1]], offsetof(m3Shape, previous));
+    m3Prefetch(&dynamics->bodies[contact->bodyA], offsetof(m3Body, angularVelocity));
+    m3Prefetch(&dynamics->bodies[contact->bodyB], offsetof(m3Body, angularVelocity));
     __builtin_prefetch(&dynamics->bodies[contact->bodyB].localCenter);
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {
         m3Prefetch(&dynamics->manifolds[m3ManifoldSlot(contact, slot, i)], sizeof(m3Manifold));

@@ -7,6 +7,10 @@ static m3QuadBox listedExtent(const m3CellView* view, int32_t index) {
     return (m3QuadBox){box.lower * view->cellSize, box.upper * view->cellSize};
 }
 
+static m3Quad tops(m3Quad x, m3Quad y, m3Quad z) {
+    return (m3Quad){m3QuadTop(x)[0], m3QuadTop(y)[0], m3QuadTop(z)[0], 0.0f};
+}
+
 // The least and the greatest of each coordinate over the listed boxes, four boxes at a time.
 static m3QuadBox placeListedBoxes(const m3CellView* view, const m3QuadFrame* frame) {
     m3QuadBox ranges[3] = {M3_NO_QUAD_BOX, M3_NO_QUAD_BOX, M3_NO_QUAD_BOX};
@@ -24,11 +28,8 @@ static m3QuadBox placeListedBoxes(const m3CellView* view, const m3QuadFrame* fra
         }
     }
     m3Quad origin = m3PlacePoint(frame, m3Cells_Extent(view).lower);
-    m3Quad lower = {0}, upper = {0};
-    for (int32_t axis = 0; axis < 3; ++axis) {
-        lower[axis] = -m3QuadTop(-ranges[axis].lower)[0];
-        upper[axis] = m3QuadTop(ranges[axis].upper)[0];
-    }
+    m3Quad lower = -tops(-ranges[0].lower, -ranges[1].lower, -ranges[2].lower);
+    m3Quad upper = tops(ranges[0].upper, ranges[1].upper, ranges[2].upper);
     float scale = 0.5f * view->cellSize;
     return (m3QuadBox){origin + scale * lower, origin + scale * upper};
 }
