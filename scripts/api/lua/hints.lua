@@ -69,7 +69,7 @@ return {
         bodyCapacity = { default = 32768 },
         shapeCapacity = { default = 32768 },
         jointCapacity = { default = 4096 },
-        voxelCapacity = { default = 32768 },
+        voxelCapacity = { default = 4096 },
         fragmentCapacity = { default = 16384 },
         recipeCapacity = { default = 1 << 22 },
         brickCapacity = { default = 1 << 18 },
