@@ -1706,7 +1706,7 @@ function Transform:unpack() end
 ---@field joint_capacity? integer # The most joints. Default `4096`. At least 0.
 ---@field pair_capacity? integer # The most pairs of nearby shapes; 0 is 8 a shape. Default `0`. At least 0.
 ---@field manifold_capacity? integer # Manifolds beyond each pair's first; 0 is half the pairs. Default `0`. At least 0.
----@field voxel_capacity? integer # The most chunks. Volumes count only as shapes. Default `32768`. At least 0.
+---@field voxel_capacity? integer # The most chunks. Volumes count only as shapes. Default `4096`. At least 0.
 ---@field fragment_capacity? integer # The most fragments reported between two steps. Default `16384`. At least 0.
 ---@field recipe_capacity? integer # The most cells listed for those fragments. Default `4194304`. At least 0.
 ---@field brick_capacity? integer # The most bricks of volumes that are neither empty nor uniform. Default `262144`. At least 0.

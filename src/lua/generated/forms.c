@@ -441,7 +441,7 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.bodyCapacity = 32768;
     def.shapeCapacity = 32768;
     def.jointCapacity = 4096;
-    def.voxelCapacity = 32768;
+    def.voxelCapacity = 4096;
     def.fragmentCapacity = 16384;
     def.recipeCapacity = 4194304;
     def.brickCapacity = 262144;
