@@ -21,7 +21,7 @@ static m3Surface surfaceOf(const m3Shape* shape, uint8_t material) {
 // The radius of what rolls: the larger round shape, or else B, which is the smaller body.
 static float rollingSizeOf(const m3Shape* a, const m3Shape* b) {
     float radius =
-        m3Max(m3IsRoundShape(a) ? a->innerRadius : 0.0f, m3IsRound(b) ? b->innerRadius : 0.0f);
+        m3Max(m3IsRoundShape(a) ? a->innerRadius : 0.0f, m3IsRoundShape(b) ? b->innerRadius : 0.0f);
     return radius > 0.0f ? radius : b->innerRadius;
 }
 

@@ -57,7 +57,7 @@ static float marginOf(const m3Body* a, const m3Body* b, float dt) {
 
 // The point of contact on a round shape does not ride with it, so its manifolds cannot be kept.
 static float slackOf(const m3Shape* a, const m3Shape* b) {
-    bool isRound = m3IsRoundShape(a) || m3IsRound(b);
+    bool isRound = m3IsRoundShape(a) || m3IsRoundShape(b);
     return isRound ? 0.0f
                    : m3Min(REUSE_DISTANCE, REUSE_SHARE * m3Min(a->innerRadius, b->innerRadius));
 }
