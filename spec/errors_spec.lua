@@ -163,7 +163,7 @@ describe("any call with any arguments", function()
     return objects, {
       0, 1, 2, -1, 0.5, 256, 1e300, math.mininteger, nan, -math.huge, true, false, "", "dynamic",
       {}, { 0, 1, 0 }, { 1, 1, 1 }, { 1, nan, 1 }, { 0, 0, 0, 1 }, { body }, far_points, io.stdout,
-      mortar.recipes.hull {}, world:fragments()[1], world:checkpoint(), table.unpack(objects),
+      function() end, world:fragments()[1], world:checkpoint(), table.unpack(objects),
     }
   end
 

@@ -153,6 +153,73 @@ describe("the module", function()
   end)
 end)
 
+describe("a pre-solve callback", function()
+  local world, platform, ball
+  before_each(function()
+    world = mortar.world {}
+    platform = world:add_body {}:add_box { half_extents = { 2, 0.1, 2 }, enable_pre_solve = true }
+    ball = world:add_body { type = "dynamic", position = { 0, 0.34, 0 } }
+    ball:add_sphere { radius = 0.25 }
+  end)
+
+  it("makes a one-way platform, whose replay needs no callback", function()
+    world:set_pre_solve(function(a, _, point, normal)
+      assert.is_true(point:length() < 0.2)
+      if (a == platform and normal.y or -normal.y) < 0.9 or ball:position().y < 0.3 then
+        return false
+      end
+    end)
+    ball:set_transform { 0, -0.5, 0 }
+    ball:set_linear_velocity { 0, 5, 0 }
+    local recording = world:record()
+    world:run(120)
+    assert.near(0.35, ball:position().y, 0.01)
+    assert.is_true(recording:stop():verify())
+  end)
+
+  it("has its error raised once the step is over, and can be removed", function()
+    world:set_pre_solve(function() error "no thanks" end)
+    assert.error_matches(function() world:step() end, "no thanks")
+    assert.equal(1, world:step_count())
+    world:set_pre_solve(nil)
+    assert.is_true(world:step())
+  end)
+
+  it("cannot change or destroy its world", function()
+    local saved, recording = world:snapshot(), world:record()
+    world:start_journal()
+    for _, attempt in ipairs {
+      function() world:destroy() end, function() world:step() end, function() ball:destroy() end,
+      function() world:restore(saved) end, function() world:stop_journal() end,
+      function() recording:stop() end, function() world:set_pre_solve(nil) end,
+    } do
+      world:set_pre_solve(attempt)
+      assert.error_matches(function() world:step() end, "the world is .*step")
+    end
+    assert.is_true(ball:is_valid() and recording:stop():verify())
+    assert.is_true(mortar.world { snapshot = saved }:replay_journal(world:stop_journal()))
+  end)
+end)
+
+describe("a world's drawing", function()
+  it("is a box's twelve edges, and the points where it rests", function()
+    local world <close> = mortar.world {}
+    world:add_body { type = "dynamic", position = { 0, 1, 0 } }
+      :add_box { half_extents = { 1, 1, 1 } }
+    local lines = world:draw()
+    assert.equal(12, #lines)
+    for _, line in ipairs(lines) do
+      assert.near(2, line.from:distance(line.to), 1e-6)
+      assert.matches("^#%x%x%x%x%x%x$", line.color)
+    end
+    world:add_body {}:add_plane {}
+    world:step()
+    local _, points = world:draw { shapes = false, contacts = true }
+    assert.equal(4, #points)
+    assert.near(math.sqrt(2), points[1].point:length(), 0.01)
+  end)
+end)
+
 describe("a recording", function()
   local path, world
   before_each(function()

@@ -163,7 +163,7 @@ function Builder:fields(item, sources, role)
     if own ~= false and source.form ~= "host" and not source.counts then
       own = own or {}
       table.insert(fields, {
-        name = own.name or lua.snake_case(source.name),
+        name = own.name or lua.snake_case((source.name:gsub("Id(%u)$", "%1"))),
         kind = source.countField and "List" or own.when and "Maybe" or "Value",
         form = own.form and self:custom_form(own.form) or self:field_form(source, role),
         other = source.countField and source.countField.name or own.when,
@@ -233,7 +233,7 @@ function Builder:method(item)
   for _, input in ipairs(method.inputs) do
     local is_struct = input.source.form == "pointer" and input.form.kind == "Record"
     input.kind = takes_table and is_struct and "Merged" or input.kind
-    input.optional = hint.defaults or input.source.unchecked or input.source.type.isDef
+    input.optional = input.source.unchecked or input.source.type.isDef
   end
   self:add_results(method)
   return method

@@ -47,16 +47,6 @@ static int checkVector(lua_State* L) {
     return m3LuaPushVector(L, m3LuaCheckPos3(L, 2, lua_tostring(L, 3)));
 }
 
-// core.is_step_valid(world, dt, substeps): whether the engine would take this step.
-static int isStepValid(lua_State* L) {
-    lua_settop(L, 3);
-    float dt = lua_isnil(L, 2) ? M3_MAX_TIME_STEP : m3LuaCheckFloat(L, 2, "dt");
-    int32_t substeps = lua_isnil(L, 3) ? 1 : m3LuaCheckInt32(L, 3, "substeps");
-    lua_pushboolean(L, dt >= M3_MIN_TIME_STEP && dt <= M3_MAX_TIME_STEP && substeps >= 1 &&
-                           substeps <= M3_MAX_SUBSTEPS);
-    return 1;
-}
-
 // core.check_defs(body_table, shape_table): raises for a value of the wrong kind.
 static int checkDefs(lua_State* L) {
     m3LuaCall call = {.L = L};
@@ -84,17 +74,11 @@ static int lastRefusal(lua_State* L) {
 
 void m3LuaOpenCore(lua_State* L) {
     static const luaL_Reg functions[] = {
-        {"public", makePublic},
-        {"misuse", misuse},
-        {"describe", describe},
-        {"suggest", suggest},
-        {"kind_of", kindOf},
-        {"check_world", checkWorld},
-        {"check_vector", checkVector},
-        {"check_defs", checkDefs},
-        {"is_step_valid", isStepValid},
-        {"last_refusal", lastRefusal},
-        {NULL, NULL},
+        {"public", makePublic},        {"misuse", misuse},
+        {"describe", describe},        {"suggest", suggest},
+        {"kind_of", kindOf},           {"check_world", checkWorld},
+        {"check_vector", checkVector}, {"check_defs", checkDefs},
+        {"last_refusal", lastRefusal}, {NULL, NULL},
     };
     m3LuaAddFunctions(L, "", functions);
     m3LuaPushMethods(L, &m3LuaWorldType);

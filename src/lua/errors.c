@@ -243,7 +243,9 @@ const char* m3LuaPushTranslated(lua_State* L, const char* message) {
     }
     luaL_pushresult(&buffer);
     luaL_gsub(L, lua_tostring(L, -1), " is null", " is missing");
-    lua_remove(L, -2);
+    luaL_gsub(L, lua_tostring(L, -1), "body_id_", "body_");
+    lua_replace(L, -3);
+    lua_pop(L, 1);
     return lua_tostring(L, -1);
 }
 

@@ -97,6 +97,7 @@ static int startJournal(lua_State* L) {
 
 static int stopJournal(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
+    m3LuaCheckIdle(L, call.owner);
     m3LuaBytes* tape = &call.owner->tape;
     bool whole = m3World_StopJournal(call.world, NULL) == m3_success;
     size_t size = tape->size;

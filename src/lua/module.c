@@ -40,12 +40,14 @@ int luaopen_mortar(lua_State* L) {
     m3LuaOpenGrid(L);
     m3LuaOpenVoxelShape(L);
     m3LuaOpenMaterials(L);
+    m3LuaOpenDraw(L);
     m3LuaOpenHistory(L);
     m3LuaOpenRecording(L);
     m3LuaOpenReplay(L);
 
     lua_newtable(L);
     m3LuaOpenCore(L);
+    m3LuaOpenStep(L);
     m3LuaOpenFragments(L);
     m3LuaOpenVox(L);
     m3LuaAddGeneratedMethods(L);

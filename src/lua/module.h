@@ -9,12 +9,14 @@ void m3LuaOpenBody(lua_State* L);
 void m3LuaOpenGrid(lua_State* L);
 void m3LuaOpenVoxelShape(lua_State* L);
 void m3LuaOpenMaterials(lua_State* L);
+void m3LuaOpenDraw(lua_State* L);
 void m3LuaOpenHistory(lua_State* L);
 void m3LuaOpenRecording(lua_State* L);
 void m3LuaOpenReplay(lua_State* L);
 
 // These add to `core`, the table that only the module's own Lua files see.
 void m3LuaOpenCore(lua_State* L);
+void m3LuaOpenStep(lua_State* L);
 void m3LuaOpenFragments(lua_State* L);
 void m3LuaOpenVox(lua_State* L);
 

@@ -71,6 +71,7 @@ static int refuseIncomplete(lua_State* L) {
 
 static int save(lua_State* L) {
     Recording* recording = self(L);
+    m3LuaCheckIdle(L, recording->owner);
     const char* path = m3LuaCheckText(L, 2, "path");
     size_t size = seal(recording);
     return size ? m3LuaWriteFile(L, path, recording->bytes.data, size) : refuseIncomplete(L);
@@ -78,6 +79,7 @@ static int save(lua_State* L) {
 
 static int stop(lua_State* L) {
     Recording* recording = self(L);
+    m3LuaCheckIdle(L, recording->owner);
     if (recording->owner) {
         m3LuaEndRecording(recording->owner);
     }

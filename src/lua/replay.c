@@ -4,6 +4,7 @@
 #include "lua/generated/forms.h"
 #include "lua/history.h"
 #include "lua/module.h"
+#include "lua/pages.h"
 #include "lua/values.h"
 
 #include <inttypes.h>
@@ -126,6 +127,7 @@ static int diff(lua_State* L) {
     m3Error error = {0};
     m3WorldDef def = m3DefaultWorldDef();
     def.error = &error;
+    def.allocator = m3LuaPageAllocator();
     m3ReplayDifference difference;
     if (m3Replay_Diff(replay, other, &def, &difference) != m3_success) {
         return m3LuaReport(L, &error);

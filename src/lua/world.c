@@ -5,6 +5,7 @@
 #include "lua/generated/forms.h"
 #include "lua/history.h"
 #include "lua/module.h"
+#include "lua/pages.h"
 #include "lua/values.h"
 
 #include <inttypes.h>
@@ -47,6 +48,12 @@ m3LuaCall m3LuaBeginWorld(lua_State* L) {
     return m3LuaBeginIn(L, owner);
 }
 
+void m3LuaCheckIdle(lua_State* L, const m3LuaWorld* owner) {
+    if (owner && owner->stepper) {
+        m3LuaMisuse(L, "the world is stepping, and a pre-solve callback may only read it");
+    }
+}
+
 int m3LuaFinishCommand(const m3LuaCall* call) {
     const m3Error* error = m3LuaErrorOf(call);
     return error ? m3LuaReport(call->L, error) : m3LuaPushTrue(call->L);
@@ -69,6 +76,7 @@ m3LuaWorld* m3LuaPrepareWorld(lua_State* L, int index, m3WorldDef* def, m3Error*
                     def->workerCount);
     }
     def->error = error;
+    def->allocator = m3LuaPageAllocator();
     collectDroppedWorlds(L);
 
     pushRecipe(L, index);
@@ -139,7 +147,10 @@ static m3LuaWorld* self(lua_State* L) {
 }
 
 static int collect(lua_State* L) {
-    m3LuaCloseWorld(L, self(L));
+    m3LuaWorld* owner = self(L);
+    if (!owner->stepper) { // else a callback is closing the whole state, as os.exit can
+        m3LuaCloseWorld(L, owner);
+    }
     return 0;
 }
 
@@ -147,6 +158,7 @@ static int collect(lua_State* L) {
 // for the world's own finalizer to free.
 static int destroy(lua_State* L) {
     m3LuaWorld* owner = self(L);
+    m3LuaCheckIdle(L, owner);
     owner->isOpen = false;
     if (!m3LuaIsFinalizing(L)) {
         m3LuaCloseWorld(L, owner);

@@ -17,7 +17,8 @@ typedef struct m3LuaWorld {
     m3World* world; // null once freed, which may be later than the close
     m3ThreadPool* pool;
     bool isOpen;
-    int64_t epoch; // the snapshots taken so far
+    int64_t epoch;      // the snapshots taken so far
+    lua_State* stepper; // the thread that is inside the engine's step, if one is
     m3LuaBytes tape;
     struct m3LuaRecording* recording;
 } m3LuaWorld;
@@ -26,6 +27,7 @@ typedef struct m3LuaWorld {
 enum {
     m3_luaWorldData = 1,
     m3_luaWorldRecipe,
+    m3_luaWorldPreSolve,
     m3_luaWorldRecording,
     m3_luaWorldTenants, // this and the rest are handle.c's
     m3_luaWorldDormant,
@@ -46,6 +48,10 @@ typedef struct m3LuaCall {
 
 // Raises unless the first argument is an open world.
 m3LuaCall m3LuaBeginWorld(lua_State* L);
+
+// Raises inside a pre-solve callback. For the calls that do more than ask the engine, which would
+// refuse by itself.
+void m3LuaCheckIdle(lua_State* L, const m3LuaWorld* owner);
 
 static inline m3LuaCall m3LuaBeginIn(lua_State* L, m3LuaWorld* owner) {
     return (m3LuaCall){L, owner, owner->world, m3World_GetLastError(owner->world)->serial};

@@ -11,6 +11,9 @@
 ---Makes a fragment's body, or returns nil to let it go.
 ---@alias mortar.Recipe fun(fragment: mortar.Fragment, world: mortar.World): mortar.Body?
 
+---False leaves a contact out of this step. The normal is from a to b. It may only read.
+---@alias mortar.PreSolve fun(a: mortar.Shape, b: mortar.Shape, point: mortar.Vec3, normal: mortar.Vec3): boolean?
+
 ---Gives `x, y, z, value, fill`.
 ---@alias mortar.CellIterator fun(): integer, integer, integer, integer, integer
 
@@ -158,6 +161,23 @@ function World:destroy() end
 ---@return boolean
 function World:is_valid() end
 
+---Advances the world: by default 1/60 s, in 4 substeps.
+---@param dt? number
+---@param substeps? integer
+---@return true
+function World:step(dt, substeps) end
+
+---Sets or removes what each step asks about the contacts of shapes with `enable_pre_solve`.
+---@param callback? mortar.PreSolve
+---@return true
+function World:set_pre_solve(callback) end
+
+---The world as lines and points.
+---@param def? mortar.DrawDef
+---@return mortar.DrawnLine[]
+---@return mortar.DrawnPoint[]
+function World:draw(def) end
+
 ---Takes several steps.
 ---@param steps integer
 ---@param options? mortar.RunOptions
@@ -251,12 +271,6 @@ function World:replay_journal(tape) end
 ---@param def? mortar.RecordingDef
 ---@return mortar.Recording
 function World:record(def) end
-
----Advances the world.
----@param dt? number # In seconds.
----@param substeps? integer # More make stacks steadier.
----@return true
-function World:step(dt, substeps) end
 
 ---A step that asks no callback, and leaves out the contacts of these pairs of shapes.
 ---@param dt number # In seconds.
@@ -1416,6 +1430,17 @@ function Transform:unpack() end
 ---@class mortar.RecipeOptions: mortar.BodyDef, mortar.ShapeDef
 ---@field min_cells? integer # Smaller fragments get no body. Default `1`.
 
+---A line of debug drawing.
+---@class mortar.DrawnLine
+---@field from mortar.Vec3
+---@field to mortar.Vec3
+---@field color string
+
+---A point of debug drawing.
+---@class mortar.DrawnPoint
+---@field point mortar.Vec3
+---@field color string
+
 ---A loaded .vox file.
 ---@class mortar.Vox
 ---@field version integer
@@ -1719,6 +1744,15 @@ function Transform:unpack() end
 ---Where a replay file goes as it is recorded.
 ---@class mortar.RecordingDef
 ---@field keyframe_interval? integer # The steps between keyframes; 0 for none. Default `600`. At least 0.
+
+---What to draw, and where to.
+---@class mortar.DrawDef
+---@field center? mortar.Vector # Only what is near it is drawn. Limit 1e15.
+---@field range? number # How near, along each axis, in m. Default `1000`. At least 0. Limit 1e8.
+---@field shapes? boolean # Outlines, coloured by the body's type and sleep. Default `true`.
+---@field bounds? boolean # Each shape's box.
+---@field centers? boolean # The axes of each dynamic body, at its centre of mass.
+---@field contacts? boolean # Each point of contact, and its normal.
 
 ---What a volume's cell is made of. The default is concrete.
 ---@class mortar.Material

@@ -1,8 +1,5 @@
 -- world:step with the world's recipe around it, and world:run.
 return function(_, core)
-  local World = core.world_methods
-  local engine_step = World.step
-
   ---@param world mortar.World
   ---@param dt? number
   ---@param substeps? integer
@@ -10,10 +7,10 @@ return function(_, core)
     local recipe = world:recipe()
     -- A step that will be refused must not spawn first.
     if not recipe or not core.is_step_valid(world, dt, substeps) then
-      return engine_step(world, dt, substeps)
+      return core.step(world, dt, substeps)
     end
     core.spawn_fragments(world, recipe)
-    local stepped, message, code = engine_step(world, dt, substeps)
+    local stepped, message, code = core.step(world, dt, substeps)
     if not stepped then
       return nil, message, code
     end

@@ -19,7 +19,6 @@
 ---@field refuse? string a hook that reports a call's refusal
 ---@field result? string the form of a call's result
 ---@field may_be_nil? boolean that result may be the null id
----@field defaults? boolean a call's arguments may be left out
 ---@field internal? boolean only the module's own Lua may call it
 
 local tags, tag_array = { form = "Tags" }, { form = "TagArray" }
@@ -38,7 +37,7 @@ return {
   },
 
   -- The structs that only hand-written calls read or push.
-  inputs = { "m3WorldDef", "m3RecordingDef", "m3Material", "m3BodyDef", "m3ShapeDef" },
+  inputs = { "m3WorldDef", "m3RecordingDef", "m3DrawDef", "m3Material" },
   outputs = { "m3Replay", "m3Material", "m3FragmentEvent", "m3FragmentPart" },
 
   -- The ops and queries whose methods are written by hand.
@@ -47,7 +46,7 @@ return {
     "m3VoxelShape_GetMaterial", "m3VoxelShape_CopyCells",
     "m3World_GetFragmentEvents", "m3World_GetFragmentCells",
     "m3World_Compare", "m3World_GetSnapshotSize", "m3World_Snapshot", "m3World_Restore",
-    "m3World_Draw",
+    "m3World_Step", "m3World_Draw",
   },
 
   -- The public functions that no Lua call reaches, and why. spec/module_spec.lua checks the list.
@@ -81,7 +80,6 @@ return {
         { "snapshot?", "string", "Gives the state, the settings and the capacities." },
       },
     },
-    m3World_Step = { defaults = true },
 
     m3BodyDef = { fields = { tags = tags } },
     m3Body_SetTags = { fields = { tags = tags } },

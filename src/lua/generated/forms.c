@@ -457,6 +457,18 @@ static const m3LuaField recordingDefFields[] = {
 const m3LuaForm m3LuaRecordingDefForm = {
     .kind = m3_luaRecord, .size = sizeof(m3RecordingDef), .fields = recordingDefFields};
 
+static const m3LuaField drawDefFields[] = {
+    {"center", m3_luaValueField, &m3LuaPos3Form, offsetof(m3DrawDef, center), 0},
+    {"range", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DrawDef, range), 0},
+    {"shapes", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, shapes), 0},
+    {"bounds", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, bounds), 0},
+    {"centers", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, centers), 0},
+    {"contacts", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, contacts), 0},
+    {0},
+};
+const m3LuaForm m3LuaDrawDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3DrawDef), .fields = drawDefFields};
+
 _Static_assert(sizeof(m3MaterialKind) == sizeof(int), "enums are read as ints");
 static const char* const materialKindWords[] = {
     "concrete", "wood",    "brick", "plaster", "glass",   "metal",  "rock", "dirt",

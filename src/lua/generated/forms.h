@@ -64,6 +64,7 @@ extern const m3LuaForm m3LuaHashForm;
 extern const m3LuaForm m3LuaWorldDefForm;
 m3WorldDef m3LuaDefaultWorldDef(void);
 extern const m3LuaForm m3LuaRecordingDefForm;
+extern const m3LuaForm m3LuaDrawDefForm;
 extern const m3LuaForm m3LuaMaterialKindForm;
 extern const m3LuaForm m3LuaColorForm;
 extern const m3LuaForm m3LuaMaterialForm;
