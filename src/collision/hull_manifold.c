@@ -118,6 +118,11 @@ static m3PairHint hintOf(const m3Axis* axis) {
 }
 
 void m3CollideHulls(const m3HullPair* pair, float margin, m3PairHint* hint, m3Patch* patch) {
+    m3Vec3 between = m3Sub(m3FramePoint(&pair->bInA, pair->b->mass.center), pair->a->mass.center);
+    float reach = pair->a->outerRadius + pair->b->outerRadius + margin;
+    if (m3LengthSquared(between) > reach * reach) {
+        return;
+    }
     m3Axis axis = m3HullPair_Measure(pair, (m3AxisKind)(*hint & 3u), (int32_t)(*hint >> 8 & 255u),
                                      (int32_t)(*hint >> 16 & 255u));
     if (axis.separation > margin) {

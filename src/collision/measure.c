@@ -105,13 +105,8 @@ float m3Collider_Reach(const m3Collider* collider, m3Vec3 from) {
     }
     case m3_boxCollider:
         return m3Length(m3Add(m3AbsEach(from), collider->halfExtents));
-    case m3_hullCollider: {
-        float squared = 0.0f;
-        for (int32_t i = 0; i < collider->hull->vertexCount; i++) {
-            squared = m3Max(squared, m3LengthSquared(m3Sub(collider->hull->vertices[i], from)));
-        }
-        return sqrtf(squared);
-    }
+    case m3_hullCollider:
+        return m3Hull_Reach(collider->hull, from);
     case m3_cellCollider:
         return m3Cells_Reach(collider->cells, from);
     default:

@@ -48,6 +48,7 @@ void m3Tree_Query(const m3Tree* tree, const m3Bounds* bounds, m3VisitFn* visit, 
         for (uint32_t lanes = overlappingLanes(node, lower, upper); lanes; lanes &= lanes - 1) {
             int32_t child = node->children[__builtin_ctz(lanes)];
             if (child >= 0) {
+                m3Prefetch(&tree->nodes[child], sizeof(m3TreeNode));
                 stack[count++] = child;
             } else if (!visit(~child, context)) {
                 return;

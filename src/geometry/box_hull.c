@@ -50,6 +50,7 @@ const m3Hull* m3MakeBoxHull(m3BoxHull* box, m3Vec3 halfExtents) {
     hull->fans = fans;
     hull->mass.center = M3_ZERO_VEC3;
     hull->innerRadius = m3MinComponent(halfExtents);
+    hull->outerRadius = m3Length(halfExtents);
     hull->bounds = (m3Aabb){m3Neg(halfExtents), halfExtents};
     return hull;
 }

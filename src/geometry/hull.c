@@ -258,6 +258,7 @@ static m3Hull* finish(const m3Allocator* allocator, const m3HullDraft* draft,
     hull->mass = measureMass(hull);
     m3Plane nearest = hull->planes[m3Hull_FaceToward(hull, hull->mass.center)];
     hull->innerRadius = m3Max(-m3PlaneDistance(nearest, hull->mass.center), 0.0f);
+    hull->outerRadius = m3Hull_Reach(hull, hull->mass.center);
     hull->bounds = boundsOf(hull->vertices, hull->vertexCount);
     hull->hash = m3HashHullPoints(points, hull->pointCount);
     return hull;
@@ -298,6 +299,14 @@ void m3FreeHull(const m3Allocator* allocator, m3Hull* hull) {
     if (hull) {
         m3Release(allocator, hull, hull->size);
     }
+}
+
+float m3Hull_Reach(const m3Hull* hull, m3Vec3 from) {
+    float squared = 0.0f;
+    for (int32_t i = 0; i < hull->vertexCount; i++) {
+        squared = m3Max(squared, m3LengthSquared(m3Sub(hull->vertices[i], from)));
+    }
+    return sqrtf(squared);
 }
 
 uint64_t m3HashHullPoints(const m3Vec3* points, int32_t count) {

@@ -49,8 +49,8 @@ typedef struct m3Hull {
     const uint16_t* fanStarts;
     const uint8_t* fans;
 
-    m3MassData mass;   // at a density of 1
-    float innerRadius; // about mass.center
+    m3MassData mass;                // at a density of 1
+    float innerRadius, outerRadius; // about mass.center
     m3Aabb bounds;
 
     const m3Vec3* points;
@@ -94,6 +94,9 @@ static inline float m3PlaneDistance(m3Plane plane, m3Vec3 point) {
 static inline m3Quad m3QuadPlaneDistance(const m3QuadPlane* planes, m3Vec3 point) {
     return m3QuadDot(&planes->normal, point) - planes->offset;
 }
+
+// The distance from a point to the farthest vertex.
+float m3Hull_Reach(const m3Hull* hull, m3Vec3 from);
 
 // The vertex that is farthest along a direction.
 static inline int32_t m3Hull_Support(const m3Hull* hull, m3Vec3 direction) {
