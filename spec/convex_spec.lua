@@ -152,7 +152,7 @@ describe("a fast body", function()
             linear_velocity = { speed, 0, 0 },
           }
           add(shot)
-          local nearest = -math.huge
+          local nearest = shot:position().x
           world:run(20, {
             each = function()
               assert.is_true(shot:position().x < -0.01)
