@@ -4,6 +4,7 @@
 // domain and its limit. An error is written at the innermost fault, and named on the way out.
 #include "world/schema.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "world/world.h"
@@ -233,6 +234,23 @@ static m3Result checkField(const m3World* world, const m3Field* field, const voi
     return result;
 }
 
+// Most of what is checked is floats that are right. This sees that quickly, and names no fault.
+static bool holdsGoodFloats(const m3Field* field, const void* record) {
+    if (field->type != m3_floatField || field->form != m3_inlineForm || field->excludesMin) {
+        return false;
+    }
+    double high = field->limit > 0.0 ? field->limit : (double)FLT_MAX;
+    double low = field->hasMin ? m3MaxDouble(field->min, -high) : -high;
+    high = field->hasMax ? m3MinDouble(field->max, high) : high;
+
+    const float* values = (const float*)((const char*)record + field->offset);
+    bool areGood = true;
+    for (size_t i = 0; i < field->size * field->count / sizeof *values; ++i) {
+        areGood &= (double)values[i] >= low && (double)values[i] <= high;
+    }
+    return areGood;
+}
+
 m3Result m3CheckRecord(const m3World* world, const m3Schema* schema, const void* record,
                        m3Error* error) {
     size_t cookie = schema->cookieOffset;
@@ -246,7 +264,7 @@ m3Result m3CheckRecord(const m3World* world, const m3Schema* schema, const void*
         if (field->countField) {
             result = checkField(world, field->countField, record, error);
         }
-        if (result == m3_success) {
+        if (result == m3_success && !holdsGoodFloats(field, record)) {
             result = checkField(world, field, record, error);
         }
     }
