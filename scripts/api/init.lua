@@ -8,6 +8,7 @@ return {
   "world",
   "body",
   "shape",
+  "mesh",
   "query",
   "event",
   "grid",

@@ -65,6 +65,7 @@ return api.topic {
     capacity("recipeCapacity", "The most cells listed for those fragments.", 8192, 0),
     capacity("brickCapacity", "The most bricks of volumes that are neither empty nor uniform.",
       1024, 0),
+    capacity("meshCapacity", "The most meshes and height fields. Equal ones count once.", 64, 0),
     capacity("pinCapacity", "The most pins.", 64, 0),
 
     { "m3Simd simd", "One that the processor lacks is refused." },

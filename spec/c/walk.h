@@ -29,7 +29,26 @@ static inline bool opMentions(const m3Op* op, const char* part) {
     return strstr(op->arguments.name, part) != NULL;
 }
 
+// Every mesh and height field has six points and four triangles, so that any paint fits it.
+static inline double meshNumber(Walk* walk, const m3Field* field) {
+    static const struct {
+        const char* name;
+        int32_t low, high;
+    } ranges[] = {{"vertexCount", 6, 6},   {"heightCount", 6, 6},   {"columnCount", 2, 3},
+                  {"triangleCount", 4, 4}, {"materialCount", 2, 3}, {"triangleMaterials", 0, 1}};
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; ++i) {
+        if (isNamed(field, ranges[i].name)) {
+            return randomInt(&walk->random, ranges[i].low, ranges[i].high);
+        }
+    }
+    return -1.0;
+}
+
 static inline double tameNumber(Walk* walk, const m3Field* field) {
+    double suited = meshNumber(walk, field);
+    if (suited >= 0.0) {
+        return suited;
+    }
     bool isReal = field->type == m3_floatField || field->type == m3_doubleField;
     double low = field->hasMin ? field->min : isReal ? -1.5 : isNamed(field, "upper") ? 2.0 : 0.0;
     double span = field->hasMin && isReal ? 1.0 : isNamed(field, "lower") || isReal ? 3.0 : 5.0;
@@ -70,6 +89,10 @@ static inline void storeNumber(m3FieldType type, double value, void* to) {
 }
 
 static inline bool suitsOp(const Walk* walk, m3IdKind kind, int32_t slot) {
+    if (opMentions(walk->op, "Mesh") || opMentions(walk->op, "HeightField")) {
+        return kind == m3_shapeIdKind ? m3HasMesh(m3ShapeAt(walk->world, slot))
+                                      : m3BodyAt(walk->world, slot)->type == m3_staticBody;
+    }
     if (kind != m3_shapeIdKind || !(opMentions(walk->op, "Voxel") || opMentions(walk->op, "Pin"))) {
         return true;
     }

@@ -108,9 +108,11 @@ TEST(everyOpIsRecordedAndReplaysToTheSameBytes) {
     }
 }
 
-// Making a hull or a palette may allocate, and so does a restore.
+// Making a hull, a mesh, its paint or a palette may allocate, and so does a restore.
 static bool mayAllocate(const m3Op* op) {
-    return op == &m3CreateHullShapeEntry || op == &m3CreateVolumeShapeEntry ||
+    return op == &m3CreateHullShapeEntry || op == &m3CreateCylinderShapeEntry ||
+           op == &m3CreateMeshShapeEntry || op == &m3CreateHeightFieldShapeEntry ||
+           op == &m3MeshShape_SetMaterialsEntry || op == &m3CreateVolumeShapeEntry ||
            op == &m3World_RestoreEntry || op == &m3Shape_SetDensityEntry ||
            op == &m3Shape_SetFrictionEntry || op == &m3Shape_SetRestitutionEntry;
 }

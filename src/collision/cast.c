@@ -3,6 +3,7 @@
 #include "collision/cast.h"
 
 #include "collision/cells/cover.h"
+#include "collision/mesh/mesh_collider.h"
 
 enum {
     MAX_ADVANCES = 64
@@ -133,6 +134,17 @@ static Touch firstTouch(const m3Cast* cast, const m3Collider* part, const m3Coll
     return touch;
 }
 
+// A triangle has no faces, so it is asked only for its distance.
+static m3Vec3 nearestOn(const m3Collider* part, m3Vec3 point) {
+    if (part->type != m3_hullCollider) {
+        m3Collider_ClosestPoint(part, point, &point);
+        return point;
+    }
+    m3Collider speck = {.type = m3_sphereCollider, .sphere = {point, 0.0f}};
+    m3Distance nearest = m3CoreDistance(part, &speck, M3_IDENTITY_TRANSFORM);
+    return nearest.distance > 0.0f ? nearest.pointA : point;
+}
+
 void m3CastAtPart(m3Cast* cast, const m3Collider* part, m3Vec3 place) {
     m3Transform start = {m3Sub(cast->start.position, place), cast->start.rotation};
     Touch touch = firstTouch(cast, part, &cast->caster->whole, start, (double)cast->fraction);
@@ -153,7 +165,7 @@ void m3CastAtPart(m3Cast* cast, const m3Collider* part, m3Vec3 place) {
     cast->normal = inner.startsInside ? m3Normalize(m3Neg(cast->translation)) : gap.normal;
     cast->point = gap.point;
     if (m3IsZero(gap.normal)) {
-        m3Collider_ClosestPoint(part, start.position, &cast->point);
+        cast->point = nearestOn(part, start.position);
     }
     cast->point = m3Add(cast->point, place);
 }
@@ -209,9 +221,46 @@ static void castAtCells(m3Cast* cast, const m3CellView* view) {
     }
 }
 
+typedef struct MeshCast {
+    m3MeshSearch search; // its cost is the fraction
+    const m3Mesh* mesh;
+    m3Cast* cast;
+    m3Aabb own;
+} MeshCast;
+
+static double entryToBox(const m3MeshSearch* search, const m3Aabb* box) {
+    const MeshCast* sweep = (const MeshCast*)search;
+    m3Aabb reached = {m3Sub(box->lower, sweep->own.upper), m3Sub(box->upper, sweep->own.lower)};
+    float from = 0.0f, to = 1.0f;
+    clipToBox(sweep->cast, reached, &from, &to);
+    return from <= to ? (double)from : HUGE_VAL;
+}
+
+// Like a ray, it passes through a triangle from behind.
+static void castAtTriangle(m3MeshSearch* search, int32_t triangle) {
+    MeshCast* sweep = (MeshCast*)search;
+    m3Aabb bounds = m3Mesh_TriangleBounds(sweep->mesh, triangle);
+    if (entryToBox(search, &bounds) <= search->best &&
+        m3DotD(m3Mesh_AreaVector(sweep->mesh, triangle), m3Widen(sweep->cast->translation)) <=
+            0.0) {
+        m3TriangleHull storage;
+        m3Collider part = m3Mesh_TriangleCollider(sweep->mesh, triangle, &storage);
+        m3CastAtPart(sweep->cast, &part, M3_ZERO_VEC3);
+        search->best = (double)sweep->cast->fraction;
+    }
+}
+
+static void castAtMesh(m3Cast* cast, const m3Mesh* mesh) {
+    m3Aabb own = m3GrowAabb(m3Caster_Bounds(cast->caster, cast->start.rotation), M3_LINEAR_SLOP);
+    MeshCast sweep = {{(double)cast->fraction, entryToBox, castAtTriangle}, mesh, cast, own};
+    m3Mesh_Search(mesh, &sweep.search);
+}
+
 bool m3Collider_Cast(const m3Collider* collider, m3Cast* cast) {
     if (collider->type == m3_cellCollider) {
         castAtCells(cast, collider->cells);
+    } else if (collider->type == m3_meshCollider) {
+        castAtMesh(cast, collider->mesh.mesh);
     } else {
         m3CastAtPart(cast, collider, M3_ZERO_VEC3);
     }

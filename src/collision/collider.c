@@ -1,6 +1,7 @@
-// Sends each query on a collider to the code for cells or for convex shapes.
+// Sends each query on a collider to the code for cells, for meshes or for convex shapes.
 #include "collision/cells/cells.h"
 #include "collision/convex.h"
+#include "collision/mesh/mesh_collider.h"
 #include "geometry/segment.h"
 
 static m3Vec3 closestInBall(m3Vec3 center, float radius, m3Vec3 point) {
@@ -40,6 +41,9 @@ bool m3Collider_ClosestPoint(const m3Collider* collider, m3Vec3 point, m3Vec3* c
         *closest = m3MulAdd(point, -height, collider->plane.normal);
         return true;
     }
+    case m3_meshCollider:
+        *closest = m3Mesh_ClosestPoint(collider->mesh.mesh, point);
+        return true;
     default:
         return m3Cells_ClosestPoint(collider->cells, point, closest);
     }
@@ -49,6 +53,9 @@ bool m3Collider_CastRay(const m3Collider* collider, m3Vec3 origin, m3Vec3 transl
                         float maxFraction, m3LocalHit* hit) {
     if (collider->type == m3_cellCollider) {
         return m3Cells_CastRay(collider->cells, origin, translation, maxFraction, hit);
+    }
+    if (collider->type == m3_meshCollider) {
+        return m3Mesh_CastRay(collider->mesh.mesh, origin, translation, maxFraction, hit);
     }
     m3Chord chord;
     if (!m3FindChord(collider, origin, translation, &chord) || chord.enter < 0.0) {
@@ -69,6 +76,8 @@ void m3Collider_Trace(const m3Collider* collider, m3Vec3 origin, m3Vec3 translat
     m3Chord chord;
     if (collider->type == m3_cellCollider) {
         m3Cells_Trace(collider->cells, origin, translation, visit, context);
+    } else if (collider->type == m3_meshCollider) {
+        m3Mesh_Trace(collider->mesh.mesh, origin, translation, visit, context);
     } else if (m3FindChord(collider, origin, translation, &chord) && chord.exit > 0.0 &&
                chord.enter < 1.0) {
         m3LocalSpan span = {m3MaxDouble(chord.enter, 0.0), m3MinDouble(chord.exit, 1.0), 0};
@@ -78,6 +87,9 @@ void m3Collider_Trace(const m3Collider* collider, m3Vec3 origin, m3Vec3 translat
 
 int32_t m3Collide(const m3Collider* a, const m3Collider* b, m3Transform bInA, float margin,
                   m3PairHint* hint, m3Patch patches[M3_MAX_PATCHES]) {
+    if (a->type == m3_meshCollider) {
+        return m3Mesh_Collide(a->mesh, b, bInA, margin, patches);
+    }
     if (a->type == m3_cellCollider || b->type == m3_cellCollider) {
         return m3Cells_Collide(a, b, bInA, margin, patches);
     }
@@ -94,5 +106,6 @@ float m3TimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Sweep* sw
     if (a->type == m3_cellCollider || b->type == m3_cellCollider) {
         return m3Cells_TimeOfImpact(a, b, sweep);
     }
-    return m3ConvexTimeOfImpact(a, b, sweep);
+    return a->type == m3_meshCollider ? m3Mesh_TimeOfImpact(a->mesh.mesh, b, sweep)
+                                      : m3ConvexTimeOfImpact(a, b, sweep);
 }

@@ -8,6 +8,12 @@
 
 typedef struct m3Hull m3Hull;         // geometry/hull.h
 typedef struct m3CellView m3CellView; // collision/cells/view.h
+typedef struct m3Mesh m3Mesh;         // geometry/mesh.h
+
+typedef struct m3MeshView {
+    const m3Mesh* mesh;
+    const uint8_t* materials; // from 0 to 7 for each triangle, or null
+} m3MeshView;
 
 typedef enum m3ColliderType {
     m3_sphereCollider,
@@ -16,6 +22,7 @@ typedef enum m3ColliderType {
     m3_hullCollider,
     m3_planeCollider,
     m3_cellCollider, // a chunk or a volume
+    m3_meshCollider, // or a height field: a surface with a front, and no inside
 } m3ColliderType;
 
 typedef struct m3Collider {
@@ -27,10 +34,11 @@ typedef struct m3Collider {
         const m3Hull* hull;
         m3Plane plane;
         const m3CellView* cells;
+        m3MeshView mesh;
     };
 } m3Collider;
 
-// Measures. A plane has none of them.
+// Measures. A plane has none of them, and a mesh has only bounds.
 
 // The box around a collider that has been placed by `transform`.
 m3Aabb m3Collider_Bounds(const m3Collider* collider, m3Transform transform);
@@ -94,7 +102,7 @@ typedef struct m3Patch {
     m3Vec3 normal; // from A to B
     int32_t pointCount;
     m3PatchPoint points[M3_PATCH_POINTS];
-    uint8_t materialA, materialB; // the palette index on a side that has one, else 0
+    uint8_t materialA, materialB; // a side's palette index or mesh material, else 0
 } m3Patch;
 
 // What one call leaves to speed up the next on the same pair. It starts as zero, and comes back
@@ -102,7 +110,7 @@ typedef struct m3Patch {
 typedef uint32_t m3PairHint;
 
 // Where two colliders are within `margin` of each other, in A's frame, deepest patch first.
-// Two convex shapes give at most one. B is never a plane.
+// Two convex shapes give at most one. B is never a plane or a mesh.
 int32_t m3Collide(const m3Collider* a, const m3Collider* b, m3Transform bInA, float margin,
                   m3PairHint* hint, m3Patch patches[M3_MAX_PATCHES]);
 

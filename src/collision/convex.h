@@ -76,4 +76,17 @@ bool m3TripsOnEdge(m3Vec3 half, const m3Collider* b, m3Transform bInA, float mar
 // span the most area, with a bias to the ones that touch.
 void m3ReducePoints(m3Patch* patch, const m3PatchPoint* points, int32_t count);
 
+// How much deeper than it started a shape may go before that is an impact, in metres.
+static inline float m3ImpactAllowance(const m3Collider* b) {
+    return m3Min(2.0f * M3_LINEAR_SLOP, 0.5f * m3Collider_InnerRadius(b));
+}
+
+// The axis, from A to B, along which the two are farthest apart or overlap least.
+typedef m3Vec3 m3BestNormalFn(const m3Collider* a, const m3Collider* b, m3Transform bInA,
+                              const void* context);
+
+// The time of impact with any A that has m3CoreSupport and such a function.
+float m3ImpactAlongAxes(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep,
+                        m3BestNormalFn* bestNormal, const void* context);
+
 float m3ConvexTimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep);

@@ -17,6 +17,8 @@ typedef struct Motion {
     const m3Collider* b;
     const m3Sweep* sweep;
     float tolerance; // metres
+    m3BestNormalFn* bestNormal;
+    const void* context;
 } Motion;
 
 // A plane that has A below it, and B's height over it at some fraction.
@@ -35,7 +37,9 @@ static float gapAfter(const Motion* motion, m3Plane plane, float fraction) {
     return gapAt(motion, plane, m3SweepAt(motion->sweep, fraction));
 }
 
-static m3Vec3 bestNormal(const m3Collider* a, const m3Collider* b, m3Transform bInA) {
+static m3Vec3 convexNormal(const m3Collider* a, const m3Collider* b, m3Transform bInA,
+                           const void* context) {
+    (void)context;
     if (m3IsRound(a) || m3IsRound(b)) {
         m3PairHint hint = 0;
         m3Patch patch;
@@ -58,7 +62,7 @@ static Barrier findBarrier(const Motion* motion, float fraction) {
     if (a->type == m3_planeCollider) {
         plane = a->plane;
     } else {
-        plane.normal = bestNormal(a, motion->b, bInA);
+        plane.normal = motion->bestNormal(a, motion->b, bInA, motion->context);
         plane.offset = m3Dot(plane.normal, m3CoreSupport(a, plane.normal)) + m3CoreRadius(a);
     }
     return (Barrier){plane, fraction, gapAt(motion, plane, bInA)};
@@ -143,15 +147,13 @@ static float stopEmbedded(const Motion* motion, const Barrier* barrier, float li
                : fraction;
 }
 
-float m3ConvexTimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep) {
+float m3ImpactAlongAxes(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep,
+                        m3BestNormalFn* bestNormal, const void* context) {
     // Together these leave B's centre a quarter of its inner radius outside A.
     float innerRadius = m3Collider_InnerRadius(b);
     float deep = 0.25f * innerRadius;
-    float allowance = m3Min(2.0f * M3_LINEAR_SLOP, 0.5f * innerRadius);
-    Motion motion = {a, b, sweep, 0.1f * allowance};
-    if (staysOverFace(&motion, -allowance)) {
-        return 1.0f;
-    }
+    float allowance = m3ImpactAllowance(b);
+    Motion motion = {a, b, sweep, 0.1f * allowance, bestNormal, context};
 
     Barrier barrier = findBarrier(&motion, 0.0f);
     float limit = m3Min(barrier.gap, 0.0f) - allowance;
@@ -169,4 +171,11 @@ float m3ConvexTimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Swe
         return 1.0f;
     }
     return startsClear ? touch : barrier.fraction;
+}
+
+float m3ConvexTimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep) {
+    Motion motion = {a, b, .sweep = sweep};
+    return staysOverFace(&motion, -m3ImpactAllowance(b))
+               ? 1.0f
+               : m3ImpactAlongAxes(a, b, sweep, convexNormal, NULL);
 }

@@ -1,6 +1,7 @@
 // A collider's bounds, mass, radii and shadow. A plane, which has none, measures as a point.
 #include "collision/cells/cells.h"
 #include "collision/convex.h"
+#include "geometry/mesh.h"
 
 static m3Aabb hullBounds(const m3Hull* hull, m3Transform transform) {
     m3Mat3 rows = m3Transpose(m3MatrixFromQuat(transform.rotation));
@@ -38,6 +39,8 @@ m3Aabb m3Collider_Bounds(const m3Collider* collider, m3Transform transform) {
         return hullBounds(collider->hull, transform);
     case m3_cellCollider:
         return m3Cells_Bounds(collider->cells, transform);
+    case m3_meshCollider:
+        return m3Mesh_Bounds(collider->mesh.mesh, transform);
     default:
         return (m3Aabb){transform.position, transform.position};
     }

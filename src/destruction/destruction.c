@@ -142,6 +142,19 @@ void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape) {
     settle(destruction);
 }
 
+void m3Destruction_Reshape(m3Destruction* destruction, int32_t shape, m3ShapeType type,
+                           m3Geometry geometry) {
+    m3Dynamics* dynamics = destruction->dynamics;
+    int32_t body = dynamics->shapes[shape].body;
+    m3BeginEdit(destruction, m3_editCause);
+    m3BeginSearch(destruction, m3SearchOf(destruction, body));
+    if (dynamics->bodies[body].type != m3_dynamicBody) {
+        m3SeedAround(destruction, shape, M3_NONE);
+    }
+    m3Reshape(dynamics, shape, type, geometry);
+    settle(destruction);
+}
+
 void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body) {
     m3Dynamics* dynamics = destruction->dynamics;
     bool wasLifted = lift(destruction, body);

@@ -49,6 +49,8 @@ void m3Destruction_BeginStep(m3Destruction* destruction);
 // These take the place of the calls of dynamics with the like names, for every body and shape: they
 // also keep the welds and pins, and bring down the volumes that lose their support.
 void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape);
+void m3Destruction_Reshape(m3Destruction* destruction, int32_t shape, m3ShapeType type,
+                           m3Geometry geometry);
 void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body); // with its shapes
 void m3Destruction_TeleportBody(m3Destruction* destruction, int32_t body, m3Pose pose);
 void m3Destruction_SetBodyType(m3Destruction* destruction, int32_t body, m3BodyType type);

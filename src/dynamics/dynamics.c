@@ -40,6 +40,7 @@ void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapaci
     M3_RESERVE(memory, dynamics->manifolds, manifolds);
     M3_RESERVE(memory, dynamics->spares.released, capacities.spareManifolds);
     m3Hulls_Reserve(&dynamics->hulls, memory, capacities.shapes);
+    m3Meshes_Reserve(&dynamics->meshes, memory, capacities.meshes);
 
     m3BroadPhase* broadPhase = &dynamics->broadPhase;
     m3Tree_Reserve(&broadPhase->staticTree, memory, capacities.shapes);
@@ -56,6 +57,7 @@ void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapaci
 
 void m3Dynamics_Free(m3Dynamics* dynamics) {
     m3Hulls_FreeAll(&dynamics->hulls);
+    m3Meshes_FreeAll(&dynamics->meshes);
 }
 
 typedef struct Step {

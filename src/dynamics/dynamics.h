@@ -13,6 +13,7 @@
 #include "dynamics/events.h"
 #include "dynamics/hulls.h"
 #include "dynamics/islands.h"
+#include "dynamics/meshes.h"
 #include "dynamics/shape.h"
 #include "dynamics/veto.h"
 
@@ -28,6 +29,7 @@ typedef struct m3Settings {
 typedef struct m3DynamicsCapacities {
     int32_t bodies, shapes, pairs;
     int32_t spareManifolds; // past the first of each pair
+    int32_t meshes;
 } m3DynamicsCapacities;
 
 // The manifold slots past those of the pairs.
@@ -63,6 +65,7 @@ typedef struct m3Dynamics {
     m3Manifold* manifolds;
     m3SpareManifolds spares;
     m3Hulls hulls;
+    m3Meshes meshes;
 
     m3BroadPhase broadPhase;
     m3Bitset activeBodies, activeContacts, sensorContacts;
@@ -79,7 +82,7 @@ typedef struct m3Dynamics {
 // The caller then looks at memory->failed, and fills in the settings.
 void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapacities capacities);
 
-// Frees the hulls, the one thing that is not reserved. Safe on zeroes and after a failed reserve.
+// Frees the hulls and meshes, which are not reserved. Safe on zeroes and after a failed reserve.
 void m3Dynamics_Free(m3Dynamics* dynamics);
 
 // The back end that runs for a request: the best for m3_simdAuto, else the same one, or

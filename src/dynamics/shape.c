@@ -21,6 +21,14 @@ static void weigh(m3Shape* shape) {
     shape->mass.mass *= shape->density;
 }
 
+static void takeMesh(const m3Dynamics* dynamics, m3Shape* shape) {
+    const m3MeshPaint* paint = shape->paint;
+    m3MeshView view = {dynamics->meshes.shared[shape->geometry.content].mesh,
+                       paint ? paint->materials : NULL};
+    shape->collider = (m3Collider){m3_meshCollider, .mesh = view};
+    shape->cellSurfaces = paint ? paint->surfaces : NULL;
+}
+
 static void takeCells(m3Shape* shape, const m3CellInfo* cells) {
     shape->collider = (m3Collider){m3_cellCollider, .cells = cells->view};
     shape->cellSurfaces = cells->surfaces;
@@ -57,6 +65,8 @@ void m3AttachShape(m3Dynamics* dynamics, int32_t slot, const m3CellInfo* cells) 
     shape->innerRadius = FLT_MAX;
     if (cells) {
         takeCells(shape, cells);
+    } else if (m3HasMesh(shape)) {
+        takeMesh(dynamics, shape);
     } else {
         shape->collider = colliderOf(dynamics, shape);
         if (shape->type != m3_planeShape) {
@@ -109,6 +119,9 @@ static void discard(m3Dynamics* dynamics, int32_t slot) {
     dynamics->hitShapeCount -= shape->enableHitEvents;
     if (shape->type == m3_hullShape) {
         m3Hulls_Release(&dynamics->hulls, shape->geometry.content);
+    } else if (m3HasMesh(shape)) {
+        m3Meshes_Release(&dynamics->meshes, shape->geometry.content);
+        m3Meshes_FreePaint(&dynamics->meshes, shape->paint);
     }
     m3Slots_Give(&dynamics->shapeSlots, slot);
 }
@@ -134,6 +147,35 @@ void m3RefreshCells(m3Dynamics* dynamics, int32_t slot, const m3CellInfo* cells)
     m3ExpireManifolds(dynamics, slot);
     m3RefreshProxy(dynamics, slot);
     m3WakeBody(dynamics, shape->body);
+}
+
+void m3Reshape(m3Dynamics* dynamics, int32_t slot, m3ShapeType type, m3Geometry geometry) {
+    m3Shape* shape = &dynamics->shapes[slot];
+    m3WakeAround(dynamics, slot);
+    shape->type = (uint8_t)type;
+    shape->geometry = geometry;
+    shape->collider = colliderOf(dynamics, shape);
+    shape->innerRadius = m3Collider_InnerRadius(&shape->collider);
+    m3RefreshDensity(dynamics, slot);
+    m3ExpireManifolds(dynamics, slot);
+    m3RefreshProxy(dynamics, slot);
+    m3WakeAround(dynamics, slot);
+}
+
+void m3RepaintMesh(m3Dynamics* dynamics, int32_t slot, m3MeshPaint* paint) {
+    m3Shape* shape = &dynamics->shapes[slot];
+    m3Meshes_FreePaint(&dynamics->meshes, shape->paint);
+    shape->paint = paint;
+    takeMesh(dynamics, shape);
+    m3ExpireManifolds(dynamics, slot);
+
+    // A belt that starts must carry off what sleeps on it.
+    for (int32_t i = 0; paint && i < paint->surfaceCount; ++i) {
+        if (!m3IsZero(paint->surfaces[i].velocity)) {
+            m3WakeAround(dynamics, slot);
+            return;
+        }
+    }
 }
 
 void m3ExpireManifolds(m3Dynamics* dynamics, int32_t slot) {

@@ -19,7 +19,7 @@ typedef struct m3Geometry {
     m3Vec3 first;    // a centre, a box's half extents, or a plane's unit normal
     m3Vec3 second;   // a capsule's other centre
     float size;      // a radius, or a plane's offset
-    int32_t content; // a slot among the hulls, or among the chunks or volumes
+    int32_t content; // a slot among the hulls or the meshes
 } m3Geometry;
 
 // What the owner of a shape's cells knows about them. The pointers last as long as the shape.
@@ -40,6 +40,7 @@ typedef struct m3Shape {
     m3Geometry geometry;
     m3Surface surface;
     float density;
+    struct m3MeshPaint* paint; // a mesh's own materials, or null
 
     // Cache: holds the shape and its next move, with room to spare. Zero for a plane, and on a
     // disabled body.
@@ -54,6 +55,10 @@ typedef struct m3Shape {
     int32_t contactCount;
 } m3Shape;
 
+static inline bool m3HasMesh(const m3Shape* shape) {
+    return shape->type == m3_meshShape || shape->type == m3_heightFieldShape;
+}
+
 static inline bool m3IsRoundShape(const m3Shape* shape) {
     return shape->type == m3_sphereShape || shape->type == m3_capsuleShape;
 }
@@ -62,7 +67,7 @@ static inline bool m3IsRoundShape(const m3Shape* shape) {
 // updates its body's mass. `cells` is null unless the shape is a chunk or a volume.
 int32_t m3AddShape(m3Dynamics* dynamics, const m3Shape* stored, const m3CellInfo* cells);
 
-// Wakes what it touched, lets go of its hull, and updates its body's mass.
+// Wakes what it touched, lets go of its hull or mesh, and updates its body's mass.
 void m3RemoveShape(m3Dynamics* dynamics, int32_t slot);
 
 // Removes all of a body's shapes, at a cost that follows their number.
@@ -74,6 +79,12 @@ void m3RefreshCells(m3Dynamics* dynamics, int32_t slot, const m3CellInfo* cells)
 
 // Has the shape's manifolds made anew when they are next needed: for a new material or weld.
 void m3ExpireManifolds(m3Dynamics* dynamics, int32_t slot);
+
+// Gives a sphere or a capsule the geometry of either, and wakes what was or is near it.
+void m3Reshape(m3Dynamics* dynamics, int32_t slot, m3ShapeType type, m3Geometry geometry);
+
+// Gives a mesh a paint, or none, in place of the one that it had.
+void m3RepaintMesh(m3Dynamics* dynamics, int32_t slot, struct m3MeshPaint* paint);
 
 // After a change to the stored field.
 void m3RefreshDensity(m3Dynamics* dynamics, int32_t slot);

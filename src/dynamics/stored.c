@@ -48,9 +48,10 @@ static const char* restoreShape(m3Dynamics* dynamics, int32_t slot, m3CellInfoFn
     if (!m3Slots_IsLive(&dynamics->bodySlots, shape->body)) {
         return "a shape is on a body that does not exist";
     }
-    bool staysStatic = shape->type == m3_planeShape || shape->type == m3_voxelChunkShape;
+    bool staysStatic =
+        shape->type == m3_planeShape || shape->type == m3_voxelChunkShape || m3HasMesh(shape);
     if (staysStatic && dynamics->bodies[shape->body].type != m3_staticBody) {
-        return "a plane or a chunk is on a body that is not static";
+        return "a plane, a mesh or a chunk is on a body that is not static";
     }
     m3CellInfo cells;
     bool hasCells = shape->type == m3_voxelChunkShape || shape->type == m3_volumeShape;

@@ -1,11 +1,11 @@
 // Taking the dynamics out to a snapshot, and putting them together again from one.
 //
 // Durable: the settings, the body and shape slots, the stored fields of each live body and shape,
-// and each hull shape's input points. A hull shape's `geometry.content` is not stored or hashed.
+// and the source of each hull and mesh. A shape's `geometry.content` is not stored or hashed.
 // Cache: each live shape's fat bounds, and the contacts with their manifolds.
 //
 // To restore into freshly reserved dynamics: zero each live record, fill its stored fields and
-// check their ranges, acquire each hull shape's hull, then call m3RestoreObjects, and
+// check their ranges, acquire each hull and mesh, then call m3RestoreObjects, and
 // m3RestoreContact for each stored contact in order, and last m3FinishRestore. After any refusal
 // the dynamics are fit only to be freed.
 #pragma once

@@ -109,6 +109,9 @@ static inline m3Aabb m3Mesh_TriangleBounds(const m3Mesh* mesh, int32_t triangle)
 // then looks at `failed` in both memories.
 void m3Mesh_BuildTree(m3Mesh* mesh, int32_t* triangles, int32_t count, m3Memory* scratch);
 
+// Exact if the transform does not turn the mesh.
+m3Aabb m3Mesh_Bounds(const m3Mesh* mesh, m3Transform transform);
+
 // Returns false to end the visit.
 typedef bool m3TriangleFn(int32_t triangle, void* context);
 

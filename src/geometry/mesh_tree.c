@@ -103,6 +103,19 @@ void m3Mesh_BuildTree(m3Mesh* mesh, int32_t* triangles, int32_t count, m3Memory*
     }
 }
 
+m3Aabb m3Mesh_Bounds(const m3Mesh* mesh, m3Transform transform) {
+    m3Mat3 turn = m3MatrixFromQuat(transform.rotation);
+    const m3Vec3 axes[3] = {turn.cx, turn.cy, turn.cz};
+    m3Aabb bounds = {transform.position, transform.position};
+    for (int32_t axis = 0; axis < 3; ++axis) {
+        m3Vec3 a = m3Scale(m3Component(mesh->nodes[0].bounds.lower, axis), axes[axis]);
+        m3Vec3 b = m3Scale(m3Component(mesh->nodes[0].bounds.upper, axis), axes[axis]);
+        bounds =
+            (m3Aabb){m3Add(bounds.lower, m3MinEach(a, b)), m3Add(bounds.upper, m3MaxEach(a, b))};
+    }
+    return bounds;
+}
+
 static bool overlap(m3Aabb a, m3Aabb b) {
     return a.lower.x <= b.upper.x && b.lower.x <= a.upper.x && a.lower.z <= b.upper.z &&
            b.lower.z <= a.upper.z && a.lower.y <= b.upper.y && b.lower.y <= a.upper.y;

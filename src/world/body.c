@@ -60,6 +60,10 @@ static m3Result checkCanMove(const m3World* world, int32_t body, m3BodyType type
         if (shape->type == m3_planeShape) {
             return m3Refuse(world, m3_errorState, "a body with a plane stays static");
         }
+        if (m3HasMesh(shape)) {
+            return m3Refuse(world, m3_errorState,
+                            "a body with a mesh or a height field stays static");
+        }
         m3Result result = m3HasCells(shape) ? m3CheckCellsCanMove(world, slot) : m3_success;
         if (result != m3_success) {
             return result;

@@ -143,7 +143,7 @@ static void checkHash(Cursor* cursor, const m3State* state, uint64_t recorded) {
 
 static void checkKeyframe(Cursor* cursor, const m3World* world) {
     const m3Reader* bytes = &cursor->sections.payload;
-    m3State* state = m3LoadState(&world->def, bytes->at, m3Reader_Left(bytes), bytes->error);
+    m3State* state = m3LoadState(world, bytes->at, m3Reader_Left(bytes), bytes->error);
     if (state) {
         checkHash(cursor, state, cursor->hash);
         m3DestroyState(state);

@@ -1,4 +1,5 @@
 // Making and destroying convex shapes and planes, and the properties of every shape.
+#include "geometry/cylinder.h"
 #include "geometry/double3.h"
 #include "geometry/hull.h"
 #include "world/limits.h"
@@ -52,8 +53,9 @@ m3Result m3CreateBoxShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
     return addShape(world, body, def, m3_boxShape, geometry, m3Collider_Mass(&collider).mass, id);
 }
 
-m3Result m3CreateHullShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
-                             const m3Vec3* points, int32_t pointCount, m3ShapeId* id) {
+// `field` is what is blamed for points that make no hull.
+static m3Result addHull(m3World* world, int32_t body, const m3ShapeDef* def, const m3Vec3* points,
+                        int32_t pointCount, const char* field, m3ShapeId* id) {
     // There is a hull's slot for each shape's, so that one is seen to be free first.
     m3Result result = m3CheckShapeRoom(world, 1);
     if (result != m3_success) {
@@ -67,7 +69,7 @@ m3Result m3CreateHullShapeOp(m3World* world, int32_t body, const m3ShapeDef* def
         return m3Refuse(world, result, "cannot make the hull: %s", reason);
     }
     if (result != m3_success) {
-        return m3Misuse(world, result, "points", "make no hull: %s", reason);
+        return m3Misuse(world, result, field, "make no hull: %s", reason);
     }
     float unitMass = hulls->shared[geometry.content].hull->mass.mass;
     result = addShape(world, body, def, m3_hullShape, geometry, unitMass, id);
@@ -75,6 +77,18 @@ m3Result m3CreateHullShapeOp(m3World* world, int32_t body, const m3ShapeDef* def
         m3Hulls_Release(hulls, geometry.content);
     }
     return result;
+}
+
+m3Result m3CreateHullShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
+                             const m3Vec3* points, int32_t pointCount, m3ShapeId* id) {
+    return addHull(world, body, def, points, pointCount, "points", id);
+}
+
+m3Result m3CreateCylinderShapeOp(m3World* world, int32_t body, const m3ShapeDef* def, float radius,
+                                 float halfHeight, int32_t segments, m3ShapeId* id) {
+    m3Vec3 points[2 * M3_MAX_CYLINDER_SEGMENTS];
+    m3CylinderPoints(radius, halfHeight, segments, points);
+    return addHull(world, body, def, points, 2 * segments, "radius and halfHeight", id);
 }
 
 m3Result m3CreatePlaneShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
@@ -104,6 +118,33 @@ m3Result m3CreatePlaneShapeOp(m3World* world, int32_t body, const m3ShapeDef* de
 m3Result m3DestroyShapeOp(m3World* world, int32_t shape) {
     m3Destruction_RemoveShape(&world->state->destruction, shape);
     return m3_success;
+}
+
+static m3Result reshape(m3World* world, int32_t shape, m3ShapeType type, m3Geometry geometry,
+                        const m3Collider* collider) {
+    const m3Shape* record = m3ShapeAt(world, shape);
+    if (!m3IsRoundShape(record)) {
+        return m3Misuse(world, m3_errorInvalid, "shape", "is not a sphere or a capsule");
+    }
+    float gain = record->density * m3Collider_Mass(collider).mass - record->mass.mass;
+    m3Result result = checkMassGain(world, record->body, gain);
+    if (result == m3_success) {
+        m3Destruction_Reshape(&world->state->destruction, shape, type, geometry);
+    }
+    return result;
+}
+
+m3Result m3Shape_SetSphereOp(m3World* world, int32_t shape, const m3Sphere* sphere) {
+    m3Collider collider = {.type = m3_sphereCollider, .sphere = *sphere};
+    m3Geometry geometry = {.first = sphere->center, .size = sphere->radius};
+    return reshape(world, shape, m3_sphereShape, geometry, &collider);
+}
+
+m3Result m3Shape_SetCapsuleOp(m3World* world, int32_t shape, const m3Capsule* capsule) {
+    m3Collider collider = {.type = m3_capsuleCollider, .capsule = *capsule};
+    m3Geometry geometry = {
+        .first = capsule->center1, .second = capsule->center2, .size = capsule->radius};
+    return reshape(world, shape, m3_capsuleShape, geometry, &collider);
 }
 
 m3Result m3Shape_SetDensityOp(m3World* world, int32_t shape, float density) {

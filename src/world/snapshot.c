@@ -140,20 +140,26 @@ static bool readState(m3Sections* sections, m3State* state) {
     return true;
 }
 
-static m3State* loadRest(m3Sections* sections, const m3WorldDef* def) {
+static m3State* loadRest(m3Sections* sections, const m3WorldDef* def, const m3Meshes* donor) {
     m3State* state = m3CreateState(def, sections->reader.error);
-    if (state && !readState(sections, state)) {
+    if (!state) {
+        return NULL;
+    }
+    state->dynamics.meshes.donor = donor;
+    if (!readState(sections, state)) {
         m3DestroyState(state);
         return NULL;
     }
+    state->dynamics.meshes.donor = NULL;
     return state;
 }
 
-m3State* m3LoadState(const m3WorldDef* def, const void* data, size_t size, m3Error* error) {
+m3State* m3LoadState(const m3World* world, const void* data, size_t size, m3Error* error) {
     m3Sections sections;
     m3WorldDef stored;
-    bool opened = openSnapshot(&sections, data, size, def, &stored, error);
-    m3State* state = opened ? loadRest(&sections, def) : NULL;
+    bool opened = openSnapshot(&sections, data, size, &world->def, &stored, error);
+    m3State* state =
+        opened ? loadRest(&sections, &world->def, &world->state->dynamics.meshes) : NULL;
     if (!state) {
         m3Error_During(error, "cannot load the snapshot");
     }
@@ -166,7 +172,7 @@ m3Result m3LoadWorld(const m3WorldDef* def, const void* data, size_t size, m3Wor
     m3WorldDef stored, resolved;
     if (openSnapshot(&sections, data, size, def, &stored, error) &&
         m3ResolveWorldDef(&stored, &resolved, error) == m3_success) {
-        m3WrapState(&resolved, loadRest(&sections, &resolved), world, error);
+        m3WrapState(&resolved, loadRest(&sections, &resolved, NULL), world, error);
     }
     if (error->result != m3_success) {
         m3Error_During(error, "cannot load the snapshot");
@@ -182,7 +188,7 @@ m3State* m3CopyState(const m3World* world, m3Error* error) {
         return NULL;
     }
     m3WriteSnapshot(world, m3Buffer_Append, &buffer);
-    m3State* state = m3LoadState(&world->def, buffer.bytes, size, error);
+    m3State* state = m3LoadState(world, buffer.bytes, size, error);
     m3Release(&world->def.allocator, buffer.bytes, size);
     return state;
 }
@@ -222,7 +228,7 @@ m3Result m3World_SnapshotQuery(const m3World* world, void* buffer, size_t size, 
 
 m3Result m3World_RestoreOp(m3World* world, const void* data, size_t size) {
     m3Error error;
-    m3State* state = m3LoadState(&world->def, data, size, &error);
+    m3State* state = m3LoadState(world, data, size, &error);
     if (!state) {
         return m3Report(world, &error);
     }

@@ -6,8 +6,8 @@
 // With no `write`, the stream that comes back only has the size.
 m3Stream m3WriteSnapshot(const m3World* world, m3WriteFn* write, void* context);
 
-// A new state with a resolved def's capacities, or null with the cause.
-m3State* m3LoadState(const m3WorldDef* def, const void* data, size_t size, m3Error* error);
+// A new state for a world, or null with the cause. It may share meshes with the present one.
+m3State* m3LoadState(const m3World* world, const void* data, size_t size, m3Error* error);
 
 // A new world with the snapshot's capacities, and the rest of a resolved def.
 m3Result m3LoadWorld(const m3WorldDef* def, const void* data, size_t size, m3World** world,

@@ -17,6 +17,11 @@ void m3WriteBodies(m3Writer* writer, const m3State* state);
 void m3ReadBodies(m3Reader* reader, m3State* state);
 void m3WriteShapes(m3Writer* writer, const m3State* state);
 void m3ReadShapes(m3Reader* reader, m3State* state);
+
+// The part of those two for a shape that has a mesh. Shapes come in slot order.
+void m3BeginWritingMeshes(const m3Writer* writer, const m3Meshes* meshes);
+void m3WriteMesh(m3Writer* writer, const m3Dynamics* dynamics, int32_t slot);
+void m3ReadMesh(m3Reader* reader, m3Dynamics* dynamics, int32_t slot);
 void m3WriteVoxels(m3Writer* writer, const m3State* state);
 void m3ReadVoxels(m3Reader* reader, m3State* state);
 

@@ -51,10 +51,10 @@ static const m3Field bodyFields[] = {
     BODY(tags, .isUnhashed = true),
 };
 
-// A hull's points follow its row; a chunk or a volume is found by its shape's slot.
+// A hull's points or a mesh follow its row; a chunk or a volume is found by its shape's slot.
 static const m3Field shapeFields[] = {
     SHAPE(body, M3_FROM(0)),
-    SHAPE(type, M3_RANGE(m3_sphereShape, m3_volumeShape)),
+    SHAPE(type, M3_RANGE(m3_sphereShape, m3_heightFieldShape)),
     SHAPE(isSensor, M3_ANY),
     SHAPE(enableHitEvents, M3_ANY),
     SHAPE(enablePreSolve, M3_ANY),
@@ -166,12 +166,15 @@ void m3WriteShapes(m3Writer* writer, const m3State* state) {
     m3Table table;
     m3WriteSlots(writer, &dynamics->shapeSlots);
     m3WriteTable(writer, &shapeTable, &table);
+    m3BeginWritingMeshes(writer, &dynamics->meshes);
     for (int32_t slot = 0; slot < dynamics->shapeSlots.end; ++slot) {
         if (m3Slots_IsLive(&dynamics->shapeSlots, slot)) {
             const m3Shape* shape = &dynamics->shapes[slot];
             m3WriteRow(writer, &table, shape);
             if (shape->type == m3_hullShape) {
                 writeHull(writer, dynamics->hulls.shared[shape->geometry.content].hull);
+            } else if (m3HasMesh(shape)) {
+                m3WriteMesh(writer, dynamics, slot);
             }
         }
     }
@@ -212,6 +215,8 @@ void m3ReadShapes(m3Reader* reader, m3State* state) {
             m3Reader_Fail(reader, m3_errorFormat, "a shape's geometry does not suit its type");
         } else if (shape->type == m3_hullShape) {
             readHull(reader, &dynamics->hulls, &shape->geometry.content);
+        } else if (m3HasMesh(shape)) {
+            m3ReadMesh(reader, dynamics, slot);
         }
     }
 }

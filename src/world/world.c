@@ -89,7 +89,7 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
     state->memory = memory;
 
     m3DynamicsCapacities capacities = {def->bodyCapacity, def->shapeCapacity, def->pairCapacity,
-                                       def->manifoldCapacity};
+                                       def->manifoldCapacity, .meshes = def->meshCapacity};
     m3Dynamics_Reserve(&state->dynamics, &state->memory, capacities);
     state->dynamics.settings = settingsOf(def);
     m3Destruction_Reserve(&state->destruction, &state->memory, &state->dynamics,
@@ -219,6 +219,7 @@ m3Counters m3World_GetCountersQuery(const m3World* world) {
 m3MemoryUsage m3World_GetMemoryUsageQuery(const m3World* world) {
     const m3State* state = world->state;
     size_t total = sizeof *world + state->memory.bytes + state->dynamics.hulls.bytes +
+                   state->dynamics.meshes.bytes +
                    (size_t)state->destruction.palettes.count * sizeof(m3Palette);
     size_t scratch = state->dynamics.scratchBytes;
     return (m3MemoryUsage){.persistentBytes = total - scratch, .scratchCapacity = scratch};

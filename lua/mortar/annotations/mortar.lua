@@ -27,7 +27,7 @@
 ---@alias mortar.BodyType "static"|"kinematic"|"dynamic"
 
 ---A shape's kind of geometry.
----@alias mortar.ShapeType "sphere"|"capsule"|"box"|"hull"|"plane"|"chunk"|"volume"
+---@alias mortar.ShapeType "sphere"|"capsule"|"box"|"hull"|"plane"|"chunk"|"volume"|"mesh"|"height_field"
 
 ---Whether two shapes met or parted.
 ---@alias mortar.TouchType "begin"|"end"
@@ -803,10 +803,25 @@ function Body:add_box(def) end
 ---@return mortar.Shape
 function Body:add_hull(def) end
 
+---Adds a hull that is a prism about the y axis.
+---@param def mortar.CylinderTable
+---@return mortar.Shape
+function Body:add_cylinder(def) end
+
 ---Adds a half-space to a static body.
 ---@param def mortar.PlaneTable
 ---@return mortar.Shape
 function Body:add_plane(def) end
+
+---Adds a triangle mesh to a static body.
+---@param def mortar.MeshTable
+---@return mortar.Shape
+function Body:add_mesh(def) end
+
+---Adds a height field to a static body.
+---@param def mortar.HeightFieldTable
+---@return mortar.Shape
+function Body:add_height_field(def) end
 
 ---Lists the points that the last step left, in slot order.
 ---@return mortar.ContactPoint[]
@@ -874,6 +889,16 @@ function Shape:grid() end
 ---Removes a shape. Its body's mass follows.
 ---@return true
 function Shape:destroy() end
+
+---Makes a sphere or a capsule this sphere.
+---@param sphere mortar.SphereOptions
+---@return true
+function Shape:set_sphere(sphere) end
+
+---Makes a sphere or a capsule this capsule.
+---@param capsule mortar.CapsuleOptions
+---@return true
+function Shape:set_capsule(capsule) end
 
 ---Sets the density. The body's mass follows.
 ---@param density number # In kg/m^3.
@@ -1005,6 +1030,16 @@ function Shape:plane() end
 ---Lists a hull's vertices.
 ---@return mortar.Vec3[]
 function Shape:hull_points() end
+
+---Paints a mesh or a height field. Two empty lists take the paint off.
+---@param materials mortar.MeshMaterial[]
+---@param triangle_materials integer[] # An index into the materials for each triangle.
+---@return true
+function Shape:set_materials(materials, triangle_materials) end
+
+---The triangles of a mesh or a height field.
+---@return integer
+function Shape:triangle_count() end
 
 ---Fills a cell of a chunk or volume.
 ---@param x integer
@@ -1610,6 +1645,18 @@ function Transform:unpack() end
 ---@field normal? mortar.Vector # Default `{0, 1, 0}`. Limit 1e4.
 ---@field offset? number # Limit 1e8.
 
+---Heights along y, over a grid that starts at the shape's origin.
+---@class mortar.HeightField
+---@field cell_size? number # Between samples, in m. Default `1`. Above 0. Limit 1e5.
+---@field heights? number[][] # Rows along z, each of samples along x.
+
+---What stands in for a shape's own material on some triangles.
+---@class mortar.MeshMaterial
+---@field friction? number # Default `0.6`. At least 0. Limit 1e4.
+---@field restitution? number # At least 0. Limit 1e4.
+---@field rolling_resistance? number # At least 0. Limit 1e4.
+---@field surface_velocity? mortar.Vector # In m/s, in the shape's axes. Limit 1e5.
+
 ---Which shapes a query, carve or blast sees. The default sees all.
 ---@class mortar.Filter
 ---@field category_bits? integer # Must share a bit with the shape's mask. Default `-1`.
@@ -1735,6 +1782,7 @@ function Transform:unpack() end
 ---@field fragment_capacity? integer # The most fragments reported between two steps. Default `16384`. At least 0.
 ---@field recipe_capacity? integer # The most cells listed for those fragments. Default `4194304`. At least 0.
 ---@field brick_capacity? integer # The most bricks of volumes that are neither empty nor uniform. Default `262144`. At least 0.
+---@field mesh_capacity? integer # The most meshes and height fields. Equal ones count once. Default `4096`. At least 0.
 ---@field pin_capacity? integer # The most pins. Default `4096`. At least 0.
 ---@field simd? mortar.Simd # One that the processor lacks is refused. Default `"auto"`.
 ---@field workers? integer # The most tasks that share a step, the caller included. Default `1`. At least 1. At most M3_MAX_WORKERS.
@@ -1792,8 +1840,22 @@ function Transform:unpack() end
 ---@class mortar.HullTable: mortar.ShapeDef
 ---@field points? mortar.Vector[] # Limit 1e4.
 
+---The table of `add_cylinder`.
+---@class mortar.CylinderTable: mortar.ShapeDef
+---@field radius? number # To its corners. Above 0. Limit 1e4.
+---@field half_height? number # Above 0. Limit 1e4.
+---@field segments? integer # Default `16`. At least 3. At most 32.
+
 ---The table of `add_plane`.
 ---@class mortar.PlaneTable: mortar.ShapeDef, mortar.PlaneOptions
+
+---The table of `add_mesh`.
+---@class mortar.MeshTable: mortar.ShapeDef
+---@field vertices? mortar.Vector[] # Limit 1e8.
+---@field triangles? integer[][] # Triples of indices from 1, counter-clockwise.
+
+---The table of `add_height_field`.
+---@class mortar.HeightFieldTable: mortar.ShapeDef, mortar.HeightField
 
 ---The table of `add_chunk`.
 ---@class mortar.ChunkTable: mortar.ShapeDef

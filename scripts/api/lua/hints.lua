@@ -33,6 +33,8 @@ return {
     TagArray = { c = "char", type = "string[]", push = "m3LuaPushTagArray" },
     Color = { c = "uint32_t", type = "string", read = "m3LuaReadColor", push = "m3LuaPushColor" },
     Hash = { c = "uint64_t", type = "string", push = "m3LuaPushHash" },
+    Triangle = { c = "m3MeshTriangle", type = "integer[]", read = "m3LuaReadTriangle" },
+    MaterialIndex = { c = "uint8_t", type = "integer", read = "m3LuaReadMaterialIndex" },
     Grid = { c = "const m3Grid*", type = "mortar.Grid", read = "m3LuaReadGrid" },
   },
 
@@ -72,6 +74,7 @@ return {
         fragmentCapacity = { default = 16384 },
         recipeCapacity = { default = 1 << 22 },
         brickCapacity = { default = 1 << 18 },
+        meshCapacity = { default = 4096 },
         pinCapacity = { default = 4096 },
         workerCount = { name = "workers" },
       },
@@ -88,6 +91,18 @@ return {
     m3Body_SetTargetTransform = spread_transform,
 
     m3ShapeDef = { read = "m3LuaFinishShapeDef" },
+    m3CreateMeshShape = {
+      fields = {
+        triangles = { form = "Triangle", doc = "Triples of indices from 1, counter-clockwise." },
+      },
+    },
+    m3HeightField = {
+      fields = { heights = false, columnCount = false },
+      extra = { { "heights", "number[][]", "Rows along z, each of samples along x." } },
+      read = "m3LuaFinishHeightField",
+    },
+    m3MeshMaterial = { read = "m3LuaFinishMeshMaterial" },
+    m3MeshShape_SetMaterials = { fields = { triangleMaterials = { form = "MaterialIndex" } } },
 
     m3QueryFilter = {
       name = "Filter",

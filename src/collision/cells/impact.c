@@ -21,7 +21,7 @@ static void sweepPart(Flight* flight, const m3Collider* part, m3Vec3 center, con
     m3Sweep moved = *sweep;
     moved.localPivot = m3Sub(sweep->localPivot, center);
     if (obstacle->type != m3_cellCollider) {
-        flight->fraction = m3Min(flight->fraction, m3ConvexTimeOfImpact(obstacle, part, &moved));
+        flight->fraction = m3Min(flight->fraction, m3TimeOfImpact(obstacle, part, &moved));
         return;
     }
     m3BoxCursor at;

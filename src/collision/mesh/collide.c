@@ -73,8 +73,9 @@ static bool gatherTriangle(int32_t triangle, void* context) {
     touch.pointCount = patch.pointCount;
     for (int32_t i = 0; i < patch.pointCount; ++i) {
         const m3PatchPoint* point = &patch.points[i];
-        touch.points[i] = (m3PatchPoint){m3FramePoint(&gathering->frame, point->position),
-                                         point->separation, idInMesh(gathering, triangle, point->id)};
+        touch.points[i] =
+            (m3PatchPoint){m3FramePoint(&gathering->frame, point->position), point->separation,
+                           idInMesh(gathering, triangle, point->id)};
     }
     m3PatchSet_Add(&gathering->set, &touch);
     return true;

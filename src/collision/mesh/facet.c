@@ -3,6 +3,10 @@
 // Metres by which a wall stands out from a concave edge.
 #define CREASE_SKIRT (4.0f * M3_LINEAR_SLOP)
 
+// The sine of the angle at which an edge may run up from a contact. A face that lies on a ridge
+// tilts along it a little before another axis takes over.
+#define STEEPEST_EDGE 0.1f
+
 // An open edge pushes along normals that are turned no further than this cosine from the front.
 #define OPEN_EDGE_COSINE (-0.7f)
 
@@ -55,6 +59,13 @@ void m3Facet_Outline(m3Facet* facet) {
     }
 }
 
+// Whether the triangle itself falls away from an edge that is about level.
+static bool isBeyondEdge(const m3Facet* facet, int32_t edge, m3Vec3 up) {
+    m3Vec3 outward = facet->walls[edge].normal;
+    return m3Dot(outward, up) >= -M3_IGNORED_RISE &&
+           m3Abs(m3Dot(m3Cross(facet->plane.normal, outward), up)) <= STEEPEST_EDGE;
+}
+
 // Whether no edge climbs from a corner. Around a closed one each neighbour is met twice, so their
 // numbers cancel.
 static bool isSummit(const m3Facet* facet, int32_t corner, m3Vec3 up, bool* isOpen) {
@@ -75,13 +86,14 @@ static bool isSummit(const m3Facet* facet, int32_t corner, m3Vec3 up, bool* isOp
     return true;
 }
 
-bool m3Facet_Permits(const m3Facet* facet, uint32_t feature, m3Vec3 normal, float depth) {
+bool m3Facet_Permits(const m3Facet* facet, uint32_t feature, m3Vec3 normal, bool isGrazing) {
     m3Vec3 up = m3MulMV(facet->frame->rotation, normal);
     int32_t index = (int32_t)(feature & 3u);
     bool isOpen = false, fallsAway = false;
     if (feature & M3_EDGE_FEATURE) {
         isOpen = isOpenEdge(facet, index);
-        fallsAway = isOpen || !rises(wayAcross(facet, index), up);
+        fallsAway =
+            isBeyondEdge(facet, index, normal) && (isOpen || !rises(wayAcross(facet, index), up));
     } else if (feature & M3_VERTEX_FEATURE) {
         fallsAway = isSummit(facet, index, up, &isOpen);
     }
@@ -89,7 +101,7 @@ bool m3Facet_Permits(const m3Facet* facet, uint32_t feature, m3Vec3 normal, floa
     // A normal that is behind this triangle is left to a neighbour that it is in front of.
     float cosine = m3Dot(normal, facet->plane.normal);
     return fallsAway &&
-           (isOpen ? depth > 1.0f && cosine > OPEN_EDGE_COSINE : cosine > -M3_IGNORED_RISE);
+           (isOpen ? !isGrazing && cosine > OPEN_EDGE_COSINE : cosine > -M3_IGNORED_RISE);
 }
 
 bool m3Facet_Believes(const m3Facet* facet, const m3Patch* patch, m3Vec3 center, float separation) {

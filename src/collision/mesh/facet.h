@@ -30,14 +30,8 @@ typedef struct m3Facet {
 m3Facet m3MakeFacet(const m3Mesh* mesh, int32_t triangle, const m3Frame* frame);
 void m3Facet_Outline(m3Facet* facet);
 
-// `depth` is how far the shape reaches behind the plane, in shares of what counts as grazing it.
-bool m3Facet_Permits(const m3Facet* facet, uint32_t feature, m3Vec3 normal, float depth);
-
-// Metres. What is sunk less than this slides over an open edge, which may be the seam with another
-// mesh.
-static inline float m3GrazingDepth(float innerRadius) {
-    return m3Clamp(0.25f * innerRadius, FLT_EPSILON, 0.5f * M3_LINEAR_SLOP);
-}
+// What only grazes the plane slides over an open edge, which may be the seam with another mesh.
+bool m3Facet_Permits(const m3Facet* facet, uint32_t feature, m3Vec3 normal, bool isGrazing);
 
 // A shape is on the side that its centre is on.
 static inline bool m3Facet_Faces(const m3Facet* facet, m3Vec3 center) {

@@ -51,8 +51,8 @@ static bool tryTriangle(int32_t triangle, void* context) {
     m3TriangleHull storage;
     m3Collider obstacle = m3Mesh_TriangleCollider(flight->mesh, triangle, &storage);
     flight->triangle = triangle;
-    flight->fraction =
-        m3Min(flight->fraction, m3ImpactAlongAxes(&obstacle, shape, flight->sweep, bestNormal, flight));
+    flight->fraction = m3Min(
+        flight->fraction, m3ImpactAlongAxes(&obstacle, shape, flight->sweep, bestNormal, flight));
     return flight->fraction > 0.0f;
 }
 

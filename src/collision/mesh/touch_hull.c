@@ -15,9 +15,9 @@ static m3Plane reversed(m3Plane plane) {
 
 // How far the triangle's lowest corner is above a plane.
 static float clearanceOf(const m3Facet* facet, m3Plane plane) {
-    return m3Min(m3Min(m3PlaneDistance(plane, facet->corners[0]),
-                       m3PlaneDistance(plane, facet->corners[1])),
-                 m3PlaneDistance(plane, facet->corners[2]));
+    return m3Min(
+        m3Min(m3PlaneDistance(plane, facet->corners[0]), m3PlaneDistance(plane, facet->corners[1])),
+        m3PlaneDistance(plane, facet->corners[2]));
 }
 
 // Seen along an edge of the triangle, the hull's outline is made of the edges that have one face
@@ -117,9 +117,9 @@ static void clipToFace(const m3Facet* facet, const m3Hull* hull, int32_t face, f
 static void crossEdges(const m3Facet* facet, const m3Hull* hull, const m3Axis* axis, float margin,
                        m3Patch* patch) {
     m3HullEdge edge = hull->edges[axis->onB];
-    m3Segment bridge =
-        m3Segment_Bridge((m3Segment){hull->vertices[edge.tail], hull->vertices[edge.head]},
-                         (m3Segment){facet->corners[axis->onA], facet->corners[(axis->onA + 1) % 3]});
+    m3Segment bridge = m3Segment_Bridge(
+        (m3Segment){hull->vertices[edge.tail], hull->vertices[edge.head]},
+        (m3Segment){facet->corners[axis->onA], facet->corners[(axis->onA + 1) % 3]});
 
     // Edges that miss each other are farther apart than their axis says.
     float miss = m3Length(m3Cross(m3Sub(bridge.end, bridge.start), axis->normal));
@@ -132,12 +132,12 @@ static void crossEdges(const m3Facet* facet, const m3Hull* hull, const m3Axis* a
 }
 
 // A patch is judged by its deepest points. Along a level ridge, any of them will do.
-static bool isPermitted(const m3Facet* facet, const m3Patch* patch, float depth) {
+static bool isPermitted(const m3Facet* facet, const m3Patch* patch, bool isGrazing) {
     float least = m3Patch_Separation(patch);
     for (int32_t i = 0; i < patch->pointCount; ++i) {
         const m3PatchPoint* point = &patch->points[i];
         if (point->separation <= least + 0.1f * M3_AXIS_BIAS &&
-            m3Facet_Permits(facet, point->id & 0xffffu, patch->normal, depth)) {
+            m3Facet_Permits(facet, point->id & 0xffffu, patch->normal, isGrazing)) {
             return true;
         }
     }
@@ -169,7 +169,7 @@ void m3Facet_TouchHull(m3Facet* facet, const m3Hull* hull, float margin, m3Patch
     } else if (axis.kind == m3_edgePair) {
         crossEdges(facet, hull, &axis, margin, &other);
     }
-    if (isPermitted(facet, &other, -height / m3GrazingDepth(hull->innerRadius))) {
+    if (isPermitted(facet, &other, height > -m3GrazeDepth(hull->innerRadius))) {
         *patch = other;
     } else if (!m3Facet_Believes(facet, patch, hull->mass.center, axis.separation)) {
         patch->pointCount = 0;

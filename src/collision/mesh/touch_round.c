@@ -107,9 +107,9 @@ static bool restAlongEdge(const m3Facet* facet, m3Capsule round, const Approach*
 void m3Facet_TouchRound(m3Facet* facet, m3Capsule round, float margin, m3Patch* patch) {
     patch->pointCount = 0;
     m3Segment core = {round.center1, round.center2};
-    float height = m3Min(m3PlaneDistance(facet->plane, core.start),
-                         m3PlaneDistance(facet->plane, core.end)) -
-                   round.radius;
+    float height =
+        m3Min(m3PlaneDistance(facet->plane, core.start), m3PlaneDistance(facet->plane, core.end)) -
+        round.radius;
     if (height > margin) {
         return;
     }
@@ -131,8 +131,9 @@ void m3Facet_TouchRound(m3Facet* facet, m3Capsule round, float margin, m3Patch* 
     // Right over an edge, rounding may put the core outside both triangles.
     bool isLevel = m3Length(m3Sub(rim.normal, facet->plane.normal)) < 2.0f * M3_IGNORED_RISE;
     rim.normal = isLevel ? facet->plane.normal : rim.normal;
-    float depth = -height / m3GrazingDepth(round.radius);
-    if (!isLevel && (m3IsZero(rim.normal) || !m3Facet_Permits(facet, rim.feature, rim.normal, depth))) {
+    bool isGrazing = height > -m3GrazeDepth(round.radius);
+    if (!isLevel &&
+        (m3IsZero(rim.normal) || !m3Facet_Permits(facet, rim.feature, rim.normal, isGrazing))) {
         if (!m3Facet_Believes(facet, patch, center, separation)) {
             patch->pointCount = 0;
         }

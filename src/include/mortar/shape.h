@@ -13,6 +13,9 @@ extern "C" {
 /// The most points that a hull is made from.
 #define M3_MAX_HULL_POINTS 256
 
+/// The most sides of a cylinder.
+#define M3_MAX_CYLINDER_SEGMENTS 32
+
 /// A shape's kind of geometry.
 typedef enum m3ShapeType {
     m3_sphereShape,
@@ -22,6 +25,8 @@ typedef enum m3ShapeType {
     m3_planeShape,
     m3_voxelChunkShape,
     m3_volumeShape,
+    m3_meshShape,
+    m3_heightFieldShape,
 } m3ShapeType;
 
 /// What every kind of shape is made from.
@@ -64,12 +69,24 @@ M3_API m3Result m3CreateBoxShape(m3World* world, m3BodyId body, const m3ShapeDef
 M3_API m3Result m3CreateHullShape(m3World* world, m3BodyId body, const m3ShapeDef* def,
                                   const m3Vec3* points, int32_t pointCount, m3ShapeId* id);
 
+/// Adds a hull that is a prism about the y axis.
+/// @param radius To its corners.
+M3_API m3Result m3CreateCylinderShape(m3World* world, m3BodyId body, const m3ShapeDef* def,
+                                      float radius, float halfHeight, int32_t segments,
+                                      m3ShapeId* id);
+
 /// Adds a half-space to a static body.
 M3_API m3Result m3CreatePlaneShape(m3World* world, m3BodyId body, const m3ShapeDef* def,
                                    const m3Plane* plane, m3ShapeId* id);
 
 /// Removes a shape. Its body's mass follows.
 M3_API m3Result m3DestroyShape(m3World* world, m3ShapeId shape);
+
+/// Makes a sphere or a capsule this sphere.
+M3_API m3Result m3Shape_SetSphere(m3World* world, m3ShapeId shape, const m3Sphere* sphere);
+
+/// Makes a sphere or a capsule this capsule.
+M3_API m3Result m3Shape_SetCapsule(m3World* world, m3ShapeId shape, const m3Capsule* capsule);
 
 /// Sets the density. The body's mass follows.
 /// @param density In kg/m^3.

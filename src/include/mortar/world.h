@@ -53,6 +53,8 @@ typedef struct m3WorldDef {
     int32_t recipeCapacity;     ///< The most cells listed for those fragments.
     /// The most bricks of volumes that are neither empty nor uniform.
     int32_t brickCapacity;
+    /// The most meshes and height fields. Equal ones count once.
+    int32_t meshCapacity;
     int32_t pinCapacity;          ///< The most pins.
     m3Simd simd;                  ///< One that the processor lacks is refused.
     int32_t workerCount;          ///< The most tasks that share a step, the caller included.

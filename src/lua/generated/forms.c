@@ -20,7 +20,7 @@ const m3LuaHandleKind m3LuaHandleKinds[] = {
 };
 
 const char* const m3LuaMergedNames[] = {
-    "def", "sphere", "capsule", "plane", "volume", NULL,
+    "def", "sphere", "capsule", "plane", "field", "volume", NULL,
 };
 
 const m3LuaForm m3LuaBodyIdForm = {
@@ -214,10 +214,40 @@ const m3LuaForm m3LuaPlaneForm = {
     .kind = m3_luaRecord, .size = sizeof(m3Plane), .fields = planeFields};
 
 _Static_assert(sizeof(m3ShapeType) == sizeof(int), "enums are read as ints");
-static const char* const shapeTypeWords[] = {"sphere", "capsule", "box",    "hull",
-                                             "plane",  "chunk",   "volume", NULL};
+static const char* const shapeTypeWords[] = {"sphere", "capsule", "box",  "hull",         "plane",
+                                             "chunk",  "volume",  "mesh", "height_field", NULL};
 const m3LuaForm m3LuaShapeTypeForm = {
     .kind = m3_luaEnum, .size = sizeof(m3ShapeType), .words = shapeTypeWords};
+
+const m3LuaForm m3LuaTriangleForm = {
+    .kind = m3_luaCustom, .size = sizeof(m3MeshTriangle), .read = m3LuaReadTriangle};
+
+static const m3LuaField heightFieldFields[] = {
+    {"cell_size", m3_luaValueField, &m3LuaFloatForm, offsetof(m3HeightField, cellSize), 0},
+    {"heights", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaHeightFieldForm = {.kind = m3_luaRecord,
+                                        .size = sizeof(m3HeightField),
+                                        .fields = heightFieldFields,
+                                        .read = m3LuaFinishHeightField};
+
+static const m3LuaField meshMaterialFields[] = {
+    {"friction", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MeshMaterial, friction), 0},
+    {"restitution", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MeshMaterial, restitution), 0},
+    {"rolling_resistance", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3MeshMaterial, rollingResistance), 0},
+    {"surface_velocity", m3_luaValueField, &m3LuaVec3Form,
+     offsetof(m3MeshMaterial, surfaceVelocity), 0},
+    {0},
+};
+const m3LuaForm m3LuaMeshMaterialForm = {.kind = m3_luaRecord,
+                                         .size = sizeof(m3MeshMaterial),
+                                         .fields = meshMaterialFields,
+                                         .read = m3LuaFinishMeshMaterial};
+
+const m3LuaForm m3LuaMaterialIndexForm = {
+    .kind = m3_luaCustom, .size = sizeof(uint8_t), .read = m3LuaReadMaterialIndex};
 
 static const m3LuaField queryFilterFields[] = {
     {"category_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3QueryFilter, categoryBits), 0},
@@ -426,6 +456,7 @@ static const m3LuaField worldDefFields[] = {
      0},
     {"recipe_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, recipeCapacity), 0},
     {"brick_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, brickCapacity), 0},
+    {"mesh_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, meshCapacity), 0},
     {"pin_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, pinCapacity), 0},
     {"simd", m3_luaValueField, &m3LuaSimdForm, offsetof(m3WorldDef, simd), 0},
     {"workers", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, workerCount), 0},
@@ -445,6 +476,7 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.fragmentCapacity = 16384;
     def.recipeCapacity = 4194304;
     def.brickCapacity = 262144;
+    def.meshCapacity = 4096;
     def.pinCapacity = 4096;
     return def;
 }

@@ -7,6 +7,7 @@
 void m3LuaAddWorldMethods(lua_State* L);
 void m3LuaAddBodyMethods(lua_State* L);
 void m3LuaAddShapeMethods(lua_State* L);
+void m3LuaAddMeshMethods(lua_State* L);
 void m3LuaAddQueryMethods(lua_State* L);
 void m3LuaAddEventMethods(lua_State* L);
 void m3LuaAddVoxelMethods(lua_State* L);
@@ -18,6 +19,7 @@ static inline void m3LuaAddGeneratedMethods(lua_State* L) {
     m3LuaAddWorldMethods(L);
     m3LuaAddBodyMethods(L);
     m3LuaAddShapeMethods(L);
+    m3LuaAddMeshMethods(L);
     m3LuaAddQueryMethods(L);
     m3LuaAddEventMethods(L);
     m3LuaAddVoxelMethods(L);

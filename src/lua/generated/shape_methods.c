@@ -112,6 +112,41 @@ static int createHullShape(lua_State* L) {
     return 1;
 }
 
+typedef struct CreateCylinderShapeTable {
+    m3ShapeDef def;
+    float radius;
+    float halfHeight;
+    int32_t segments;
+} CreateCylinderShapeTable;
+static const m3LuaField createCylinderShapeFields[] = {
+    {"def", m3_luaMergedField, &m3LuaShapeDefForm, offsetof(CreateCylinderShapeTable, def), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(CreateCylinderShapeTable, radius), 0},
+    {"half_height", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(CreateCylinderShapeTable, halfHeight), 0},
+    {"segments", m3_luaValueField, &m3LuaInt32Form, offsetof(CreateCylinderShapeTable, segments),
+     0},
+    {0},
+};
+static const m3LuaForm createCylinderShapeForm = {.kind = m3_luaRecord,
+                                                  .fields = createCylinderShapeFields};
+
+static int createCylinderShape(lua_State* L) {
+    m3BodyId body;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaBodyIdForm.handle, &body);
+    lua_settop(L, 2);
+    CreateCylinderShapeTable table = {
+        .def = m3DefaultShapeDef(), .radius = 0, .halfHeight = 0, .segments = 16};
+    m3LuaReadTable(&call, 2, &createCylinderShapeForm, &table);
+    m3ShapeId id = {0};
+    m3CreateCylinderShape(call.world, body, &table.def, table.radius, table.halfHeight,
+                          table.segments, &id);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    m3LuaPushNewHandle(&call, m3LuaShapeIdForm.handle, &id);
+    return 1;
+}
+
 typedef struct CreatePlaneShapeTable {
     m3ShapeDef def;
     m3Plane plane;
@@ -144,6 +179,26 @@ static int destroyShape(lua_State* L) {
     m3ShapeId shape;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
     m3DestroyShape(call.world, shape);
+    return m3LuaFinishCommand(&call);
+}
+
+static int shapeSetSphere(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    lua_settop(L, 2);
+    m3Sphere sphere = {0};
+    m3LuaRead(&call, 2, "sphere", &m3LuaSphereForm, (void*)&sphere);
+    m3Shape_SetSphere(call.world, shape, &sphere);
+    return m3LuaFinishCommand(&call);
+}
+
+static int shapeSetCapsule(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    lua_settop(L, 2);
+    m3Capsule capsule = {0};
+    m3LuaRead(&call, 2, "capsule", &m3LuaCapsuleForm, (void*)&capsule);
+    m3Shape_SetCapsule(call.world, shape, &capsule);
     return m3LuaFinishCommand(&call);
 }
 
@@ -463,13 +518,19 @@ static int shapeGetHullPoints(lua_State* L) {
 
 void m3LuaAddShapeMethods(lua_State* L) {
     static const luaL_Reg bodyMethods[] = {
-        {"add_sphere", createSphereShape}, {"add_capsule", createCapsuleShape},
-        {"add_box", createBoxShape},       {"add_hull", createHullShape},
-        {"add_plane", createPlaneShape},   {NULL, NULL},
+        {"add_sphere", createSphereShape},
+        {"add_capsule", createCapsuleShape},
+        {"add_box", createBoxShape},
+        {"add_hull", createHullShape},
+        {"add_cylinder", createCylinderShape},
+        {"add_plane", createPlaneShape},
+        {NULL, NULL},
     };
     m3LuaAddMethods(L, &m3LuaBodyIdForm.handle->type, bodyMethods);
     static const luaL_Reg shapeMethods[] = {
         {"destroy", destroyShape},
+        {"set_sphere", shapeSetSphere},
+        {"set_capsule", shapeSetCapsule},
         {"set_density", shapeSetDensity},
         {"set_friction", shapeSetFriction},
         {"set_restitution", shapeSetRestitution},

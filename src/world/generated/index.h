@@ -8,6 +8,7 @@
 #include "world/generated/explosion_api.h"
 #include "world/generated/grid_api.h"
 #include "world/generated/history_api.h"
+#include "world/generated/mesh_api.h"
 #include "world/generated/query_api.h"
 #include "world/generated/replay_api.h"
 #include "world/generated/shape_api.h"
@@ -60,8 +61,11 @@ extern const m3Op m3CreateSphereShapeEntry;
 extern const m3Op m3CreateCapsuleShapeEntry;
 extern const m3Op m3CreateBoxShapeEntry;
 extern const m3Op m3CreateHullShapeEntry;
+extern const m3Op m3CreateCylinderShapeEntry;
 extern const m3Op m3CreatePlaneShapeEntry;
 extern const m3Op m3DestroyShapeEntry;
+extern const m3Op m3Shape_SetSphereEntry;
+extern const m3Op m3Shape_SetCapsuleEntry;
 extern const m3Op m3Shape_SetDensityEntry;
 extern const m3Op m3Shape_SetFrictionEntry;
 extern const m3Op m3Shape_SetRestitutionEntry;
@@ -70,6 +74,9 @@ extern const m3Op m3Shape_SetRollingResistanceEntry;
 extern const m3Op m3Shape_SetSurfaceVelocityEntry;
 extern const m3Op m3Shape_EnableHitEventsEntry;
 extern const m3Op m3Shape_EnablePreSolveEntry;
+extern const m3Op m3CreateMeshShapeEntry;
+extern const m3Op m3CreateHeightFieldShapeEntry;
+extern const m3Op m3MeshShape_SetMaterialsEntry;
 extern const m3Op m3CreateVoxelChunkShapeEntry;
 extern const m3Op m3CreateVoxelChunkShapeFromGridEntry;
 extern const m3Op m3CreateVolumeShapeEntry;

@@ -336,6 +336,85 @@ m3Result m3CreateHullShape(m3World* world, m3BodyId body, const m3ShapeDef* def,
     return m3RunOp(world, &m3CreateHullShapeEntry, &arguments);
 }
 
+typedef struct CreateCylinderShapeArguments {
+    m3BodyId body;
+    const m3ShapeDef* def;
+    float radius;
+    float halfHeight;
+    int32_t segments;
+    m3ShapeId* id;
+} CreateCylinderShapeArguments;
+static const m3Field createCylinderShapeFields[6] = {
+    {.name = "body",
+     .type = m3_idField,
+     .offset = offsetof(CreateCylinderShapeArguments, body),
+     .size = sizeof(m3BodyId),
+     .count = 1,
+     .idKind = m3_bodyIdKind},
+    {.name = "def",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(CreateCylinderShapeArguments, def),
+     .size = sizeof(m3ShapeDef),
+     .count = 1,
+     .record = &m3ShapeDefSchema},
+    {.name = "radius",
+     .type = m3_floatField,
+     .offset = offsetof(CreateCylinderShapeArguments, radius),
+     .size = sizeof(float),
+     .count = 1,
+     .hasMin = true,
+     .excludesMin = true,
+     .min = 0.0f,
+     .limit = M3_OFFSET_LIMIT},
+    {.name = "halfHeight",
+     .type = m3_floatField,
+     .offset = offsetof(CreateCylinderShapeArguments, halfHeight),
+     .size = sizeof(float),
+     .count = 1,
+     .hasMin = true,
+     .excludesMin = true,
+     .min = 0.0f,
+     .limit = M3_OFFSET_LIMIT},
+    {.name = "segments",
+     .type = m3_int32Field,
+     .offset = offsetof(CreateCylinderShapeArguments, segments),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .hasMin = true,
+     .min = 3,
+     .hasMax = true,
+     .max = M3_MAX_CYLINDER_SEGMENTS},
+    {.name = "id",
+     .type = m3_idField,
+     .form = m3_outForm,
+     .offset = offsetof(CreateCylinderShapeArguments, id),
+     .size = sizeof(m3ShapeId),
+     .count = 1},
+};
+static const CreateCylinderShapeArguments createCylinderShapeDefaults = {.segments = 16};
+
+static m3Result applyCreateCylinderShape(m3World* world, const void* record) {
+    const CreateCylinderShapeArguments* arguments = record;
+    return m3CreateCylinderShapeOp(world, arguments->body.index1 - 1, arguments->def,
+                                   arguments->radius, arguments->halfHeight, arguments->segments,
+                                   arguments->id);
+}
+
+const m3Op m3CreateCylinderShapeEntry = {110,
+                                         applyCreateCylinderShape,
+                                         {.name = "m3CreateCylinderShape",
+                                          .fields = createCylinderShapeFields,
+                                          .fieldCount = 6,
+                                          .size = sizeof(CreateCylinderShapeArguments),
+                                          .defaults = &createCylinderShapeDefaults}};
+
+m3Result m3CreateCylinderShape(m3World* world, m3BodyId body, const m3ShapeDef* def, float radius,
+                               float halfHeight, int32_t segments, m3ShapeId* id) {
+    CreateCylinderShapeArguments arguments = {body, def, radius, halfHeight, segments, id};
+    return m3RunOp(world, &m3CreateCylinderShapeEntry, &arguments);
+}
+
 typedef struct CreatePlaneShapeArguments {
     m3BodyId body;
     const m3ShapeDef* def;
@@ -417,6 +496,80 @@ const m3Op m3DestroyShapeEntry = {85,
 m3Result m3DestroyShape(m3World* world, m3ShapeId shape) {
     DestroyShapeArguments arguments = {shape};
     return m3RunOp(world, &m3DestroyShapeEntry, &arguments);
+}
+
+typedef struct ShapeSetSphereArguments {
+    m3ShapeId shape;
+    const m3Sphere* sphere;
+} ShapeSetSphereArguments;
+static const m3Field shapeSetSphereFields[2] = {
+    {.name = "shape",
+     .type = m3_idField,
+     .offset = offsetof(ShapeSetSphereArguments, shape),
+     .size = sizeof(m3ShapeId),
+     .count = 1,
+     .idKind = m3_shapeIdKind},
+    {.name = "sphere",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(ShapeSetSphereArguments, sphere),
+     .size = sizeof(m3Sphere),
+     .count = 1,
+     .record = &m3SphereSchema},
+};
+
+static m3Result applyShapeSetSphere(m3World* world, const void* record) {
+    const ShapeSetSphereArguments* arguments = record;
+    return m3Shape_SetSphereOp(world, arguments->shape.index1 - 1, arguments->sphere);
+}
+
+const m3Op m3Shape_SetSphereEntry = {111,
+                                     applyShapeSetSphere,
+                                     {.name = "m3Shape_SetSphere",
+                                      .fields = shapeSetSphereFields,
+                                      .fieldCount = 2,
+                                      .size = sizeof(ShapeSetSphereArguments)}};
+
+m3Result m3Shape_SetSphere(m3World* world, m3ShapeId shape, const m3Sphere* sphere) {
+    ShapeSetSphereArguments arguments = {shape, sphere};
+    return m3RunOp(world, &m3Shape_SetSphereEntry, &arguments);
+}
+
+typedef struct ShapeSetCapsuleArguments {
+    m3ShapeId shape;
+    const m3Capsule* capsule;
+} ShapeSetCapsuleArguments;
+static const m3Field shapeSetCapsuleFields[2] = {
+    {.name = "shape",
+     .type = m3_idField,
+     .offset = offsetof(ShapeSetCapsuleArguments, shape),
+     .size = sizeof(m3ShapeId),
+     .count = 1,
+     .idKind = m3_shapeIdKind},
+    {.name = "capsule",
+     .type = m3_recordField,
+     .form = m3_pointerForm,
+     .offset = offsetof(ShapeSetCapsuleArguments, capsule),
+     .size = sizeof(m3Capsule),
+     .count = 1,
+     .record = &m3CapsuleSchema},
+};
+
+static m3Result applyShapeSetCapsule(m3World* world, const void* record) {
+    const ShapeSetCapsuleArguments* arguments = record;
+    return m3Shape_SetCapsuleOp(world, arguments->shape.index1 - 1, arguments->capsule);
+}
+
+const m3Op m3Shape_SetCapsuleEntry = {112,
+                                      applyShapeSetCapsule,
+                                      {.name = "m3Shape_SetCapsule",
+                                       .fields = shapeSetCapsuleFields,
+                                       .fieldCount = 2,
+                                       .size = sizeof(ShapeSetCapsuleArguments)}};
+
+m3Result m3Shape_SetCapsule(m3World* world, m3ShapeId shape, const m3Capsule* capsule) {
+    ShapeSetCapsuleArguments arguments = {shape, capsule};
+    return m3RunOp(world, &m3Shape_SetCapsuleEntry, &arguments);
 }
 
 typedef struct ShapeSetDensityArguments {

@@ -12,9 +12,13 @@ m3Result m3CreateBoxShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
                             m3ShapeId* id);
 m3Result m3CreateHullShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
                              const m3Vec3* points, int32_t pointCount, m3ShapeId* id);
+m3Result m3CreateCylinderShapeOp(m3World* world, int32_t body, const m3ShapeDef* def, float radius,
+                                 float halfHeight, int32_t segments, m3ShapeId* id);
 m3Result m3CreatePlaneShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
                               const m3Plane* plane, m3ShapeId* id);
 m3Result m3DestroyShapeOp(m3World* world, int32_t shape);
+m3Result m3Shape_SetSphereOp(m3World* world, int32_t shape, const m3Sphere* sphere);
+m3Result m3Shape_SetCapsuleOp(m3World* world, int32_t shape, const m3Capsule* capsule);
 m3Result m3Shape_SetDensityOp(m3World* world, int32_t shape, float density);
 m3Result m3Shape_SetFrictionOp(m3World* world, int32_t shape, float friction);
 m3Result m3Shape_SetRestitutionOp(m3World* world, int32_t shape, float restitution);

@@ -1,0 +1,56 @@
+local api = require "generator.dsl"
+
+local body, shape = { "m3BodyId body" }, { "m3ShapeId shape" }
+local def, id = { "const m3ShapeDef* def" }, { "m3ShapeId* id" }
+
+return api.topic {
+  "Static triangle meshes and height fields. Both stop only what comes from their front.",
+
+  api.constant { "M3_MAX_MESH_VERTICES", "The most vertices of a mesh.", value = "65535" },
+  api.constant { "M3_MAX_MESH_TRIANGLES", "The most triangles of a mesh.", value = "65535" },
+  api.constant { "M3_MAX_MESH_MATERIALS", "The most materials on a mesh.", value = "8" },
+  api.constant { "M3_MAX_HEIGHT_FIELD_SIDE", "The most samples along a side.", value = "255" },
+
+  api.struct { "m3MeshTriangle", "Three vertices by index, counter-clockwise from the front.",
+    { "uint16_t vertices[3]" },
+  },
+  api.struct { "m3HeightField", "Heights along y, over a grid that starts at the shape's origin.",
+    { "const float* heights", "Rows along z, each of samples along x.",
+      count = "heightCount", limit = "M3_STATIC_EXTENT_LIMIT" },
+    { "int32_t heightCount",
+      min = 4, max = "M3_MAX_HEIGHT_FIELD_SIDE * M3_MAX_HEIGHT_FIELD_SIDE" },
+    { "int32_t columnCount", "The samples in a row.", min = 2, max = "M3_MAX_HEIGHT_FIELD_SIDE" },
+    { "float cellSize", "Between samples, in m.",
+      default = 1, above = 0, limit = "M3_CELL_SIZE_LIMIT" },
+  },
+  api.struct { "m3MeshMaterial", "What stands in for a shape's own material on some triangles.",
+    { "float friction", default = 0.6, min = 0, limit = "M3_RATIO_LIMIT" },
+    { "float restitution", min = 0, limit = "M3_RATIO_LIMIT" },
+    { "float rollingResistance", min = 0, limit = "M3_RATIO_LIMIT" },
+    { "m3Vec3 surfaceVelocity", "In m/s, in the shape's axes.", limit = "M3_SPEED_LIMIT" },
+  },
+
+  api.op { "m3CreateMeshShape", "Adds a triangle mesh to a static body.", code = 113,
+    body, def,
+    { "const m3Vec3* vertices", count = "vertexCount", limit = "M3_STATIC_EXTENT_LIMIT" },
+    { "int32_t vertexCount", min = 3, max = "M3_MAX_MESH_VERTICES" },
+    { "const m3MeshTriangle* triangles", "One with no area is ignored.", count = "triangleCount" },
+    { "int32_t triangleCount", min = 1, max = "M3_MAX_MESH_TRIANGLES" },
+    id,
+  },
+  api.op { "m3CreateHeightFieldShape", "Adds a height field to a static body.", code = 114,
+    body, def, { "const m3HeightField* field" }, id,
+  },
+  api.op { "m3MeshShape_SetMaterials",
+    "Paints a mesh or a height field. Two empty lists take the paint off.", code = 115,
+    shape,
+    { "const m3MeshMaterial* materials", count = "materialCount" },
+    { "int32_t materialCount", min = 0, max = "M3_MAX_MESH_MATERIALS" },
+    { "const uint8_t* triangleMaterials", "An index into the materials for each triangle.",
+      count = "triangleCount" },
+    { "int32_t triangleCount",
+      min = 0, max = "2 * M3_MAX_HEIGHT_FIELD_SIDE * M3_MAX_HEIGHT_FIELD_SIDE" },
+  },
+  api.query { "m3MeshShape_GetTriangleCount", "The triangles of a mesh or a height field.",
+    returns = "int32_t", shape },
+}
