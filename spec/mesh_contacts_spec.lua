@@ -70,7 +70,7 @@ describe("a flat floor", function()
         local world <close> = ground()
         local body = ride(world, rider, { 1, 3, 1 }, { 0, -speed, 0 })
         scenery.settle(world, 400)
-        assert.near(0.25, body:position().y, 0.003)
+        assert.near(0, body:shapes()[1]:bounds().y, 0.003)
       end
     end)
   end

@@ -1,6 +1,4 @@
 // Meshes against brute force, and against the hull that has the same surface.
-#include <stdlib.h>
-
 #include "collision/manifold.h"
 #include "collision/mesh/mesh_collider.h"
 #include "convex_shapes.h"
@@ -204,7 +202,10 @@ TEST(aHullsSurfaceIsAsDeepInAShapeAsTheHullIs) {
         }
         float expected = signedDistance(&hull, &b, at);
         if (m3Abs(expected + 0.003f) < 0.001f) {
-            assert_near(expected, collide(&mesh, &b, at), 0.0015);
+            // A triangle sees only its own way out, which may be longer than the hull's.
+            float separation = collide(&mesh, &b, at);
+            assert_true(separation < expected + 0.0015f &&
+                        separation > 2.0f * expected - M3_LINEAR_SLOP);
         }
         freeMesh(&mesh);
         freeCollider(&hull);

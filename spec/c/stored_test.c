@@ -2,10 +2,10 @@
 // MORTAR_MUTATIONS=N tries N mutations of each kind of file in place of the usual few.
 #include <math.h>
 
+#include "meshes.h"
 #include "world/calls.h"
 #include "world/recording.h"
 #include "world/table.h"
-#include "worlds.h"
 
 enum {
     STEPS = 30,
@@ -36,6 +36,7 @@ static int recordRun(void** state) {
     assert_ok(m3World_StartJournalStream(world, appendBytes, &run.tape));
     startRecording(world, &run.file);
     Scene scene = buildScene(world, 5);
+    addTerrain(world, scene.ground);
     for (int32_t step = 1; step <= STEPS; ++step) {
         playScene(world, &scene);
         run.hashes[step] = m3World_Hash(world);

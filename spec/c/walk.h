@@ -199,7 +199,8 @@ static inline void fillRecord(Walk* walk, const m3Schema* schema, void* record, 
     for (int32_t i = 0; i < schema->fieldCount; ++i) {
         const m3Field* field = &schema->fields[i];
         bool matters = isNamed(field, "type") || isNamed(field, "position") ||
-                       isNamed(field, "index") || isNamed(field, "voxelCarve") ||
+                       isNamed(field, "index") || isNamed(field, "heights") ||
+                       isNamed(field, "columnCount") || isNamed(field, "voxelCarve") ||
                        isNamed(field, "enablePreSolve");
         if (field->isCount || (isDef && !matters && !oneIn(walk, 5))) {
             continue;

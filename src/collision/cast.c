@@ -236,17 +236,33 @@ static double entryToBox(const m3MeshSearch* search, const m3Aabb* box) {
     return from <= to ? (double)from : HUGE_VAL;
 }
 
+// An edge or a face that lands flat touches the rims of several triangles at once, and a rim has
+// many normals.
+static void preferFaceNormal(m3Cast* cast, m3Vec3 normal) {
+    const m3Collider* mover = &cast->caster->whole;
+    m3Vec3 origin = m3MulAdd(cast->start.position, cast->fraction, cast->translation);
+    m3Vec3 lowest = m3Add(origin, farthest(mover, cast->start.rotation, m3Neg(normal)));
+    if (!m3IsRound(mover) && m3Dot(m3Sub(lowest, cast->point), normal) > -0.1f * M3_CAST_SKIN) {
+        cast->normal = normal;
+    }
+}
+
 // Like a ray, it passes through a triangle from behind.
 static void castAtTriangle(m3MeshSearch* search, int32_t triangle) {
     MeshCast* sweep = (MeshCast*)search;
+    m3Cast* cast = sweep->cast;
     m3Aabb bounds = m3Mesh_TriangleBounds(sweep->mesh, triangle);
-    if (entryToBox(search, &bounds) <= search->best &&
-        m3DotD(m3Mesh_AreaVector(sweep->mesh, triangle), m3Widen(sweep->cast->translation)) <=
-            0.0) {
-        m3TriangleHull storage;
-        m3Collider part = m3Mesh_TriangleCollider(sweep->mesh, triangle, &storage);
-        m3CastAtPart(sweep->cast, &part, M3_ZERO_VEC3);
-        search->best = (double)sweep->cast->fraction;
+    m3Double3 area = m3Mesh_AreaVector(sweep->mesh, triangle);
+    if (entryToBox(search, &bounds) > search->best ||
+        m3DotD(area, m3Widen(cast->translation)) > 0.0) {
+        return;
+    }
+    m3TriangleHull storage;
+    m3Collider part = m3Mesh_TriangleCollider(sweep->mesh, triangle, &storage);
+    m3CastAtPart(cast, &part, M3_ZERO_VEC3);
+    if ((double)cast->fraction < search->best) {
+        search->best = (double)cast->fraction;
+        preferFaceNormal(cast, m3Narrow(m3NormalizeD(area)));
     }
 }
 

@@ -1,6 +1,7 @@
 // Debug drawing. Every outline is made of straight lines, so that a host needs two callbacks.
 #include "collision/cells/cover.h"
 #include "collision/convex.h"
+#include "geometry/mesh.h"
 #include "world/hit.h"
 
 enum {
@@ -105,6 +106,24 @@ static void drawCells(const Pen* pen, const m3CellView* view) {
     }
 }
 
+typedef struct MeshPen {
+    const Pen* pen;
+    const m3Mesh* mesh;
+} MeshPen;
+
+// An edge between two triangles is drawn by the one along which its vertices count up.
+static bool drawTriangle(int32_t triangle, void* context) {
+    const MeshPen* drawing = context;
+    const m3MeshFace* face = &drawing->mesh->faces[triangle];
+    for (int32_t k = 0; k < 3; ++k) {
+        uint16_t tail = face->corners[k], head = face->corners[(k + 1) % 3];
+        if (tail < head || face->across[k] == M3_NO_VERTEX) {
+            line(drawing->pen, drawing->mesh->vertices[tail], drawing->mesh->vertices[head]);
+        }
+    }
+    return true;
+}
+
 static void drawCollider(const Pen* pen, const m3Collider* collider) {
     switch (collider->type) {
     case m3_sphereCollider: {
@@ -126,6 +145,10 @@ static void drawCollider(const Pen* pen, const m3Collider* collider) {
         break;
     case m3_cellCollider:
         drawCells(pen, collider->cells);
+        break;
+    case m3_meshCollider:
+        m3Mesh_Visit(collider->mesh.mesh, windowOf(pen), drawTriangle,
+                     &(MeshPen){pen, collider->mesh.mesh});
         break;
     }
 }

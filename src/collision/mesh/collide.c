@@ -1,6 +1,5 @@
-// Contacts with a mesh: each near triangle's patch, gathered by normal.
+// Contacts with a mesh: each near triangle's points, gathered into patches by normal.
 #include "collision/cells/cover.h"
-#include "collision/cells/patch_set.h"
 #include "collision/mesh/facet.h"
 #include "collision/mesh/mesh_collider.h"
 #include "core/hash.h"
@@ -44,38 +43,31 @@ static uint32_t idInMesh(const Gathering* gathering, int32_t triangle, uint32_t 
     return ((uint32_t)m3Scramble(key) & ~MATERIAL_MASK) | materialOf(gathering->view, triangle);
 }
 
-// Finds the cell that a box's patch is on. A box may not push with a face that another covers.
-static bool isExposed(const m3BoxCursor* box, const m3Facet* facet, const m3Patch* patch,
-                      m3IntQuad* cell) {
-    m3Quad point = m3QuadOf(patch->points[0].position) + m3QuadBoxCenter(box->extent);
-    uint32_t covered = m3Cells_CoveredAxes(box->view, &box->cells, point, -m3QuadOf(patch->normal),
-                                           M3_IGNORED_RISE, cell);
-    return covered == 0 || m3IsZero(m3Sub(patch->normal, facet->plane.normal));
+// Finds the cell that a box's touch is on. A box may not push with a face that another covers.
+static bool isExposed(const m3BoxCursor* box, const m3Facet* facet, m3Touch* touch) {
+    m3Quad point = m3QuadOf(touch->points[0].position) + m3QuadBoxCenter(box->extent);
+    uint32_t covered = m3Cells_CoveredAxes(box->view, &box->cells, point, -m3QuadOf(touch->normal),
+                                           M3_IGNORED_RISE, &touch->cells[1]);
+    return covered == 0 || m3IsZero(m3Sub(touch->normal, facet->plane.normal));
 }
 
 static bool gatherTriangle(int32_t triangle, void* context) {
     Gathering* gathering = context;
     m3Facet facet = m3MakeFacet(gathering->view.mesh, triangle, &gathering->frame);
-    m3Patch patch;
-    if (gathering->hull) {
-        m3Facet_TouchHull(&facet, gathering->hull, gathering->margin, &patch);
-    } else {
-        m3Facet_TouchRound(&facet, gathering->round, gathering->margin, &patch);
-    }
     m3Touch touch;
+    if (gathering->hull) {
+        m3Facet_TouchHull(&facet, gathering->hull, gathering->margin, &touch);
+    } else {
+        m3Facet_TouchRound(&facet, gathering->round, gathering->margin, &touch);
+    }
     touch.cells[0] = touch.cells[1] = (m3IntQuad){0};
-    if (patch.pointCount == 0 ||
-        (gathering->box && !isExposed(gathering->box, &facet, &patch, &touch.cells[1]))) {
+    if (touch.pointCount == 0 || (gathering->box && !isExposed(gathering->box, &facet, &touch))) {
         return true;
     }
-    touch.normal = m3Normalize(m3MulMV(gathering->frame.rotation, patch.normal));
-    touch.separation = m3Patch_Separation(&patch);
-    touch.pointCount = patch.pointCount;
-    for (int32_t i = 0; i < patch.pointCount; ++i) {
-        const m3PatchPoint* point = &patch.points[i];
-        touch.points[i] =
-            (m3PatchPoint){m3FramePoint(&gathering->frame, point->position), point->separation,
-                           idInMesh(gathering, triangle, point->id)};
+    touch.normal = m3Normalize(m3MulMV(gathering->frame.rotation, touch.normal));
+    for (m3PatchPoint* point = touch.points; point < touch.points + touch.pointCount; ++point) {
+        point->position = m3FramePoint(&gathering->frame, point->position);
+        point->id = idInMesh(gathering, triangle, point->id);
     }
     m3PatchSet_Add(&gathering->set, &touch);
     return true;

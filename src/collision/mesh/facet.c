@@ -43,7 +43,7 @@ static bool isOpenEdge(const m3Facet* facet, int32_t edge) {
     return facet->mesh->faces[facet->triangle].across[edge] == M3_NO_VERTEX;
 }
 
-void m3Facet_Outline(m3Facet* facet) {
+void m3Facet_Outline(m3Facet* facet, bool isClear) {
     const m3Frame* frame = facet->frame;
     m3Double3 area = m3Mesh_AreaVector(facet->mesh, facet->triangle);
     m3Vec3 normal = m3MulMV(frame->rotation, facet->plane.normal);
@@ -53,7 +53,7 @@ void m3Facet_Outline(m3Facet* facet) {
         m3Double3 outward = m3NormalizeD(m3CrossD(m3SubD(m3Widen(head), m3Widen(tail)), area));
         facet->corners[k] = m3MulTransposedMV(frame->rotation, m3Sub(tail, frame->position));
         facet->walls[k] = planeThrough(facet, outward, tail);
-        if (!isOpenEdge(facet, k) && rises(wayAcross(facet, k), normal)) {
+        if (isClear && !isOpenEdge(facet, k) && rises(wayAcross(facet, k), normal)) {
             facet->walls[k].offset += CREASE_SKIRT;
         }
     }
@@ -104,10 +104,10 @@ bool m3Facet_Permits(const m3Facet* facet, uint32_t feature, m3Vec3 normal, bool
            (isOpen ? !isGrazing && cosine > OPEN_EDGE_COSINE : cosine > -M3_IGNORED_RISE);
 }
 
-bool m3Facet_Believes(const m3Facet* facet, const m3Patch* patch, m3Vec3 center, float separation) {
+bool m3Facet_Believes(const m3Facet* facet, const m3Touch* touch, m3Vec3 center, float separation) {
     bool isOver = true;
     for (int32_t k = 0; k < 3; ++k) {
         isOver = isOver && m3PlaneDistance(facet->walls[k], center) <= M3_AXIS_BIAS;
     }
-    return isOver || m3Patch_Separation(patch) >= 2.0f * m3Min(separation, 0.0f) - M3_LINEAR_SLOP;
+    return isOver || touch->separation >= 2.0f * m3Min(separation, 0.0f) - M3_LINEAR_SLOP;
 }

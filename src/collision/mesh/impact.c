@@ -29,7 +29,7 @@ static m3Vec3 bestNormal(const m3Collider* a, const m3Collider* b, m3Transform b
         return m3MulMV(frame.rotation, facet.plane.normal);
     }
     m3BoxHull storage;
-    m3Facet_Outline(&facet);
+    m3Facet_Outline(&facet, false);
     return m3MulMV(frame.rotation, m3Facet_FindAxis(&facet, m3AsHull(b, &storage), FLT_MAX).normal);
 }
 

@@ -72,8 +72,31 @@ m3Axis m3Facet_FindAxis(const m3Facet* facet, const m3Hull* hull, float margin) 
     return best;
 }
 
+// Takes the corners that are within `margin` of a face. All are kept if there is room, since one
+// that adds little here may be a corner of the whole patch.
+static void takeCorners(m3Touch* touch, const m3ClipCorner* polygon, int32_t count, m3Plane face,
+                        float margin) {
+    touch->normal = face.normal;
+    m3Touch_Clear(touch);
+    if (count > M3_TOUCH_POINTS) {
+        m3Patch few = {.normal = face.normal};
+        m3Patch_TakeCorners(&few, polygon, count, face, margin);
+        for (int32_t i = 0; i < few.pointCount; ++i) {
+            m3Touch_Add(touch, few.points[i]);
+        }
+        return;
+    }
+    for (int32_t i = 0; i < count; ++i) {
+        float separation = m3PlaneDistance(face, polygon[i].position);
+        m3Vec3 position = m3MulAdd(polygon[i].position, -0.5f * separation, face.normal);
+        if (separation <= margin) {
+            m3Touch_Add(touch, (m3PatchPoint){position, separation, polygon[i].id});
+        }
+    }
+}
+
 // The part of the hull's lowest face that is over the triangle.
-static void clipToTriangle(const m3Facet* facet, const m3Hull* hull, float margin, m3Patch* patch) {
+static void clipToTriangle(const m3Facet* facet, const m3Hull* hull, float margin, m3Touch* touch) {
     m3Vec3 down = m3Neg(facet->plane.normal);
     int32_t face = m3Hull_FaceAt(hull, m3Hull_Support(hull, down), down);
     m3ClipCorner polygons[2][M3_CLIP_CORNERS];
@@ -86,36 +109,34 @@ static void clipToTriangle(const m3Facet* facet, const m3Hull* hull, float margi
         count = m3ClipPolygon(polygons[side & 1], count, facet->walls[side], triangleCorners, side,
                               polygons[~side & 1]);
     }
-    patch->normal = facet->plane.normal;
-    m3Patch_TakeCorners(patch, polygons[side & 1], count, facet->plane, margin);
+    takeCorners(touch, polygons[side & 1], count, facet->plane, margin);
 }
 
 // The part of the triangle that is under a face of the hull.
 static void clipToFace(const m3Facet* facet, const m3Hull* hull, int32_t face, float margin,
-                       m3Patch* patch) {
+                       m3Touch* touch) {
     m3ClipCorner polygons[2][M3_CLIP_CORNERS];
     for (int32_t k = 0; k < 3; ++k) {
         polygons[0][k] = m3IncidentCorner(facet->corners[k], triangleCorners[k]);
     }
-    patch->normal = hull->planes[face].normal;
     const m3HullCorner* sides = &hull->corners[hull->faceStarts[face]];
     int32_t sideCount = hull->faceStarts[face + 1] - hull->faceStarts[face], side = 0, count = 3;
     for (; side < sideCount && count > 0; ++side) {
         m3Vec3 from = hull->vertices[sides[side].vertex];
         m3Vec3 to = hull->vertices[sides[(side + 1) % sideCount].vertex];
-        m3Vec3 outward = m3Cross(m3Sub(to, from), patch->normal);
+        m3Vec3 outward = m3Cross(m3Sub(to, from), hull->planes[face].normal);
         count = m3ClipPolygon(polygons[side & 1], count, (m3Plane){outward, m3Dot(outward, from)},
                               sides, side, polygons[~side & 1]);
     }
-    m3Patch_TakeCorners(patch, polygons[side & 1], count, hull->planes[face], margin);
-    patch->normal = m3Neg(patch->normal);
-    for (int32_t i = 0; i < patch->pointCount; ++i) {
-        patch->points[i].id = patch->points[i].id << 16 | patch->points[i].id >> 16;
+    takeCorners(touch, polygons[side & 1], count, hull->planes[face], margin);
+    touch->normal = m3Neg(touch->normal);
+    for (int32_t i = 0; i < touch->pointCount; ++i) {
+        touch->points[i].id = touch->points[i].id << 16 | touch->points[i].id >> 16;
     }
 }
 
 static void crossEdges(const m3Facet* facet, const m3Hull* hull, const m3Axis* axis, float margin,
-                       m3Patch* patch) {
+                       m3Touch* touch) {
     m3HullEdge edge = hull->edges[axis->onB];
     m3Segment bridge = m3Segment_Bridge(
         (m3Segment){hull->vertices[edge.tail], hull->vertices[edge.head]},
@@ -125,53 +146,54 @@ static void crossEdges(const m3Facet* facet, const m3Hull* hull, const m3Axis* a
     float miss = m3Length(m3Cross(m3Sub(bridge.end, bridge.start), axis->normal));
     float separation = axis->separation + m3Max(miss - M3_AXIS_BIAS, 0.0f);
     uint32_t id = (M3_EDGE_FEATURE | (uint32_t)axis->onB) << 16 | M3_EDGE_FEATURE;
-    patch->normal = axis->normal;
-    patch->points[0] = (m3PatchPoint){m3MulAdd(bridge.start, -0.5f * separation, axis->normal),
-                                      separation, id | (uint32_t)axis->onA};
-    patch->pointCount = separation <= margin;
+    touch->normal = axis->normal;
+    if (separation <= margin) {
+        m3Touch_Add(touch, (m3PatchPoint){m3MulAdd(bridge.start, -0.5f * separation, axis->normal),
+                                          separation, id | (uint32_t)axis->onA});
+    }
 }
 
-// A patch is judged by its deepest points. Along a level ridge, any of them will do.
-static bool isPermitted(const m3Facet* facet, const m3Patch* patch, bool isGrazing) {
-    float least = m3Patch_Separation(patch);
-    for (int32_t i = 0; i < patch->pointCount; ++i) {
-        const m3PatchPoint* point = &patch->points[i];
-        if (point->separation <= least + 0.1f * M3_AXIS_BIAS &&
-            m3Facet_Permits(facet, point->id & 0xffffu, patch->normal, isGrazing)) {
+// A touch is judged by its deepest points. Along a level ridge, any of them will do.
+static bool isPermitted(const m3Facet* facet, const m3Touch* touch, bool isGrazing) {
+    for (int32_t i = 0; i < touch->pointCount; ++i) {
+        const m3PatchPoint* point = &touch->points[i];
+        if (point->separation <= touch->separation + 0.1f * M3_AXIS_BIAS &&
+            m3Facet_Permits(facet, point->id & 0xffffu, touch->normal, isGrazing)) {
             return true;
         }
     }
     return false;
 }
 
-void m3Facet_TouchHull(m3Facet* facet, const m3Hull* hull, float margin, m3Patch* patch) {
-    patch->pointCount = 0;
+void m3Facet_TouchHull(m3Facet* facet, const m3Hull* hull, float margin, m3Touch* touch) {
+    m3Touch_Clear(touch);
     float height = heightOver(hull, facet->plane);
     if (height > margin) {
         return;
     }
-    m3Facet_Outline(facet);
+    m3Facet_Outline(facet, height > 0.0f);
     if (m3Facet_Faces(facet, hull->mass.center)) {
-        clipToTriangle(facet, hull, margin, patch);
-        if (height > -M3_LINEAR_SLOP && m3Patch_Confirms(patch, height)) {
+        clipToTriangle(facet, hull, margin, touch);
+        if (height > -M3_LINEAR_SLOP && m3Touch_Confirms(touch, height)) {
             return;
         }
     }
 
     m3Axis axis = m3Facet_FindAxis(facet, hull, margin);
     if (axis.separation > margin) {
-        patch->pointCount = 0;
+        m3Touch_Clear(touch);
         return;
     }
-    m3Patch other = {0};
+    m3Touch other;
+    m3Touch_Clear(&other);
     if (axis.kind == m3_faceOfB) {
         clipToFace(facet, hull, axis.onB, margin, &other);
     } else if (axis.kind == m3_edgePair) {
         crossEdges(facet, hull, &axis, margin, &other);
     }
     if (isPermitted(facet, &other, height > -m3GrazeDepth(hull->innerRadius))) {
-        *patch = other;
-    } else if (!m3Facet_Believes(facet, patch, hull->mass.center, axis.separation)) {
-        patch->pointCount = 0;
+        *touch = other;
+    } else if (!m3Facet_Believes(facet, touch, hull->mass.center, axis.separation)) {
+        m3Touch_Clear(touch);
     }
 }

@@ -25,28 +25,28 @@ static bool clipRange(m3Segment core, m3Plane wall, float range[2]) {
     return range[0] <= range[1];
 }
 
-static void addPoint(m3Patch* patch, m3Vec3 onCore, float height, float radius, uint32_t id) {
-    patch->points[patch->pointCount++] = (m3PatchPoint){
-        m3MulAdd(onCore, -0.5f * (height + radius), patch->normal), height - radius, id};
+static void addPoint(m3Touch* touch, m3Vec3 onCore, float height, float radius, uint32_t id) {
+    m3Touch_Add(touch, (m3PatchPoint){m3MulAdd(onCore, -0.5f * (height + radius), touch->normal),
+                                      height - radius, id});
 }
 
 // The ends of a stretch of the core, where they are within `margin` of a plane.
 static void restOn(m3Plane plane, m3Capsule round, const float range[2], float margin,
-                   m3Patch* patch) {
+                   m3Touch* touch) {
     m3Segment core = {round.center1, round.center2};
     uint32_t ends = range[0] < range[1] && !m3IsZero(m3Sub(core.end, core.start)) ? 2 : 1;
-    patch->normal = plane.normal;
-    patch->pointCount = 0;
+    touch->normal = plane.normal;
+    m3Touch_Clear(touch);
     for (uint32_t end = 0; end < ends; ++end) {
         m3Vec3 onCore = m3Segment_At(core, range[end]);
         float height = m3PlaneDistance(plane, onCore);
         if (height - round.radius <= margin) {
-            addPoint(patch, onCore, height, round.radius, (M3_VERTEX_FEATURE | end) << 16);
+            addPoint(touch, onCore, height, round.radius, (M3_VERTEX_FEATURE | end) << 16);
         }
     }
 }
 
-static void touchFace(const m3Facet* facet, m3Capsule round, float margin, m3Patch* patch) {
+static void touchFace(const m3Facet* facet, m3Capsule round, float margin, m3Touch* touch) {
     m3Segment core = {round.center1, round.center2};
     float range[2] = {0.0f, 1.0f};
     for (int32_t k = 0; k < 3; ++k) {
@@ -57,7 +57,7 @@ static void touchFace(const m3Facet* facet, m3Capsule round, float margin, m3Pat
     // What reaches in under the triangle does not touch its front.
     if (m3Facet_Faces(facet, m3Segment_At(core, range[0])) ||
         m3Facet_Faces(facet, m3Segment_At(core, range[1]))) {
-        restOn(facet->plane, round, range, margin, patch);
+        restOn(facet->plane, round, range, margin, touch);
     }
 }
 
@@ -89,7 +89,7 @@ static Approach approachRim(const m3Facet* facet, m3Segment core) {
 
 // Gives a capsule that lies along an edge the ends of the stretch that they share.
 static bool restAlongEdge(const m3Facet* facet, m3Capsule round, const Approach* rim, float margin,
-                          m3Patch* patch) {
+                          m3Touch* touch) {
     m3Segment core = {round.center1, round.center2}, edge = edgeOf(facet, rim->feature & 3u);
     m3Vec3 along = m3Normalize(m3Sub(edge.end, edge.start)), axis = m3Sub(core.end, core.start);
     float range[2] = {0.0f, 1.0f};
@@ -100,12 +100,12 @@ static bool restAlongEdge(const m3Facet* facet, m3Capsule round, const Approach*
         return false;
     }
     m3Plane plane = {rim->normal, m3Dot(rim->normal, rim->onCore) - rim->distance};
-    restOn(plane, round, range, margin, patch);
-    return patch->pointCount > 0;
+    restOn(plane, round, range, margin, touch);
+    return touch->pointCount > 0;
 }
 
-void m3Facet_TouchRound(m3Facet* facet, m3Capsule round, float margin, m3Patch* patch) {
-    patch->pointCount = 0;
+void m3Facet_TouchRound(m3Facet* facet, m3Capsule round, float margin, m3Touch* touch) {
+    m3Touch_Clear(touch);
     m3Segment core = {round.center1, round.center2};
     float height =
         m3Min(m3PlaneDistance(facet->plane, core.start), m3PlaneDistance(facet->plane, core.end)) -
@@ -113,18 +113,18 @@ void m3Facet_TouchRound(m3Facet* facet, m3Capsule round, float margin, m3Patch* 
     if (height > margin) {
         return;
     }
-    m3Facet_Outline(facet);
+    m3Facet_Outline(facet, height > 0.0f);
     m3Vec3 center = m3Segment_At(core, 0.5f);
     if (m3Facet_Faces(facet, center)) {
-        touchFace(facet, round, margin, patch);
-        if (m3Patch_Confirms(patch, height)) {
+        touchFace(facet, round, margin, touch);
+        if (m3Touch_Confirms(touch, height)) {
             return;
         }
     }
 
     Approach rim = approachRim(facet, core);
     float separation = rim.distance - round.radius;
-    if (separation > margin || m3Patch_Confirms(patch, separation)) {
+    if (separation > margin || m3Touch_Confirms(touch, separation)) {
         return;
     }
 
@@ -134,12 +134,12 @@ void m3Facet_TouchRound(m3Facet* facet, m3Capsule round, float margin, m3Patch* 
     bool isGrazing = height > -m3GrazeDepth(round.radius);
     if (!isLevel &&
         (m3IsZero(rim.normal) || !m3Facet_Permits(facet, rim.feature, rim.normal, isGrazing))) {
-        if (!m3Facet_Believes(facet, patch, center, separation)) {
-            patch->pointCount = 0;
+        if (!m3Facet_Believes(facet, touch, center, separation)) {
+            m3Touch_Clear(touch);
         }
-    } else if (!restAlongEdge(facet, round, &rim, margin, patch)) {
-        patch->normal = rim.normal;
-        patch->pointCount = 0;
-        addPoint(patch, rim.onCore, rim.distance, round.radius, rim.feature);
+    } else if (!restAlongEdge(facet, round, &rim, margin, touch)) {
+        touch->normal = rim.normal;
+        m3Touch_Clear(touch);
+        addPoint(touch, rim.onCore, rim.distance, round.radius, rim.feature);
     }
 }
