@@ -177,7 +177,8 @@ describe("a chunk's fragments", function()
     local fragments = world:fragments()
     assert.same({ 1, 32, 1 }, { #fragments, tower:voxel_count(), world:counters().body_count })
     local top = fragments[1]
-    assert.same({ tower, 80, 10, vec3(1, 2.75, 1), vec3(11, 2.75, 1), vec3(0, 3, 0), vec3(3, 7, 3) },
+    assert.same(
+      { tower, 80, 10, vec3(1, 2.75, 1), vec3(11, 2.75, 1), vec3(0, 3, 0), vec3(3, 7, 3) },
       { top.shape, top.count, top.unit_mass, top.local_center, top.center, top.lower, top.upper })
   end)
 

@@ -38,7 +38,7 @@ local function taken_from(solid)
 end
 
 describe("an explosion's push", function()
-  it("is the impulse for each area, whole within the radius and fading across the falloff", function()
+  it("goes by area, whole within the radius and fading across the falloff", function()
     for gap, speed in pairs { [1] = 8, [2] = 8, [3] = 6, [5] = 2, [6.01] = 0 } do
       local world <close> = still_world()
       local cube = add_cube(world, { gap + 0.5, 0, 0 })
@@ -133,7 +133,7 @@ describe("an explosion's push", function()
     assert.equal(vec3(), aside:linear_velocity())
   end)
 
-  it("with occlusion is stopped by a wall, unless it carves through, and not by the floor", function()
+  it("with occlusion stops at a wall that it cannot carve, but not at the floor", function()
     for carve, speed in pairs { [0] = 0, [0.5] = 1 } do
       local world <close> = still_world()
       local ground = world:add_body { position = { 0, -0.5, 0 } }
@@ -169,7 +169,7 @@ describe("an explosion with a bad field", function()
 end)
 
 describe("an explosion's carve", function()
-  it("empties the centres within its radius, boundary included, whatever the push's reach", function()
+  it("empties the centres within its radius, boundary included, whatever the push", function()
     for _, cell_size in ipairs { 0.1, 0.3, 0.5 } do
       local world <close> = still_world()
       local chunks = {}
@@ -289,7 +289,8 @@ describe("world:carve", function()
     local world <close> = still_world()
     local solid = add_solid(world, { { material = "metal" } })
     assert.equal(ball_count(3), world:carve { position = { 0, 1, 0 }, radius = 0.3 })
-    assert.equal(5 * 21 + 2, world:carve { position = { -1, 0, 0 }, to = { 1, 0, 0 }, radius = 0.1 })
+    assert.equal(5 * 21 + 2,
+      world:carve { position = { -1, 0, 0 }, to = { 1, 0, 0 }, radius = 0.1 })
     assert.equal(ball_count(3) + 107, taken_from(solid))
   end)
 
