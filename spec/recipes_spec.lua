@@ -118,12 +118,13 @@ for _, name in ipairs { "box", "hull", "boxes", "voxels" } do
       add_crumbs(world, 3)
       local bodies, refused = world:spawn_fragments(recipes[name] {
         min_cells = 2, name = "chip", tags = { "debris" }, friction = 0.5, density = 80,
-        mask_bits = 1,
+        mask_bits = 1, enable_hit_events = true, rolling_resistance = 0.125,
       })
       assert.same({ 1, 0 }, { #bodies, refused })
       local shape = bodies[1]:shapes()[1]
       assert.same({ "chip", { "sign", "debris" } }, { bodies[1]:name(), bodies[1]:tags() })
       assert.same({ 0.5, 4, 1 }, { shape:friction(), shape:category_bits(), shape:mask_bits() })
+      assert.same({ true, 0.125 }, { shape:are_hit_events_enabled(), shape:rolling_resistance() })
       assert.near(sign_mass / 10, bodies[1]:mass(), 1e-3)
     end)
 

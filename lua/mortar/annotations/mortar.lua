@@ -119,7 +119,7 @@ function Recipes.hull(options) end
 ---@return mortar.Recipe
 function Recipes.boxes(options) end
 
----A volume that can break again. Of a shape's fields it takes the material and the filter.
+---A volume that can break again. Its table takes no `mass` or `is_sensor`.
 ---@param options? mortar.RecipeOptions
 ---@return mortar.Recipe
 function Recipes.voxels(options) end

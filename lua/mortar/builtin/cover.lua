@@ -6,6 +6,10 @@ local most_hull_points = 256
 -- Coordinates, corners included, are below this, so three of them pack into an exact number.
 local span = 16384
 local strides = { 1, span, span * span }
+local corner_offsets = { 0, 1, span, span + 1 }
+for i = 1, 4 do
+  corner_offsets[i + 4] = corner_offsets[i] + strides[3]
+end
 
 ---@param key integer
 ---@return integer x
@@ -20,20 +24,26 @@ end
 ---@param stride integer the axis
 ---@return integer[]
 local function line_ends(keys, stride)
-  local lines, least, most = {}, {}, {}
-  for _, key in ipairs(keys) do
-    local line = key - math.floor(key / stride) % span * stride
-    if not least[line] then
-      lines[#lines + 1], least[line], most[line] = line, key, key
+  local places, ends, count = {}, {}, 0 -- a line's ends are at its place and the next
+  for i = 1, #keys do
+    local key = keys[i]
+    local line = key - key % (stride * span) + key % stride
+    local place = places[line]
+    if not place then
+      places[line], ends[count + 1], ends[count + 2], count = count + 1, key, key, count + 2
+    elseif key < ends[place] then
+      ends[place] = key
+    elseif key > ends[place + 1] then
+      ends[place + 1] = key
     end
-    least[line], most[line] = math.min(least[line], key), math.max(most[line], key)
   end
-  local ends = {}
-  for _, line in ipairs(lines) do
-    ends[#ends + 1] = least[line]
-    ends[#ends + 1] = most[line] ~= least[line] and most[line] or nil
+  local distinct = {}
+  for i = 1, count do
+    if ends[i] ~= ends[i - 1] then
+      distinct[#distinct + 1] = ends[i]
+    end
   end
-  return ends
+  return distinct
 end
 
 ---Drops the points that lie between two others along an axis, which no hull has as a vertex.
@@ -84,9 +94,8 @@ end
 local function hull_points(part)
   local corners = {}
   for _, cell in ipairs(outermost((cells_of(part)))) do
-    for corner = 0, 7 do
-      corners[#corners + 1] = cell + corner % 2 + math.floor(corner / 2) % 2 * strides[2]
-        + math.floor(corner / 4) * strides[3]
+    for corner = 1, 8 do
+      corners[#corners + 1] = cell + corner_offsets[corner]
     end
   end
   local points = {}

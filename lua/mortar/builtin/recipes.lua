@@ -10,9 +10,12 @@
 -- The fragment decides these.
 local placement = { "position", "rotation", "local_position", "local_rotation" }
 
--- What can be set on a volume that a body has adopted.
-local voxel_shape_fields =
-  { "density", "friction", "restitution", "category_bits", "mask_bits", "group_index" }
+-- What can be set on a volume that a body has adopted: these one by one, and the filter.
+local settable = {
+  "density", "friction", "restitution", "rolling_resistance", "surface_velocity",
+  "enable_hit_events", "enable_pre_solve",
+}
+local filter_fields = { "category_bits", "mask_bits", "group_index" }
 
 return function(mortar, core)
   local vec3 = mortar.vec3
@@ -119,9 +122,9 @@ return function(mortar, core)
     local adopted, message, code = core.adopt_fragment(job.body, job.fragment.id)
     local own = job.shape_fields
     for _, shape in ipairs(adopted and next(own) and job.body:shapes() or {}) do
-      for _, name in ipairs { "density", "friction", "restitution" } do
-        if own[name] then
-          shape["set_" .. name](shape, own[name])
+      for _, name in ipairs(settable) do
+        if own[name] ~= nil then
+          (shape["set_" .. name] or shape[name])(shape, own[name])
         end
       end
       if own.category_bits or own.mask_bits or own.group_index then
@@ -203,7 +206,8 @@ return function(mortar, core)
   for kind in pairs(builders) do
     local name, known = "mortar.recipes." .. kind, { "min_cells" }
     allow(core.body_fields, known)
-    allow(kind == "voxels" and voxel_shape_fields or core.shape_fields, known)
+    allow(kind == "voxels" and settable or core.shape_fields, known)
+    allow(kind == "voxels" and filter_fields or {}, known)
 
     mortar.recipes[kind] = core.public(name, function(options)
       if core.is_fragment(options) then

@@ -68,7 +68,7 @@ return {
     { "hull(options?: RecipeOptions): Recipe", "The convex hull of each part." },
     { "boxes(options?: RecipeOptions): Recipe", "Boxes that tile the cells exactly." },
     { "voxels(options?: RecipeOptions): Recipe",
-      "A volume that can break again. Of a shape's fields it takes the material and the filter." },
+      "A volume that can break again. Its table takes no `mass` or `is_sensor`." },
   },
   { "ReplayModule", "Replay files.", path = "mortar.replay",
     fields = { { "simulation_revision", "integer", "A file of another one does not verify." } },
