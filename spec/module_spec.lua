@@ -26,6 +26,7 @@ describe("the module", function()
     local shape, recording = body:add_volume { grid = grid }, world:record()
     for class, object in pairs {
       World = world, Body = body, Shape = shape, Pin = shape:pin { 0, 0, 0 }, Grid = grid,
+      Joint = world:add_joint { type = "weld", body_a = body, body_b = world:add_body {} },
       Recording = recording, Replay = recording:stop(),
       Vec3 = vec3(), Quat = quat(), Transform = mortar.transform(),
     } do

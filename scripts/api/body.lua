@@ -52,7 +52,7 @@ return api.topic {
   api.op { "m3CreateBody", "Makes a body with no shapes.", code = 40,
     { "const m3BodyDef* def" }, { "m3BodyId* id" },
   },
-  api.op { "m3DestroyBody", "Destroys a body and its shapes.", code = 41, body },
+  api.op { "m3DestroyBody", "Destroys a body, its shapes and its joints.", code = 41, body },
 
   api.op { "m3Body_SetTransform", "Teleports a body, and wakes those at both places.", code = 42,
     body, position, rotation,

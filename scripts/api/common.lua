@@ -30,6 +30,9 @@ return api.topic {
   api.constant { "M3_MIN_MASS", "The least mass of a dynamic body, in kg.", value = "1e-6f" },
   api.constant { "M3_EXPLOSION_IMPULSE_LIMIT", "The limit of a blast's impulse, in N s/m^2.",
     value = "1e10f" },
+  api.constant { "M3_JOINT_LEVER_LIMIT", "The limit of a joint's lever ratio.", value = "1e10" },
+  api.constant { "M3_CONTACT_LEVER_LIMIT", "The limit of a colliding shape's lever ratio.",
+    value = "1e6" },
 
   api.opaque { "m3World", "A simulation and everything in it. Worlds share nothing." },
   api.id { "m3BodyId", "Names a body in its world. All zeros is the null id." },

@@ -22,6 +22,7 @@ return api.topic {
     { "bool bounds", "Each shape's box." },
     { "bool centers", "The axes of each dynamic body, at its centre of mass." },
     { "bool contacts", "Each point of contact, and its normal." },
+    { "bool joints", "Lines from each body's centre through the joint's two anchors." },
   },
   api.query { "m3World_Draw", "Draws the enabled bodies, in slot order.", returns = "m3Result",
     { "const m3DrawDef* def" },

@@ -88,10 +88,30 @@ static inline void storeNumber(m3FieldType type, double value, void* to) {
     }
 }
 
+// Whether a joint has the part that the op changes.
+static inline bool suitsJointOp(const m3Op* op, const m3Joint* joint) {
+    static const struct {
+        const char* part;
+        m3JointType type;
+    } owners[] = {{"Length", m3_distanceJoint},   {"Cone", m3_sphericalJoint},
+                  {"Steering", m3_wheelJoint},    {"SetTarget", m3_motorJoint},
+                  {"Budgets", m3_motorJoint},     {"Ratio", m3_gearJoint},
+                  {"AxisRange", m3_genericJoint}, {"SpringTarget", m3_revoluteJoint}};
+    for (size_t i = 0; i < sizeof owners / sizeof *owners; ++i) {
+        if (opMentions(op, owners[i].part)) {
+            return joint->type == owners[i].type;
+        }
+    }
+    return !opMentions(op, "Motor") || m3KindOf(joint)->motor;
+}
+
 static inline bool suitsOp(const Walk* walk, m3IdKind kind, int32_t slot) {
     if (opMentions(walk->op, "Mesh") || opMentions(walk->op, "HeightField")) {
         return kind == m3_shapeIdKind ? m3HasMesh(m3ShapeAt(walk->world, slot))
                                       : m3BodyAt(walk->world, slot)->type == m3_staticBody;
+    }
+    if (kind == m3_jointIdKind) {
+        return suitsJointOp(walk->op, &walk->world->state->dynamics.joints.joints[slot]);
     }
     if (kind != m3_shapeIdKind || !(opMentions(walk->op, "Voxel") || opMentions(walk->op, "Pin"))) {
         return true;
@@ -201,7 +221,7 @@ static inline void fillRecord(Walk* walk, const m3Schema* schema, void* record, 
         bool matters = isNamed(field, "type") || isNamed(field, "position") ||
                        isNamed(field, "index") || isNamed(field, "heights") ||
                        isNamed(field, "columnCount") || isNamed(field, "voxelCarve") ||
-                       isNamed(field, "enablePreSolve");
+                       isNamed(field, "enablePreSolve") || field->type == m3_idField;
         if (field->isCount || (isDef && !matters && !oneIn(walk, 5))) {
             continue;
         }

@@ -65,10 +65,20 @@ static void verifyFile(Bytes file) {
     }
 }
 
+static const m3Op* firstMissing(const bool succeeded[M3_OP_CODE_END]) {
+    for (int32_t code = 0; code < M3_OP_CODE_END; ++code) {
+        if (m3_ops[code] && !succeeded[code]) {
+            return m3_ops[code];
+        }
+    }
+    return NULL;
+}
+
+// Some ops need luck, so the walks go on for a while if one has not yet succeeded.
 TEST(everyOpIsRecordedAndReplaysToTheSameBytes) {
     bool succeeded[M3_OP_CODE_END] = {false};
     int32_t vetoCount = 0;
-    for (uint64_t seed = 0; seed < seedCount(8); ++seed) {
+    for (uint64_t seed = 0; seed < seedCount(8) || (seed < 64 && firstMissing(succeeded)); ++seed) {
         m3World* world = makeWorld(smallWorldDef());
         buildScene(world, 5);
         assert_ok(m3World_SetPreSolveCallback(world, vetoSome, &vetoCount));
@@ -100,11 +110,9 @@ TEST(everyOpIsRecordedAndReplaysToTheSameBytes) {
         m3DestroyWorld(world);
     }
     assert_true(vetoCount > 0);
-    for (int32_t code = 0; code < M3_OP_CODE_END; ++code) {
-        if (m3_ops[code] && !succeeded[code]) {
-            fail_msg("%s never succeeded: teach walk.h its arguments",
-                     m3_ops[code]->arguments.name);
-        }
+    const m3Op* missing = firstMissing(succeeded);
+    if (missing) {
+        fail_msg("%s never succeeded: teach walk.h its arguments", missing->arguments.name);
     }
 }
 

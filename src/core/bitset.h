@@ -36,6 +36,18 @@ static inline void m3Bitset_Clear(m3Bitset* set) {
     set->wordCount = 0;
 }
 
+// Moves a slot up to the first member at or after it. False if there is none.
+static inline bool m3Bitset_Next(const m3Bitset* set, int32_t* slot) {
+    for (; *slot >> 6 < set->wordCount; *slot = (*slot | 63) + 1) {
+        uint64_t rest = set->words[*slot >> 6] >> (*slot & 63);
+        if (rest) {
+            *slot += __builtin_ctzll(rest);
+            return true;
+        }
+    }
+    return false;
+}
+
 // Returns how many slots it wrote.
 static inline int32_t m3Bitset_List(const m3Bitset* set, int32_t* slots) {
     int32_t count = 0;

@@ -40,6 +40,7 @@ void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynam
     m3Fragments_Reserve(destruction, memory);
     m3Slots_Reserve(&destruction->pins.slots, memory, capacities.pins);
     M3_RESERVE(memory, destruction->pins.pins, capacities.pins);
+    M3_RESERVE(memory, destruction->pins.jointPins, 2 * dynamics->joints.slots.capacity);
     M3_RESERVE(memory, destruction->edit, 1);
     M3_RESERVE(memory, destruction->search, 1);
     if (!memory->failed) {
@@ -157,6 +158,7 @@ void m3Destruction_Reshape(m3Destruction* destruction, int32_t shape, m3ShapeTyp
 
 void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body) {
     m3Dynamics* dynamics = destruction->dynamics;
+    m3RemoveJointsOf(dynamics, body);
     bool wasLifted = lift(destruction, body);
 
     // Dynamics still looks at the cells while it removes their shapes.

@@ -51,7 +51,7 @@ void m3Destruction_BeginStep(m3Destruction* destruction);
 void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape);
 void m3Destruction_Reshape(m3Destruction* destruction, int32_t shape, m3ShapeType type,
                            m3Geometry geometry);
-void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body); // with its shapes
+void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body); // with all on it
 void m3Destruction_TeleportBody(m3Destruction* destruction, int32_t body, m3Pose pose);
 void m3Destruction_SetBodyType(m3Destruction* destruction, int32_t body, m3BodyType type);
 void m3Destruction_EnableBody(m3Destruction* destruction, int32_t body, bool enable);

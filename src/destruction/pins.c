@@ -2,13 +2,28 @@
 
 #include "destruction/destruction.h"
 
-// The first live pin at or after a slot, which it moves there, or null.
-static m3Pin* nextPin(m3Destruction* destruction, int32_t* slot) {
-    const m3Slots* slots = &destruction->pins.slots;
-    while (*slot < slots->end && !m3Slots_IsLive(slots, *slot)) {
-        *slot += 1;
+// A walk over the host's pins, and then over those of joints.
+typedef struct Walk {
+    int32_t nextSlot, nextEnd;
+    m3Pin* pin;  // the one that it has reached
+    int32_t end; // whose pin that is, or M3_NONE
+} Walk;
+
+static bool nextPin(m3Destruction* destruction, Walk* walk) {
+    const m3Pins* pins = &destruction->pins;
+    while (walk->nextSlot < pins->slots.end) {
+        if (m3Slots_IsLive(&pins->slots, walk->nextSlot++)) {
+            walk->pin = pins->pins + walk->nextSlot - 1;
+            walk->end = M3_NONE;
+            return true;
+        }
     }
-    return *slot < slots->end ? destruction->pins.pins + (*slot)++ : NULL;
+    if (!m3Bitset_Next(&destruction->dynamics->joints.pinnedEnds, &walk->nextEnd)) {
+        return false;
+    }
+    walk->end = walk->nextEnd++;
+    walk->pin = pins->jointPins + walk->end;
+    return true;
 }
 
 static m3Pin pinOn(const m3Destruction* destruction, int32_t shape, m3Pos3 point) {
@@ -44,6 +59,34 @@ bool m3PinNear(const m3Destruction* destruction, int32_t shape, m3Pos3 point, m3
     return least < DBL_MAX;
 }
 
+static bool pinOnNearestCell(const m3Destruction* destruction, const m3Body* body, m3Pos3 point,
+                             m3Pin* pin) {
+    const m3Shape* shapes = destruction->dynamics->shapes;
+    float least = FLT_MAX;
+    for (int32_t shape = body->firstShape; shape != M3_NONE; shape = shapes[shape].next) {
+        m3Pin near;
+        if (m3HasCells(shapes + shape) && m3PinNear(destruction, shape, point, &near)) {
+            m3Pos3 center = m3CellCenter(destruction, shape, m3CellFromArray(near.cell));
+            float distance = m3Length(m3SubPos(center, point));
+            if (distance < least) {
+                least = distance;
+                *pin = near;
+            }
+        }
+    }
+    return least < FLT_MAX;
+}
+
+void m3PinJoint(m3Destruction* destruction, int32_t slot, m3Joint* joint) {
+    for (int32_t side = 0; side < 2 && m3KindOf(joint)->hasAnchors; ++side) {
+        const m3Body* body = destruction->dynamics->bodies + joint->bodies[side];
+        if (pinOnNearestCell(destruction, body, m3WorldPoint(m3PoseOf(body), joint->anchors[side]),
+                             &destruction->pins.jointPins[2 * slot + side])) {
+            joint->pinned |= (uint8_t)(1 << side);
+        }
+    }
+}
+
 m3Pos3 m3PinPosition(const m3Destruction* destruction, const m3Pin* pin) {
     const m3Dynamics* dynamics = destruction->dynamics;
     return pin->shape == M3_NONE
@@ -51,19 +94,23 @@ m3Pos3 m3PinPosition(const m3Destruction* destruction, const m3Pin* pin) {
                : m3WorldPoint(m3ShapePose(dynamics, dynamics->shapes + pin->shape), pin->local);
 }
 
-static void letGo(const m3Destruction* destruction, m3Pin* pin, uint64_t fragment) {
+static void letGo(const m3Destruction* destruction, const Walk* walk, uint64_t fragment) {
+    m3Pin* pin = walk->pin;
     m3Pin loose = {
         .shape = M3_NONE, .position = m3PinPosition(destruction, pin), .fragment = fragment};
     if (fragment) {
         loose.cellCenter = m3CellCenter(destruction, pin->shape, m3CellFromArray(pin->cell));
     }
     *pin = loose;
+    if (walk->end != M3_NONE) {
+        m3LoosenEnd(destruction->dynamics, walk->end);
+    }
 }
 
 void m3PinsMayLeave(m3Destruction* destruction, int32_t shape, m3Cell place, const m3Brick* cells,
                     uint64_t fragment) {
-    m3Pin* pin;
-    for (int32_t slot = 0; (pin = nextPin(destruction, &slot));) {
+    for (Walk walk = {0}; nextPin(destruction, &walk);) {
+        m3Pin* pin = walk.pin;
         m3Cell cell = m3CellFromArray(pin->cell);
         if (pin->shape == shape && m3SameCell(m3BrickOfCell(cell), place) &&
             m3Brick_Has(cells, cell)) {
@@ -73,20 +120,20 @@ void m3PinsMayLeave(m3Destruction* destruction, int32_t shape, m3Cell place, con
 }
 
 void m3SettlePins(m3Destruction* destruction) {
-    m3Pin* pin;
-    for (int32_t slot = 0; (pin = nextPin(destruction, &slot));) {
+    for (Walk walk = {0}; nextPin(destruction, &walk);) {
+        m3Pin* pin = walk.pin;
         if (pin->followsCell && !isSolid(destruction, pin->shape, m3CellFromArray(pin->cell))) {
-            letGo(destruction, pin, pin->leavingWith);
+            letGo(destruction, &walk, pin->leavingWith);
         }
         pin->leavingWith = 0;
     }
 }
 
 void m3DropPins(m3Destruction* destruction, int32_t shape) {
-    m3Pin* pin;
-    for (int32_t slot = 0; (pin = nextPin(destruction, &slot));) {
+    for (Walk walk = {0}; nextPin(destruction, &walk);) {
+        m3Pin* pin = walk.pin;
         if (pin->shape == shape) {
-            letGo(destruction, pin, 0);
+            letGo(destruction, &walk, 0);
         }
     }
 }
@@ -107,10 +154,14 @@ static m3Pin pinOnBody(const m3Destruction* destruction, const m3Pin* pin, int32
 
 void m3MovePinsToBody(m3Destruction* destruction, uint64_t fragment, int32_t body) {
     int32_t firstShape = destruction->dynamics->bodies[body].firstShape;
-    m3Pin* pin;
-    for (int32_t slot = 0; firstShape != M3_NONE && (pin = nextPin(destruction, &slot));) {
-        if (pin->fragment == fragment) {
-            *pin = pinOnBody(destruction, pin, firstShape);
+    for (Walk walk = {0}; firstShape != M3_NONE && nextPin(destruction, &walk);) {
+        if (walk.pin->fragment != fragment) {
+            continue;
+        }
+        m3Pin moved = pinOnBody(destruction, walk.pin, firstShape);
+        if (walk.end == M3_NONE || m3FastenEnd(destruction->dynamics, walk.end, body,
+                                               walk.pin->position, moved.followsCell)) {
+            *walk.pin = moved;
         }
     }
 }

@@ -2,10 +2,14 @@
 //
 // A pin whose cell leaves in a fragment waits where it was, until that fragment is given a body.
 // One whose cell or shape is destroyed stays where it was for good.
+//
+// The end of a joint that is anchored in a cell has a pin too. The end is loose while no shape
+// carries that pin.
 #pragma once
 
 #include "core/slots.h"
 #include "destruction/voxel_shape.h"
+#include "dynamics/joints/joint.h"
 
 // All but `leavingWith` is stored. What its state does not use is zero.
 typedef struct m3Pin {
@@ -23,10 +27,14 @@ typedef struct m3Pin {
 typedef struct m3Pins {
     m3Slots slots;
     m3Pin* pins;
+    m3Pin* jointPins; // by end, and set only for those that are pinned
 } m3Pins;
 
 // Fills in a pin on the nearest solid cell within one cell of a point. False if there is none.
 bool m3PinNear(const m3Destruction* destruction, int32_t shape, m3Pos3 point, m3Pin* pin);
+
+// Pins each end of a joint that is about to take this slot, if its body has a cell near its anchor.
+void m3PinJoint(m3Destruction* destruction, int32_t slot, m3Joint* joint);
 
 m3Pos3 m3PinPosition(const m3Destruction* destruction, const m3Pin* pin);
 

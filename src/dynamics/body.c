@@ -12,7 +12,8 @@ int32_t m3AddBody(m3Dynamics* dynamics, const m3Body* stored) {
 void m3AttachBody(m3Dynamics* dynamics, int32_t slot) {
     m3Body* body = &dynamics->bodies[slot];
     body->firstShape = body->lastShape = M3_NONE;
-    body->shapeCount = 0;
+    body->firstJointEnd = M3_NONE;
+    body->shapeCount = body->jointCount = 0;
     body->colours = 0;
     body->localCenter = M3_ZERO_VEC3;
     dynamics->scratch.bodyMarks[slot] = 0;
@@ -70,6 +71,7 @@ void m3EnableBody(m3Dynamics* dynamics, int32_t slot, bool enable) {
     } else {
         withdraw(dynamics, slot);
     }
+    m3ReviewJointsOf(dynamics, slot);
 }
 
 void m3TeleportBody(m3Dynamics* dynamics, int32_t slot, m3Pose pose) {
@@ -81,6 +83,7 @@ void m3TeleportBody(m3Dynamics* dynamics, int32_t slot, m3Pose pose) {
     body->rotation = pose.rotation;
     body->center = m3WorldPoint(pose, body->localCenter);
     m3WakeBody(dynamics, slot);
+    m3WakeJointedTo(dynamics, slot);
     for (int32_t s = body->firstShape; s != M3_NONE; s = dynamics->shapes[s].next) {
         m3ExpireManifolds(dynamics, s);
         m3RefreshProxy(dynamics, s);

@@ -47,7 +47,8 @@ typedef struct m3Body {
 
     int32_t firstShape, lastShape; // linked in slot order, which is the order of the mass sums
     int32_t shapeCount;
-    uint64_t colours; // those of its manifolds; see dynamics/colours.h
+    int32_t firstJointEnd, jointCount; // see dynamics/joints/joint.h
+    uint64_t colours;                  // those of its manifolds and joints; see dynamics/colours.h
 
     // Stored.
     m3Pose target;                         // zeroed unless hasTarget
@@ -67,10 +68,10 @@ static inline m3Vec3 m3Unlocked(m3Vec3 v, int32_t locks) {
 // Takes a slot, which the caller has seen to be free, for a body with these stored fields.
 int32_t m3AddBody(m3Dynamics* dynamics, const m3Body* stored);
 
-// Makes it a body with no shapes and no contacts.
+// Makes it a body with no shapes, contacts or joints.
 void m3AttachBody(m3Dynamics* dynamics, int32_t slot);
 
-// For a body whose shapes have been removed.
+// For a body whose shapes and joints have been removed.
 void m3RemoveBody(m3Dynamics* dynamics, int32_t slot);
 
 // Sets its pose by its centre of mass, within the position limit, and nothing else.

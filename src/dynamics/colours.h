@@ -1,4 +1,4 @@
-// The colouring of manifolds.
+// The colouring of manifolds. Joints take the same colours, by the same rules.
 //
 // Two manifolds of one colour share no dynamic body, so a colour can be solved in any order, at
 // any width, on any number of workers. The colours are solved in ascending order:

@@ -23,8 +23,9 @@ static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
     M3_RESERVE(memory, scratch->contactList, capacities.pairs);
     M3_RESERVE(memory, scratch->keyed,
                capacities.pairs + m3MaxInt(capacities.shapes, capacities.spareManifolds));
-    dynamics->solver = m3Solver_Reserve(memory, capacities.bodies, capacities.pairs,
-                                        capacities.pairs + capacities.spareManifolds);
+    dynamics->solver =
+        m3Solver_Reserve(memory, capacities.bodies, capacities.pairs,
+                         capacities.pairs + capacities.spareManifolds, capacities.joints);
     dynamics->scratchBytes = memory->bytes - before;
 }
 
@@ -39,6 +40,7 @@ void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapaci
     M3_RESERVE(memory, dynamics->contacts, capacities.pairs);
     M3_RESERVE(memory, dynamics->manifolds, manifolds);
     M3_RESERVE(memory, dynamics->spares.released, capacities.spareManifolds);
+    m3Joints_Reserve(&dynamics->joints, memory, capacities.joints);
     m3Hulls_Reserve(&dynamics->hulls, memory, capacities.shapes);
     m3Meshes_Reserve(&dynamics->meshes, memory, capacities.meshes);
 
@@ -84,6 +86,7 @@ static void findContacts(m3Crew* crew, void* context) {
     lap(&mark);
 
     dynamics->events.touchCount = 0;
+    m3BeginJointStep(dynamics);
     step->report.pairsDropped = m3UpdatePairs(dynamics, crew);
     profile->pairs = lap(&mark);
 
@@ -114,6 +117,9 @@ static void moveBodies(m3Crew* crew, void* context) {
     profile->continuous = lap(&mark);
 
     m3MoveRefittedProxies(dynamics);
+    if (scratch->activeBodyCount > 0 && dynamics->solver->joints.anyBroke) {
+        m3RemoveBrokenJoints(dynamics);
+    }
     profile->pairs += lap(&mark);
 
     m3RetireStillBodies(dynamics);

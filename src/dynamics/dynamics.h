@@ -13,6 +13,7 @@
 #include "dynamics/events.h"
 #include "dynamics/hulls.h"
 #include "dynamics/islands.h"
+#include "dynamics/joints/joint.h"
 #include "dynamics/meshes.h"
 #include "dynamics/shape.h"
 #include "dynamics/veto.h"
@@ -29,7 +30,7 @@ typedef struct m3Settings {
 typedef struct m3DynamicsCapacities {
     int32_t bodies, shapes, pairs;
     int32_t spareManifolds; // past the first of each pair
-    int32_t meshes;
+    int32_t meshes, joints;
 } m3DynamicsCapacities;
 
 // The manifold slots past those of the pairs.
@@ -66,6 +67,7 @@ typedef struct m3Dynamics {
     m3SpareManifolds spares;
     m3Hulls hulls;
     m3Meshes meshes;
+    m3Joints joints;
 
     m3BroadPhase broadPhase;
     m3Bitset activeBodies, activeContacts, sensorContacts;

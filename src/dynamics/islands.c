@@ -1,15 +1,16 @@
 #include "dynamics/dynamics.h"
 
-// A walk over the contacts of all of a body's shapes.
+// A walk over the contacts of all of a body's shapes, and then over its joints.
 typedef struct Walk {
     const m3Dynamics* dynamics;
-    int32_t nextShape, nextEdge;
+    int32_t nextShape, nextEdge, nextJointEnd;
     int32_t contact; // the one that it has reached
     int32_t farBody;
 } Walk;
 
 static Walk startWalk(const m3Dynamics* dynamics, int32_t body) {
-    return (Walk){dynamics, dynamics->bodies[body].firstShape, M3_NONE, M3_NONE, M3_NONE};
+    const m3Body* start = &dynamics->bodies[body];
+    return (Walk){dynamics, start->firstShape, M3_NONE, start->firstJointEnd, M3_NONE, M3_NONE};
 }
 
 static inline bool nextContact(Walk* walk) {
@@ -28,13 +29,26 @@ static inline bool nextContact(Walk* walk) {
     return true;
 }
 
-static inline bool nextTouch(Walk* walk) {
+static inline bool nextEngagedJoint(Walk* walk) {
+    const m3Joints* joints = &walk->dynamics->joints;
+    while (walk->nextJointEnd != M3_NONE) {
+        int32_t end = walk->nextJointEnd;
+        walk->nextJointEnd = m3NextEnd(joints, end);
+        if (joints->joints[end >> 1].colour != M3_NO_COLOUR) {
+            walk->farBody = m3FarBody(joints, end);
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline bool nextLink(Walk* walk) {
     while (nextContact(walk)) {
         if (walk->dynamics->contacts[walk->contact].manifoldCount > 0) {
             return true;
         }
     }
-    return false;
+    return nextEngagedJoint(walk);
 }
 
 void m3UpdateContactActivity(m3Dynamics* dynamics, int32_t slot) {
@@ -76,6 +90,7 @@ void m3UpdateActivity(m3Dynamics* dynamics, int32_t slot) {
     if (body->type == m3_dynamicBody) {
         dynamics->awakeBodyCount += active ? 1 : -1;
     }
+    m3UpdateJointActivity(dynamics, slot);
     for (Walk walk = startWalk(dynamics, slot); nextContact(&walk);) {
         m3UpdateContactActivity(dynamics, walk.contact);
         if (body->type == m3_kinematicBody) {
@@ -101,7 +116,7 @@ static void setIslandAsleep(m3Dynamics* dynamics, int32_t start, bool asleep) {
     setAsleep(dynamics, start, asleep);
     queue[count++] = start;
     for (int32_t i = 0; i < count; ++i) {
-        for (Walk walk = startWalk(dynamics, queue[i]); nextTouch(&walk);) {
+        for (Walk walk = startWalk(dynamics, queue[i]); nextLink(&walk);) {
             const m3Body* far = &dynamics->bodies[walk.farBody];
             if (far->type == m3_dynamicBody && far->isAsleep != asleep) {
                 setAsleep(dynamics, walk.farBody, asleep);
@@ -177,7 +192,7 @@ static bool hasIslandRested(m3Dynamics* dynamics, int32_t start) {
 
     bool rested = true;
     for (int32_t i = 0; i < count && rested; ++i) {
-        for (Walk walk = startWalk(dynamics, queue[i]); rested && nextTouch(&walk);) {
+        for (Walk walk = startWalk(dynamics, queue[i]); rested && nextLink(&walk);) {
             int32_t far = walk.farBody;
             if (marks[far] != QUEUED && m3Bitset_Has(&dynamics->activeBodies, far)) {
                 rested = marks[far] == UNSEEN && dynamics->bodies[far].restTime >= M3_TIME_TO_SLEEP;

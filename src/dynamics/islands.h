@@ -1,8 +1,8 @@
 // Sleeping and waking.
 //
-// An island is a set of dynamic bodies linked by manifolds. Islands are not stored: the contacts
-// are the graph, and a search finds an island at the moment that it may sleep or must wake. Its
-// bodies are all awake or all asleep.
+// An island is a set of dynamic bodies linked by manifolds and joints. Islands are not stored:
+// those are the graph, and a search finds an island at the moment that it may sleep or must wake.
+// Its bodies are all awake or all asleep.
 //
 // A step costs only what is active: the awake dynamic bodies, the kinematic bodies that move, and
 // the contacts of both.

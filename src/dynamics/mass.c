@@ -114,7 +114,11 @@ void m3DeriveMass(const m3Dynamics* dynamics, m3Body* body) {
 void m3UpdateMass(m3Dynamics* dynamics, int32_t slot) {
     m3Body* body = &dynamics->bodies[slot];
     m3Vec3 before = body->localCenter;
+    float massBefore = body->mass;
     m3DeriveMass(dynamics, body);
+    if (body->mass < 0.5f * massBefore) {
+        m3ForgetJointForces(dynamics, slot);
+    }
 
     m3Vec3 shift = m3Rotate(body->rotation, m3Sub(body->localCenter, before));
     if (m3IsZero(shift)) {

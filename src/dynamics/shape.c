@@ -76,14 +76,27 @@ void m3AttachShape(m3Dynamics* dynamics, int32_t slot, const m3CellInfo* cells) 
     }
     shape->firstEdge = M3_NONE;
     shape->contactCount = 0;
-    dynamics->hitShapeCount += shape->enableHitEvents;
+    m3LinkShape(dynamics, slot);
+}
 
+void m3LinkShape(m3Dynamics* dynamics, int32_t slot) {
+    m3Shape* shape = &dynamics->shapes[slot];
     m3Body* body = &dynamics->bodies[shape->body];
     shape->previous = findPrevious(dynamics, slot);
     shape->next = *linkAfter(dynamics, body, shape->previous);
     *linkAfter(dynamics, body, shape->previous) = slot;
     *linkBefore(dynamics, body, shape->next) = slot;
     body->shapeCount += 1;
+    dynamics->hitShapeCount += shape->enableHitEvents;
+}
+
+void m3UnlinkShape(m3Dynamics* dynamics, int32_t slot) {
+    const m3Shape* shape = &dynamics->shapes[slot];
+    m3Body* body = &dynamics->bodies[shape->body];
+    *linkAfter(dynamics, body, shape->previous) = shape->next;
+    *linkBefore(dynamics, body, shape->next) = shape->previous;
+    body->shapeCount -= 1;
+    dynamics->hitShapeCount -= shape->enableHitEvents;
 }
 
 int32_t m3AddShape(m3Dynamics* dynamics, const m3Shape* stored, const m3CellInfo* cells) {
@@ -113,10 +126,7 @@ static void discard(m3Dynamics* dynamics, int32_t slot) {
         m3WakeAround(dynamics, slot);
         m3RemoveProxy(dynamics, slot);
     }
-    *linkAfter(dynamics, body, shape->previous) = shape->next;
-    *linkBefore(dynamics, body, shape->next) = shape->previous;
-    body->shapeCount -= 1;
-    dynamics->hitShapeCount -= shape->enableHitEvents;
+    m3UnlinkShape(dynamics, slot);
     if (shape->type == m3_hullShape) {
         m3Hulls_Release(&dynamics->hulls, shape->geometry.content);
     } else if (m3HasMesh(shape)) {
@@ -253,7 +263,7 @@ bool m3CanCollide(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b
         dynamics->bodies[b->body].type != m3_dynamicBody) {
         return false;
     }
-    return filtersAgree(a, b);
+    return filtersAgree(a, b) && !m3AreKeptApart(dynamics, a->body, b->body);
 }
 
 bool m3CanPair(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b) {

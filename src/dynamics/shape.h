@@ -93,6 +93,10 @@ void m3RefreshFilter(m3Dynamics* dynamics, int32_t slot);
 // Sets a shape's derived fields from its stored ones, and links it to its body.
 void m3AttachShape(m3Dynamics* dynamics, int32_t slot, const m3CellInfo* cells);
 
+// Only the list of its body's shapes, and the counts.
+void m3LinkShape(m3Dynamics* dynamics, int32_t slot);
+void m3UnlinkShape(m3Dynamics* dynamics, int32_t slot);
+
 m3Pose m3ShapePose(const m3Dynamics* dynamics, const m3Shape* shape);
 
 // The tight bounds. A plane's are all of space.
@@ -103,7 +107,7 @@ m3Bounds m3BoundsWith(const m3Shape* shape, m3Pose bodyPose);
 // frame, except that a plane's slides along it to lie under the point.
 m3Collider m3ColliderNear(const m3Shape* shape, m3Pose bodyPose, m3Pos3 point, m3Pose* frame);
 
-// Whether their filters and bodies let the two shapes collide.
+// Whether their filters, bodies and joints let the two shapes collide.
 bool m3CanCollide(const m3Dynamics* dynamics, const m3Shape* a, const m3Shape* b);
 
 // Whether they can collide, or one can sense the other.

@@ -80,6 +80,9 @@ m3Result m3Body_SetTypeOp(m3World* world, int32_t body, m3BodyType type) {
     }
     m3Result result = type == m3_staticBody ? m3_success : checkCanMove(world, body, type);
     if (result == m3_success) {
+        result = m3CheckLevers(world, m3LeverExcessAs(m3DynamicsOf(world), body, type));
+    }
+    if (result == m3_success) {
         m3Destruction_SetBodyType(&world->state->destruction, body, type);
     }
     return result;

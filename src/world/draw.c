@@ -1,6 +1,7 @@
 // Debug drawing. Every outline is made of straight lines, so that a host needs two callbacks.
 #include "collision/cells/cover.h"
 #include "collision/convex.h"
+#include "dynamics/joints/measure.h"
 #include "geometry/mesh.h"
 #include "world/hit.h"
 
@@ -11,6 +12,7 @@ enum {
     ASLEEP_COLOR = 0x8f8f8f,
     SENSOR_COLOR = 0xefe04f,
     BOUNDS_COLOR = 0xbf5fdf,
+    JOINT_COLOR = 0x40c0c0,
     CONTACT_COLOR = 0xff4040,
 
     ARC_SEGMENTS = 12, // in half a circle
@@ -218,6 +220,23 @@ static void drawBody(Pen* pen, const m3Dynamics* dynamics, const m3Body* body) {
     }
 }
 
+// A pulley's rope runs over its ground anchors.
+static void drawJoint(const Pen* pen, const m3Dynamics* dynamics, const m3Joint* joint) {
+    const m3Body *a = &dynamics->bodies[joint->bodies[0]], *b = &dynamics->bodies[joint->bodies[1]];
+    m3Pos3 anchorA = m3JointFrame(dynamics, joint, 0).position;
+    m3Pos3 anchorB = m3JointFrame(dynamics, joint, 1).position;
+    if (!a->isEnabled || !b->isEnabled || !(isInView(pen, anchorA) || isInView(pen, anchorB))) {
+        return;
+    }
+    m3Pos3 path[6] = {a->center, anchorA, joint->grounds[0], joint->grounds[1]};
+    int32_t count = joint->type == m3_pulleyJoint ? 4 : 2;
+    path[count++] = anchorB;
+    path[count++] = b->center;
+    for (int32_t i = 1; i < count; ++i) {
+        pen->def->drawLine(path[i - 1], path[i], JOINT_COLOR, pen->def->context);
+    }
+}
+
 m3Result m3World_DrawQuery(const m3World* world, const m3DrawDef* def) {
     // Holding the door keeps the callbacks from changing what is being walked.
     m3FloatMode hostMode;
@@ -230,6 +249,12 @@ m3Result m3World_DrawQuery(const m3World* world, const m3DrawDef* def) {
     for (int32_t slot = 0; slot < dynamics->bodySlots.end; ++slot) {
         if (m3Slots_IsLive(&dynamics->bodySlots, slot) && dynamics->bodies[slot].isEnabled) {
             drawBody(&pen, dynamics, &dynamics->bodies[slot]);
+        }
+    }
+    const m3Joints* joints = &dynamics->joints;
+    for (int32_t slot = 0; def->joints && def->drawLine && slot < joints->slots.end; ++slot) {
+        if (m3Slots_IsLive(&joints->slots, slot) && !joints->joints[slot].loose) {
+            drawJoint(&pen, dynamics, &joints->joints[slot]);
         }
     }
     m3EndChange((m3World*)world, hostMode);

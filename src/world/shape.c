@@ -24,6 +24,9 @@ static m3Result addShape(m3World* world, int32_t body, const m3ShapeDef* def, m3
         result = checkMassGain(world, body, shape.density * unitMass);
     }
     if (result == m3_success) {
+        result = m3CheckLeversWith(world, m3Slots_Peek(&m3DynamicsOf(world)->shapeSlots), &shape);
+    }
+    if (result == m3_success) {
         *id = m3ShapeIdOf(m3DynamicsOf(world), m3AddShape(m3DynamicsOf(world), &shape, NULL));
     }
     return result;
@@ -116,8 +119,11 @@ m3Result m3CreatePlaneShapeOp(m3World* world, int32_t body, const m3ShapeDef* de
 }
 
 m3Result m3DestroyShapeOp(m3World* world, int32_t shape) {
-    m3Destruction_RemoveShape(&world->state->destruction, shape);
-    return m3_success;
+    m3Result result = m3CheckLeversWith(world, shape, NULL);
+    if (result == m3_success) {
+        m3Destruction_RemoveShape(&world->state->destruction, shape);
+    }
+    return result;
 }
 
 static m3Result reshape(m3World* world, int32_t shape, m3ShapeType type, m3Geometry geometry,
@@ -128,6 +134,10 @@ static m3Result reshape(m3World* world, int32_t shape, m3ShapeType type, m3Geome
     }
     float gain = record->density * m3Collider_Mass(collider).mass - record->mass.mass;
     m3Result result = checkMassGain(world, record->body, gain);
+    m3Shape changed = *record;
+    changed.type = (uint8_t)type;
+    changed.geometry = geometry;
+    result = result == m3_success ? m3CheckLeversWith(world, shape, &changed) : result;
     if (result == m3_success) {
         m3Destruction_Reshape(&world->state->destruction, shape, type, geometry);
     }
@@ -154,7 +164,10 @@ m3Result m3Shape_SetDensityOp(m3World* world, int32_t shape, float density) {
     }
     if (m3BodyAt(world, record->body)->type == m3_dynamicBody) {
         float gain = (density - record->density) * m3Collider_Mass(&record->collider).mass;
+        m3Shape changed = *record;
+        changed.density = density;
         m3Result result = checkMassGain(world, record->body, gain);
+        result = result == m3_success ? m3CheckLeversWith(world, shape, &changed) : result;
         if (result != m3_success) {
             return result;
         }
@@ -219,12 +232,16 @@ m3Result m3Shape_EnablePreSolveOp(m3World* world, int32_t shape, bool enable) {
 
 m3Result m3Shape_SetFilterOp(m3World* world, int32_t shape, uint64_t categoryBits,
                              uint64_t maskBits, int32_t groupIndex) {
-    m3Shape* record = m3ShapeAt(world, shape);
-    record->categoryBits = categoryBits;
-    record->maskBits = maskBits;
-    record->groupIndex = groupIndex;
-    m3RefreshFilter(m3DynamicsOf(world), shape);
-    return m3_success;
+    m3Shape changed = *m3ShapeAt(world, shape);
+    changed.categoryBits = categoryBits;
+    changed.maskBits = maskBits;
+    changed.groupIndex = groupIndex;
+    m3Result result = m3HasCells(&changed) ? m3_success : m3CheckLeversWith(world, shape, &changed);
+    if (result == m3_success) {
+        *m3ShapeAt(world, shape) = changed;
+        m3RefreshFilter(m3DynamicsOf(world), shape);
+    }
+    return result;
 }
 
 // Asking another kind of shape is a misuse, and gives zeros.

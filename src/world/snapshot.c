@@ -21,6 +21,7 @@ static const Part durableParts[] = {
     {"BODY", "bodies", m3WriteBodies, m3ReadBodies},
     {"SHAP", "shapes", m3WriteShapes, m3ReadShapes},
     {"VOXL", "voxels", m3WriteVoxels, m3ReadVoxels},
+    {"JOIN", "joints", m3WriteJoints, m3ReadJoints},
 };
 
 enum {
@@ -30,6 +31,7 @@ enum {
 // These are read only by the simulation revision that wrote them.
 static const Part boundsPart = {"bnds", "bounds", m3WriteFatBounds, m3ReadFatBounds};
 static const Part contactsPart = {"cont", "contacts", m3WriteContacts, m3ReadContacts};
+static const Part forcesPart = {"forc", "joints' forces", m3WriteJointCache, m3ReadJointCache};
 
 uint64_t m3HashState(const m3State* state) {
     m3Writer writer;
@@ -94,6 +96,7 @@ m3Stream m3WriteSnapshot(const m3World* world, m3WriteFn* write, void* context) 
     }
     writePart(&stream, &boundsPart, world->state);
     writePart(&stream, &contactsPart, world->state);
+    writePart(&stream, &forcesPart, world->state);
     m3WriteSection(&stream, M3_END_TAG, NULL, NULL);
     return stream;
 }
@@ -126,8 +129,10 @@ static bool readState(m3Sections* sections, m3State* state) {
         return m3Reader_Fail(reader, m3_errorFormat, "%s", fault);
     }
     m3FinishVoxels(reader, state);
+    m3FinishJoints(reader, state, hasCache);
     if (hasCache) {
         readPart(sections, &contactsPart, state);
+        readPart(sections, &forcesPart, state);
         m3ExpectSection(sections, M3_END_TAG);
     } else {
         while (m3NextSection(sections)) {

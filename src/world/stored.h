@@ -24,6 +24,8 @@ void m3WriteMesh(m3Writer* writer, const m3Dynamics* dynamics, int32_t slot);
 void m3ReadMesh(m3Reader* reader, m3Dynamics* dynamics, int32_t slot);
 void m3WriteVoxels(m3Writer* writer, const m3State* state);
 void m3ReadVoxels(m3Reader* reader, m3State* state);
+void m3WriteJoints(m3Writer* writer, const m3State* state);
+void m3ReadJoints(m3Reader* reader, m3State* state);
 
 // An m3CellInfoFn over the m3State that was just read.
 bool m3RestoredCells(int32_t shape, m3CellInfo* info, void* state);
@@ -32,11 +34,19 @@ bool m3RestoredCells(int32_t shape, m3CellInfo* info, void* state);
 // reuse, and may still fail the reader.
 void m3FinishVoxels(m3Reader* reader, m3State* state);
 
-// Cache: the fat bounds are read before the objects are put together, and the contacts after.
+// Links the joints to the restored bodies, and checks every lever ratio.
+void m3FinishJoints(m3Reader* reader, m3State* state, bool hasCache);
+
+// Cache: the fat bounds are read before the objects are put together, and the rest after.
 void m3WriteFatBounds(m3Writer* writer, const m3State* state);
 void m3ReadFatBounds(m3Reader* reader, m3State* state);
 void m3WriteContacts(m3Writer* writer, const m3State* state);
 void m3ReadContacts(m3Reader* reader, m3State* state);
+void m3WriteJointCache(m3Writer* writer, const m3State* state);
+void m3ReadJointCache(m3Reader* reader, m3State* state);
 
-// The stored fields of an m3Body.
-extern const m3Schema m3_bodyTable;
+// The stored fields of an m3Body, and of an m3Pin.
+extern const m3Schema m3_bodyTable, m3_pinTable;
+
+// Whether a pin that has been read is on a cell or a shape that exists, or waits for one.
+bool m3IsPinSound(const m3Destruction* destruction, const m3Pin* pin);

@@ -84,7 +84,7 @@ static const m3Schema shapeTable = M3_TABLE("voxel shape", m3VoxelShape, shapeFi
 static const m3Schema materialTable = M3_TABLE("material", m3Material, materialFields);
 static const m3Schema eventTable = M3_TABLE("fragment", m3FragmentEvent, eventFields);
 static const m3Schema partTable = M3_TABLE("fragment part", m3FragmentPart, partFields);
-static const m3Schema pinTable = M3_TABLE("pin", m3Pin, pinFields);
+const m3Schema m3_pinTable = M3_TABLE("pin", m3Pin, pinFields);
 
 static bool isVoxelShape(const m3Dynamics* dynamics, int32_t slot) {
     return m3Slots_IsLive(&dynamics->shapeSlots, slot) && m3HasCells(dynamics->shapes + slot);
@@ -152,7 +152,7 @@ static void writeFragments(Writing* writing) {
 static void writePins(m3Writer* writer, const m3Pins* pins) {
     m3Table table;
     m3WriteSlots(writer, &pins->slots);
-    m3WriteTable(writer, &pinTable, &table);
+    m3WriteTable(writer, &m3_pinTable, &table);
     for (int32_t slot = 0; slot < pins->slots.end; ++slot) {
         if (m3Slots_IsLive(&pins->slots, slot)) {
             m3WriteRow(writer, &table, pins->pins + slot);
@@ -337,7 +337,7 @@ static void readFragments(Reading* reading) {
     }
 }
 
-static bool isPinSound(const m3Destruction* destruction, const m3Pin* pin) {
+bool m3IsPinSound(const m3Destruction* destruction, const m3Pin* pin) {
     if (pin->shape == M3_NONE) {
         return !pin->followsCell && pin->fragment < destruction->fragments.tally.nextId;
     }
@@ -353,10 +353,10 @@ static void readPins(m3Reader* reader, m3Destruction* destruction) {
     m3Pins* pins = &destruction->pins;
     m3Table table;
     m3ReadSlots(reader, &pins->slots, "pinCapacity");
-    m3ReadTable(reader, &pinTable, &table);
+    m3ReadTable(reader, &m3_pinTable, &table);
     for (int32_t slot = 0; slot < pins->slots.end && !m3Reader_Failed(reader); ++slot) {
         if (m3Slots_IsLive(&pins->slots, slot) && m3ReadRow(reader, &table, pins->pins + slot) &&
-            !isPinSound(destruction, pins->pins + slot)) {
+            !m3IsPinSound(destruction, pins->pins + slot)) {
             m3Reader_Fail(reader, m3_errorFormat, "a pin is on a cell that is not there");
         }
     }

@@ -88,8 +88,9 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
     memset(state, 0, sizeof *state);
     state->memory = memory;
 
-    m3DynamicsCapacities capacities = {def->bodyCapacity, def->shapeCapacity, def->pairCapacity,
-                                       def->manifoldCapacity, .meshes = def->meshCapacity};
+    m3DynamicsCapacities capacities = {def->bodyCapacity, def->shapeCapacity,
+                                       def->pairCapacity, def->manifoldCapacity,
+                                       def->meshCapacity, def->jointCapacity};
     m3Dynamics_Reserve(&state->dynamics, &state->memory, capacities);
     state->dynamics.settings = settingsOf(def);
     m3Destruction_Reserve(&state->destruction, &state->memory, &state->dynamics,
@@ -187,6 +188,8 @@ const m3Slots* m3SlotsOf(const m3World* world, m3IdKind kind) {
         return &world->state->dynamics.bodySlots;
     case m3_shapeIdKind:
         return &world->state->dynamics.shapeSlots;
+    case m3_jointIdKind:
+        return &world->state->dynamics.joints.slots;
     case m3_pinIdKind:
         return &world->state->destruction.pins.slots;
     }
@@ -212,6 +215,7 @@ m3Counters m3World_GetCountersQuery(const m3World* world) {
     counters.awakeBodyCount = dynamics->awakeBodyCount;
     counters.shapeCount = dynamics->shapeSlots.liveCount;
     counters.contactCount = dynamics->touchingCount;
+    counters.jointCount = dynamics->joints.slots.liveCount;
     counters.misuseCount = world->refusals.misuseCount;
     return counters;
 }

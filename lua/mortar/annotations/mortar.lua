@@ -17,6 +17,9 @@
 ---Gives `x, y, z, value, fill`.
 ---@alias mortar.CellIterator fun(): integer, integer, integer, integer, integer
 
+---The table of `add_joint`.
+---@alias mortar.JointDef mortar.SphericalJointDef|mortar.RevoluteJointDef|mortar.PrismaticJointDef|mortar.WeldJointDef|mortar.DistanceJointDef|mortar.GenericJointDef|mortar.WheelJointDef|mortar.FilterJointDef|mortar.ParallelJointDef|mortar.MotorJointDef|mortar.GearJointDef|mortar.PulleyJointDef
+
 ---The third result of a refusal.
 ---@alias mortar.Code "capacity"|"limit"|"state"|"format"|"version"|"mismatch"|"io"
 
@@ -31,6 +34,18 @@
 
 ---Whether two shapes met or parted.
 ---@alias mortar.TouchType "begin"|"end"
+
+---What a generic joint does with an axis.
+---@alias mortar.AxisMode "locked"|"free"|"limited"
+
+---One of a generic joint's six axes.
+---@alias mortar.JointAxis "angular_x"|"angular_y"|"angular_z"|"linear_x"|"linear_y"|"linear_z"
+
+---What a joint holds.
+---@alias mortar.JointType "spherical"|"revolute"|"prismatic"|"weld"|"distance"|"generic"|"wheel"|"filter"|"parallel"|"motor"|"gear"|"pulley"
+
+---Why a joint broke. `overload`: Its reaction passed a limit. `lost_cell`: A cell that it was anchored in is gone.
+---@alias mortar.BreakCause "overload"|"lost_cell"
 
 ---What holds up a volume whose body is not dynamic. `bottom`: Its y = 0 layer, and the supported shapes that it touches. `touch`: Only the supported shapes that it touches. `fixed`: Nothing comes loose, on any body.
 ---@alias mortar.Support "bottom"|"touch"|"fixed"
@@ -206,6 +221,13 @@ function World:tagged(tag) end
 ---@return string?
 ---@return mortar.Code?
 function World:add_vox(source, options) end
+
+---Joins two bodies.
+---@param def mortar.JointDef
+---@return mortar.Joint?
+---@return string?
+---@return mortar.Code?
+function World:add_joint(def) end
 
 ---Carves, spawns, then pushes. Returns as `spawn_fragments` does.
 ---@param def mortar.BlastDef
@@ -493,6 +515,14 @@ function World:move_events() end
 ---@return mortar.ContactEvent[]
 function World:contact_events() end
 
+---Lists the joints in slot order.
+---@return mortar.Joint[]
+function World:joints() end
+
+---The joints that broke in the last step.
+---@return mortar.JointEvent[]
+function World:joint_events() end
+
 ---Sets off a blast, at once.
 ---@param def mortar.ExplosionDef
 ---@return true
@@ -563,7 +593,7 @@ function Body:local_vector(vector) end
 ---@return boolean
 function Body:has_tag(tag) end
 
----Destroys a body and its shapes.
+---Destroys a body, its shapes and its joints.
 ---@return true
 function Body:destroy() end
 
@@ -826,6 +856,10 @@ function Body:add_height_field(def) end
 ---Lists the points that the last step left, in slot order.
 ---@return mortar.ContactPoint[]
 function Body:contacts() end
+
+---Lists its joints in slot order.
+---@return mortar.Joint[]
+function Body:joints() end
 
 ---Adds a grid of up to 16 cells a side to a static body.
 ---@param def mortar.ChunkTable
@@ -1107,6 +1141,188 @@ function Shape:support() end
 ---@param point mortar.Vector
 ---@return mortar.Pin
 function Shape:pin(point) end
+
+---What holds two bodies together.
+---@class mortar.Joint
+---@field data table # The script's own. It is in no snapshot.
+local Joint = {}
+
+---False once it, or its world, is gone. Never an error.
+---@return boolean
+function Joint:is_valid() end
+
+---Its slot and generation. The same calls give the same ids.
+---@return integer
+function Joint:id() end
+
+---The world that it belongs to.
+---@return mortar.World
+function Joint:world() end
+
+---Removes a joint, and wakes its bodies.
+---@return true
+function Joint:destroy() end
+
+---Turns its limit on or off.
+---@param enable boolean
+---@return true
+function Joint:enable_limit(enable) end
+
+---Sets the range of its angle, translation or length.
+---@param lower number
+---@param upper number
+---@return true
+function Joint:set_limits(lower, upper) end
+
+---Turns its motor on or off.
+---@param enable boolean
+---@return true
+function Joint:enable_motor(enable) end
+
+---Sets the speed that its motor aims for.
+---@param motor_speed number # Of B against A, in rad/s or m/s.
+---@return true
+function Joint:set_motor_speed(motor_speed) end
+
+---Sets its motor's greatest torque or force.
+---@param max_motor_effort number # In N m or N.
+---@return true
+function Joint:set_max_motor_effort(max_motor_effort) end
+
+---Turns its spring on or off.
+---@param enable boolean
+---@return true
+function Joint:enable_spring(enable) end
+
+---Tunes its spring.
+---@param hertz number # The spring's frequency.
+---@param damping_ratio number # 1 is critical damping.
+---@return true
+function Joint:set_spring(hertz, damping_ratio) end
+
+---Sets where a hinge's, slider's or wheel's spring rests.
+---@param target number
+---@return true
+function Joint:set_spring_target(target) end
+
+---Sets a rod's or a spring's length, or winches a rope.
+---@param length number # In m.
+---@return true
+function Joint:set_length(length) end
+
+---Sets a spherical joint's cone.
+---@param enable boolean
+---@param cone_angle number # The most that the axes part, up to pi.
+---@return true
+function Joint:set_cone(enable, cone_angle) end
+
+---Turns a wheel's steering on, and aims it.
+---@param steering_angle number # About the suspension, within pi / 2.
+---@param max_steering_torque number # In N m.
+---@return true
+function Joint:set_steering(steering_angle, max_steering_torque) end
+
+---Sets the pose that a motor joint drives to.
+---@param target_position mortar.Vector # Of B's anchor from A's, in A's frame.
+---@param target_rotation mortar.Rotation # Of B, in A's frame.
+---@return true
+function Joint:set_target(target_position, target_rotation) end
+
+---Sets the most that a motor joint exerts.
+---@param max_force number # In N.
+---@param max_torque number # In N m.
+---@return true
+function Joint:set_budgets(max_force, max_torque) end
+
+---Sets a gear's or a pulley's ratio, from the present pose on.
+---@param ratio number # Not zero.
+---@return true
+function Joint:set_ratio(ratio) end
+
+---Locks, frees or limits an axis of a generic joint.
+---@param axis mortar.JointAxis
+---@param range mortar.AxisRange
+---@return true
+function Joint:set_axis_range(axis, range) end
+
+---Sets the reactions that break it.
+---@param break_force number # A greater reaction breaks it, in N; 0 is never.
+---@param break_torque number # Likewise, in N m.
+---@return true
+function Joint:set_break_limits(break_force, break_torque) end
+
+---Lets its bodies collide, or not.
+---@param collide boolean
+---@return true
+function Joint:set_collide_connected(collide) end
+
+---What it holds.
+---@return mortar.JointType
+function Joint:type() end
+
+---Its first body.
+---@return mortar.Body
+function Joint:body_a() end
+
+---Its second body.
+---@return mortar.Body
+function Joint:body_b() end
+
+---Its anchor on A, in the world.
+---@return mortar.Vec3
+function Joint:anchor_a() end
+
+---Its anchor on B, in the world.
+---@return mortar.Vec3
+function Joint:anchor_b() end
+
+---Its force on B as the last step ended, in N.
+---@return mortar.Vec3
+function Joint:reaction_force() end
+
+---Its torque on B about the anchor, in N m.
+---@return mortar.Vec3
+function Joint:reaction_torque() end
+
+---B's turn against A about the axis or the axle, within pi.
+---@return number
+function Joint:angle() end
+
+---The angle between its axes.
+---@return number
+function Joint:swing_angle() end
+
+---How far a wheel is steered.
+---@return number
+function Joint:steering_angle() end
+
+---B's travel along A's axis; a distance joint's present length; a pulley's length on B's side.
+---@return number
+function Joint:translation() end
+
+---The length that a distance joint is set to.
+---@return number
+function Joint:length() end
+
+---The speed that its motor aims for.
+---@return number
+function Joint:motor_speed() end
+
+---Its motor's torque or force as the last step ended.
+---@return number
+function Joint:motor_effort() end
+
+---Whether its limit is on.
+---@return boolean
+function Joint:is_limit_enabled() end
+
+---Whether its motor is on.
+---@return boolean
+function Joint:is_motor_enabled() end
+
+---Whether its spring is on.
+---@return boolean
+function Joint:is_spring_enabled() end
 
 ---A mark that follows its cell through every split.
 ---@class mortar.Pin
@@ -1721,6 +1937,295 @@ function Transform:unpack() end
 ---@field rotation mortar.Quat
 ---@field fell_asleep boolean
 
+---Holds two points together.
+---@class mortar.SphericalJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{0, 0, 1}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{0, 0, 1}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field enable_limit? boolean # On the twist about the axes.
+---@field lower_angle? number # From -pi up. Limit 1e4.
+---@field upper_angle? number # Up to pi. Limit 1e4.
+---@field enable_cone? boolean
+---@field cone_angle? number # The most that the axes part, up to pi. At least 0. Limit 1e4.
+---@field enable_spring? boolean
+---@field hertz? number # The spring's frequency. Default `1`. At least 0. Limit 1e5.
+---@field damping_ratio? number # 1 is critical damping. At least 0. Limit 1e4.
+---@field type? "spherical"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---A hinge: leaves one turn, about the axes.
+---@class mortar.RevoluteJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{0, 0, 1}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{0, 0, 1}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field enable_limit? boolean
+---@field lower_angle? number # From -pi up. Limit 1e4.
+---@field upper_angle? number # Up to pi. Limit 1e4.
+---@field enable_motor? boolean
+---@field motor_speed? number # Of B against A, in rad/s or m/s. Limit 1e5.
+---@field max_motor_effort? number # In N m or N. At least 0. Limit 1e20.
+---@field enable_spring? boolean
+---@field hertz? number # The spring's frequency. Default `1`. At least 0. Limit 1e5.
+---@field damping_ratio? number # 1 is critical damping. At least 0. Limit 1e4.
+---@field target_angle? number # Where the spring rests. Limit 1e4.
+---@field type? "revolute"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---A slider: leaves one translation, along the axes.
+---@class mortar.PrismaticJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{1, 0, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{1, 0, 0}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field enable_limit? boolean
+---@field lower_translation? number # Limit 1e4.
+---@field upper_translation? number # Limit 1e4.
+---@field enable_motor? boolean
+---@field motor_speed? number # Of B against A, in rad/s or m/s. Limit 1e5.
+---@field max_motor_effort? number # In N m or N. At least 0. Limit 1e20.
+---@field enable_spring? boolean
+---@field hertz? number # The spring's frequency. Default `1`. At least 0. Limit 1e5.
+---@field damping_ratio? number # 1 is critical damping. At least 0. Limit 1e4.
+---@field target_translation? number # Where the spring rests. Limit 1e4.
+---@field type? "prismatic"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---Holds the relative pose that the bodies have when it is made.
+---@class mortar.WeldJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{1, 0, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{1, 0, 0}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field type? "weld"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---Holds the anchors at a length, or within a range: a rod, a spring or a rope.
+---@class mortar.DistanceJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{1, 0, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{1, 0, 0}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field length? number # Of the rod, or of the spring at rest; 0 is the anchors' present distance. At least 0. Limit 1e4.
+---@field min_length? number # Above 0, either bound frees the length within the range. At least 0. Limit 1e4.
+---@field max_length? number # 0 is no bound. At least 0. Limit 1e4.
+---@field enable_spring? boolean
+---@field hertz? number # The spring's frequency. Default `1`. At least 0. Limit 1e5.
+---@field damping_ratio? number # 1 is critical damping. At least 0. Limit 1e4.
+---@field type? "distance"|"rope"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---How far a generic joint lets an axis move, in m or rad.
+---@class mortar.AxisRange
+---@field mode? mortar.AxisMode # Default `"locked"`.
+---@field lower? number # Limit 1e4.
+---@field upper? number # Limit 1e4.
+
+---Locks, frees or limits each of six axes. Its x is A's axis.
+---@class mortar.GenericJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{1, 0, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{1, 0, 0}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field local_normal_a? mortar.Vector # Its y, in A's frame. Default `{0, 1, 0}`. Limit 1e4.
+---@field linear_x? mortar.AxisRange
+---@field linear_y? mortar.AxisRange
+---@field linear_z? mortar.AxisRange
+---@field angular_x? mortar.AxisRange
+---@field angular_y? mortar.AxisRange
+---@field angular_z? mortar.AxisRange
+---@field enable_motor? boolean
+---@field motor_axis? mortar.JointAxis # Default `"angular_x"`.
+---@field motor_speed? number # Of B against A, in rad/s or m/s. Limit 1e5.
+---@field max_motor_effort? number # In N m or N. At least 0. Limit 1e20.
+---@field type? "generic"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---B slides along A's axis, the suspension, and spins about its own, the axle.
+---@class mortar.WheelJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{0, 1, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{0, 0, 1}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field enable_limit? boolean
+---@field lower_translation? number # Limit 1e4.
+---@field upper_translation? number # Limit 1e4.
+---@field enable_motor? boolean
+---@field motor_speed? number # Of B against A, in rad/s or m/s. Limit 1e5.
+---@field max_motor_effort? number # In N m or N. At least 0. Limit 1e20.
+---@field enable_spring? boolean # Default `true`.
+---@field hertz? number # The spring's frequency. Default `1`. At least 0. Limit 1e5.
+---@field damping_ratio? number # 1 is critical damping. Default `0.7`. At least 0. Limit 1e4.
+---@field target_translation? number # Where the spring rests. Limit 1e4.
+---@field enable_steering? boolean
+---@field steering_angle? number # About the suspension, within pi / 2. Limit 1e4.
+---@field max_steering_torque? number # In N m. At least 0. Limit 1e20.
+---@field type? "wheel"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # The suspension, in the world; stands for `local_axis_a`.
+---@field axle? mortar.Vector # In the world; stands for `local_axis_b`.
+
+---Holds nothing, and only keeps the bodies from colliding.
+---@class mortar.FilterJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{1, 0, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{1, 0, 0}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field type? "filter"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---Holds the two axes parallel.
+---@class mortar.ParallelJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{0, 0, 1}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{0, 0, 1}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field type? "parallel"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---Drives B to a pose against A, within a force and a torque.
+---@class mortar.MotorJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{1, 0, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{1, 0, 0}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field target_position? mortar.Vector # Of B's anchor from A's, in A's frame. Limit 1e4.
+---@field target_rotation? mortar.Rotation # Of B, in A's frame.
+---@field max_force? number # In N. At least 0. Limit 1e20.
+---@field max_torque? number # In N m. At least 0. Limit 1e20.
+---@field enable_spring? boolean
+---@field hertz? number # The spring's frequency. Default `1`. At least 0. Limit 1e5.
+---@field damping_ratio? number # 1 is critical damping. At least 0. Limit 1e4.
+---@field type? "motor"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---Holds spin_a + ratio * spin_b at zero, each about its own axis.
+---@class mortar.GearJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{0, 0, 1}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{0, 0, 1}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field ratio? number # Not zero. Default `1`. Limit 1e4.
+---@field type? "gear"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---Holds length_a + ratio * length_b as it is when the joint is made.
+---@class mortar.PulleyJointDef
+---@field body_a? mortar.Body
+---@field body_b? mortar.Body
+---@field local_anchor_a? mortar.Vector # From A's origin, in its frame. Limit 1e4.
+---@field local_anchor_b? mortar.Vector # Limit 1e4.
+---@field local_axis_a? mortar.Vector # In A's frame, of any length. Default `{1, 0, 0}`. Limit 1e4.
+---@field local_axis_b? mortar.Vector # Default `{1, 0, 0}`. Limit 1e4.
+---@field collide_connected? boolean # The two bodies still collide.
+---@field break_force? number # A greater reaction breaks it, in N; 0 is never. At least 0. Limit 1e20.
+---@field break_torque? number # Likewise, in N m. At least 0. Limit 1e20.
+---@field ground_anchor_a? mortar.Vector # Where A's length starts, in the world. Limit 1e15.
+---@field ground_anchor_b? mortar.Vector # Limit 1e15.
+---@field ratio? number # Not zero. Default `1`. Limit 1e4.
+---@field type? "pulley"
+---@field anchor? mortar.Vector # In the world; stands for both local anchors.
+---@field anchor_a? mortar.Vector # In the world; stands for `local_anchor_a`.
+---@field anchor_b? mortar.Vector # Likewise.
+---@field axis? mortar.Vector # In the world; stands for the local axes.
+
+---A joint that broke. It is destroyed, so its id is stale.
+---@class mortar.JointEvent
+---@field joint mortar.Joint
+---@field body_a mortar.Body
+---@field body_b mortar.Body
+---@field cause mortar.BreakCause
+---@field force mortar.Vec3 # The reaction that it would have needed; zero for a lost cell.
+---@field torque mortar.Vec3
+
 ---What a volume is made from, beside its cells.
 ---@class mortar.VolumeDef
 ---@field cell_size? number # A cell's edge, in m. Default `0.1`. At least 1e-4. Limit 1e5.
@@ -1801,6 +2306,7 @@ function Transform:unpack() end
 ---@field bounds? boolean # Each shape's box.
 ---@field centers? boolean # The axes of each dynamic body, at its centre of mass.
 ---@field contacts? boolean # Each point of contact, and its normal.
+---@field joints? boolean # Lines from each body's centre through the joint's two anchors.
 
 ---What a volume's cell is made of. The default is concrete.
 ---@class mortar.Material

@@ -38,6 +38,9 @@ return {
       "False leaves a contact out of this step. The normal is from a to b. It may only read." },
     { "CellIterator", "fun(): integer, integer, integer, integer, integer",
       "Gives `x, y, z, value, fill`." },
+    { "JointDef", "SphericalJointDef|RevoluteJointDef|PrismaticJointDef|WeldJointDef"
+      .. "|DistanceJointDef|GenericJointDef|WheelJointDef|FilterJointDef|ParallelJointDef"
+      .. "|MotorJointDef|GearJointDef|PulleyJointDef", "The table of `add_joint`." },
     { "Code", '"capacity"|"limit"|"state"|"format"|"version"|"mismatch"|"io"',
       "The third result of a refusal." },
   },
@@ -94,6 +97,7 @@ return {
     { ":tagged(tag: string): Body[]", "The bodies with a tag, in slot order." },
     { ":add_vox(source: string|Vox, options?: VoxOptions): Shape[]?, string?, Code?",
       "Makes one body, with a volume for each instance that has cells." },
+    { ":add_joint(def: JointDef): Joint?, string?, Code?", "Joins two bodies." },
     { ":blast(def: BlastDef): Body[], integer",
       "Carves, spawns, then pushes. Returns as `spawn_fragments` does." },
     { ":fragments(): Fragment[]", "The fragments since the last step began." },
@@ -125,6 +129,7 @@ return {
     { ":cell_at(point: Vector): integer?, integer?, integer?",
       "The coordinates of the cell at a point in the world, or nil outside the shape's range." },
     { ":grid(): Grid", "A copy of its cells." }),
+  handle_class("Joint", "What holds two bodies together."),
   handle_class("Pin", "A mark that follows its cell through every split."),
 
   { "Grid", "A block of cells outside any world. Its writers return it, so they chain.",

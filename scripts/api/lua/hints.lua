@@ -26,7 +26,7 @@ local cell_value = { name = "value", when = "hasCell", doc = "A payload or a pal
 local material = { "material?", "mortar.Material", "What that value stands for." }
 local spread_transform = { prepare = "m3LuaSpreadTransform" }
 
-return {
+local hints = {
   -- Values whose reading or pushing is a hook.
   forms = {
     Tags = { c = "const char*", type = "string[]", read = "m3LuaReadTags", push = "m3LuaPushTags" },
@@ -175,3 +175,24 @@ return {
     m3Replay = { fields = { stepCount = { name = "steps" }, finalHash = { form = "Hash" } } },
   },
 }
+
+-- world:add_joint works out the extra keys, and then calls the create of the table's type.
+for name in ("Spherical Revolute Prismatic Weld Distance Generic Wheel Filter Parallel Motor Gear "
+  .. "Pulley"):gmatch "%a+" do
+  local words = name == "Distance" and '"distance"|"rope"' or ('"%s"'):format(name:lower())
+  local extra = {
+    { "type", words },
+    { "anchor?", "mortar.Vector", "In the world; stands for both local anchors." },
+    { "anchor_a?", "mortar.Vector", "In the world; stands for `local_anchor_a`." },
+    { "anchor_b?", "mortar.Vector", "Likewise." },
+    { "axis?", "mortar.Vector", "In the world; stands for the local axes." },
+  }
+  if name == "Wheel" then
+    extra[#extra][3] = "The suspension, in the world; stands for `local_axis_a`."
+    table.insert(extra, { "axle?", "mortar.Vector", "In the world; stands for `local_axis_b`." })
+  end
+  hints.items[("m3Create%sJoint"):format(name)] = { internal = true }
+  hints.items[("m3%sJointDef"):format(name)] = { extra = extra }
+end
+
+return hints

@@ -3,6 +3,7 @@
 local mortar = require "mortar"
 local console = require "mortar_app.console"
 local hulls = require "mortar_app.scenes.hulls"
+local joints = require "mortar_app.scenes.joints"
 local pyramids = require "mortar_app.scenes.pyramids"
 local rubble = require "mortar_app.scenes.rubble"
 local town = require "mortar_app.scenes.town"
@@ -29,7 +30,8 @@ local bench = {}
 
 ---@type mortar_app.Scene[]
 local SCENES = {
-  pyramids.large, pyramids.many, hulls.pile, rubble.pit, rubble.slab, town.whole, town.tenth,
+  pyramids.large, pyramids.many, joints.grid, hulls.pile,
+  rubble.pit, rubble.slab, town.whole, town.tenth,
 }
 
 ---@param parser table

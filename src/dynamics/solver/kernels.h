@@ -4,7 +4,11 @@
 
 #include "dynamics/solver/body_kernel.h"
 #include "dynamics/solver/contact_kernel.h"
+#include "dynamics/solver/joint_kernel.h"
 #include "dynamics/solver/prepare_kernel.h"
 
 #define M3_KERNELS                                                                                 \
-    { M3_LANE_COUNT, accelerate, advance, prepare, push, relax, bounce, save }
+    {                                                                                              \
+        M3_LANE_COUNT, accelerate, advance, prepare, push, relax, bounce, save, prepareJoints,     \
+            pushJoints, relaxJoints, idleJoints                                                    \
+    }

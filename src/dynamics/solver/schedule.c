@@ -69,7 +69,24 @@ static int32_t recordOf(const m3Solver* solver, int32_t lane, int32_t side) {
     return solver->records[side == 0 ? link->bodyA : link->bodyB];
 }
 
-// A body's copies are laid out in the order of their pairs, which fixes the order of their sum.
+// Of the shared colour's joints, two ends to each; M3_NONE for a body that is not dynamic.
+static int32_t recordOfJointEnd(const m3Dynamics* dynamics, int32_t end) {
+    const m3JointSchedule* schedule = &dynamics->solver->joints;
+    int32_t slot = schedule->order[schedule->sharedStart + end / 2].value;
+    int32_t body = dynamics->joints.joints[slot].bodies[end % 2];
+    return dynamics->bodies[body].type == m3_dynamicBody
+               ? dynamics->solver->records[M3_FIRST_BODY_RECORD + body]
+               : M3_NONE;
+}
+
+static void countCopy(m3Solver* solver, int32_t record) {
+    if (record != M3_NONE && solver->nextCopies[record]++ == 0) {
+        solver->hubs[solver->hubCount++].record = record;
+    }
+}
+
+// A body's copies are laid out in the order of their pairs, and then of their joints, which fixes
+// the order of their sum.
 static void assignCopies(const m3Dynamics* dynamics, const int32_t* ends) {
     m3Solver* solver = dynamics->solver;
     m3Keyed* lanes = dynamics->scratch.keyed;
@@ -84,10 +101,11 @@ static void assignCopies(const m3Dynamics* dynamics, const int32_t* ends) {
     m3SortKeyed(lanes, count);
 
     for (int32_t i = 0; i < 2 * count; ++i) {
-        int32_t record = recordOf(solver, lanes[i / 2].value, i % 2);
-        if (solver->nextCopies[record]++ == 0) {
-            solver->hubs[solver->hubCount++].record = record;
-        }
+        countCopy(solver, recordOf(solver, lanes[i / 2].value, i % 2));
+    }
+    const int32_t jointEnds = 2 * (solver->joints.sharedEnd - solver->joints.sharedStart);
+    for (int32_t i = 0; i < jointEnds; ++i) {
+        countCopy(solver, recordOfJointEnd(dynamics, i));
     }
     int32_t next = solver->recordCount;
     for (m3Hub* hub = solver->hubs; hub < solver->hubs + solver->hubCount; ++hub) {
@@ -101,6 +119,10 @@ static void assignCopies(const m3Dynamics* dynamics, const int32_t* ends) {
         int32_t lane = lanes[i / 2].value;
         m3Copies* copies = &solver->copies[lane - solver->bucketStarts[FIRST_SHARED_BUCKET]];
         copies->records[i % 2] = solver->nextCopies[recordOf(solver, lane, i % 2)]++;
+    }
+    for (int32_t i = 0; i < jointEnds; ++i) {
+        int32_t record = recordOfJointEnd(dynamics, i);
+        solver->joints.copies[i] = record == M3_NONE ? M3_NONE : solver->nextCopies[record]++;
     }
 }
 

@@ -11,7 +11,7 @@
 
 #include "dynamics/solver/solver.h"
 
-// The bodies must have their records.
+// The bodies must have their records, and the joints must have been dealt.
 void m3Schedule(m3Dynamics* dynamics, m3Crew* crew, int32_t laneCount);
 
 // Averages the copies of a range of hubs. The context is the solver.

@@ -13,7 +13,12 @@ enum {
 // A substep's gain in speed is held to this. The caps then keep only its direction anyway.
 #define GAIN_LIMIT (100.0f * M3_SPEED_LIMIT)
 
-m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds) {
+// A joint's locks are as stiff as the substep lets them be, up to this frequency.
+#define MOST_JOINT_HERTZ 480.0f
+#define JOINT_DAMPING_RATIO 2.0f
+
+m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds,
+                           int32_t joints) {
     m3Solver* solver = m3Reserve(memory, 1, sizeof *solver);
     if (!solver) {
         return NULL;
@@ -21,7 +26,7 @@ m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int3
     size_t records = (size_t)bodies + M3_FIRST_BODY_RECORD + M3_MOST_LANES;
     size_t lanes = (size_t)manifolds + (size_t)M3_BUCKET_COUNT * M3_MOST_LANES;
     M3_RESERVE(memory, solver->records, records);
-    M3_RESERVE(memory, solver->velocities, records + 2 * (size_t)manifolds);
+    M3_RESERVE(memory, solver->velocities, records + 2 * ((size_t)manifolds + (size_t)joints));
     M3_RESERVE(memory, solver->unpushed, records);
     M3_RESERVE(memory, solver->moves, records);
     M3_RESERVE(memory, solver->gains, records);
@@ -37,6 +42,7 @@ m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int3
     M3_RESERVE(memory, solver->rows, lanes * M3_ROW_WORDS);
     M3_RESERVE(memory, solver->rowPoints, lanes);
     M3_RESERVE(memory, solver->rowExtras, lanes);
+    m3JointSchedule_Reserve(&solver->joints, memory, joints);
     return solver;
 }
 
@@ -149,6 +155,7 @@ static void loadStillRecords(m3Solver* solver, int32_t begin, int32_t end) {
 static void load(m3Dynamics* dynamics, m3Crew* crew, float dt, int32_t substeps) {
     const m3Settings* settings = &dynamics->settings;
     m3Solver* solver = dynamics->solver;
+    solver->dynamics = dynamics;
     solver->manifolds = dynamics->manifolds;
     solver->dt = dt;
     solver->h = dt / (float)substeps;
@@ -160,6 +167,8 @@ static void load(m3Dynamics* dynamics, m3Crew* crew, float dt, int32_t substeps)
     float hertz = m3Min(settings->contactHertz, 0.125f / solver->h);
     solver->softness = soften(hertz, settings->contactDampingRatio, solver->h);
     solver->staticSoftness = soften(2.0f * hertz, settings->contactDampingRatio, solver->h);
+    solver->jointSoftness =
+        soften(m3Min(MOST_JOINT_HERTZ, 0.25f / solver->h), JOINT_DAMPING_RATIO, solver->h);
 
     int32_t bodyEnd = M3_FIRST_BODY_RECORD + dynamics->scratch.activeBodyCount;
     solver->recordCount = (bodyEnd + M3_MOST_LANES - 1) & -M3_MOST_LANES;
@@ -181,17 +190,38 @@ static void sweepBodies(const Sweeper* sweeper, m3RangeFn* kernel) {
                &(m3Pass){.solver = sweeper->solver});
 }
 
-static void sweepColours(const Sweeper* sweeper, m3RangeFn* kernel) {
+// A colour's joints and manifolds share no body, so they are handed out as one range.
+typedef struct ColourPass {
+    m3Pass pass;
+    m3RangeFn *jointKernel, *rowKernel;
+    int32_t batchCount;
+} ColourPass;
+
+static void sweepColour(int32_t begin, int32_t end, void* context) {
+    ColourPass* colour = context;
+    const int32_t batches = colour->batchCount;
+    if (begin < batches) {
+        colour->jointKernel(begin, m3MinInt(end, batches), &colour->pass);
+    }
+    if (end > batches) {
+        colour->rowKernel(m3MaxInt(begin - batches, 0), end - batches, &colour->pass);
+    }
+}
+
+static void sweepColours(const Sweeper* sweeper, m3RangeFn* jointKernel, m3RangeFn* rowKernel) {
     m3Solver* solver = sweeper->solver;
     for (int32_t colour = 0; colour < M3_COLOUR_COUNT; ++colour) {
         int32_t begin = solver->bucketStarts[m3Bucket(colour, 1)];
         int32_t end = solver->bucketStarts[m3Bucket(colour + 1, 1)];
-        if (begin == end) {
+        int32_t batches =
+            solver->joints.colourStarts[colour + 1] - solver->joints.colourStarts[colour];
+        if (begin == end && batches == 0) {
             continue;
         }
-        m3Pass pass = {solver, colour, begin / sweeper->laneCount};
-        m3Crew_For(sweeper->crew, (end - begin) / sweeper->laneCount,
-                   MANIFOLD_GRAIN / sweeper->laneCount, kernel, &pass);
+        ColourPass pass = {
+            {solver, colour, begin / sweeper->laneCount}, jointKernel, rowKernel, batches};
+        m3Crew_For(sweeper->crew, batches + (end - begin) / sweeper->laneCount,
+                   MANIFOLD_GRAIN / sweeper->laneCount, sweepColour, &pass);
         if (colour == M3_SHARED_COLOUR) {
             m3Crew_For(sweeper->crew, solver->hubCount, 4 * BODY_GRAIN, m3MergeCopies, solver);
         }
@@ -203,19 +233,21 @@ void m3Solve(m3Dynamics* dynamics, m3Crew* crew, m3Simd simd, float dt, int32_t 
     m3Solver* solver = dynamics->solver;
     const Sweeper sweeper = {solver, crew, kernels->laneCount};
     load(dynamics, crew, dt, substeps);
+    m3DealJoints(dynamics, kernels->laneCount);
     m3Schedule(dynamics, crew, kernels->laneCount);
 
     for (int32_t substep = 0; substep < substeps; ++substep) {
+        solver->isLastSubstep = substep == substeps - 1;
         sweepBodies(&sweeper, kernels->accelerate);
         if (substep == 0) {
-            sweepColours(&sweeper, kernels->prepare);
+            sweepColours(&sweeper, kernels->prepareJoints, kernels->prepare);
         }
-        sweepColours(&sweeper, kernels->push);
+        sweepColours(&sweeper, kernels->pushJoints, kernels->push);
         sweepBodies(&sweeper, kernels->advance);
-        sweepColours(&sweeper, kernels->relax);
+        sweepColours(&sweeper, kernels->relaxJoints, kernels->relax);
     }
     if (solver->anyBounces) {
-        sweepColours(&sweeper, kernels->bounce);
+        sweepColours(&sweeper, kernels->idleJoints, kernels->bounce);
     }
     m3Crew_For(crew, solver->bucketStarts[M3_BUCKET_COUNT] / kernels->laneCount,
                4 * MANIFOLD_GRAIN / kernels->laneCount, kernels->save, &(m3Pass){.solver = solver});

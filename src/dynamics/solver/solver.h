@@ -8,6 +8,7 @@
 #include "core/memory.h"
 #include "dynamics/colours.h"
 #include "dynamics/contact.h"
+#include "dynamics/solver/joint_schedule.h"
 
 enum {
     M3_MOST_LANES = 8,
@@ -115,13 +116,18 @@ typedef struct m3Solver {
     uint8_t* rowExtras;
     _Atomic bool anyBounces;
 
+    m3JointSchedule joints;
+
+    const m3Dynamics* dynamics;
     m3Manifold* manifolds;
+    bool isLastSubstep;
     float dt, h; // of the step, and of a substep
-    m3Softness softness, staticSoftness;
+    m3Softness softness, staticSoftness, jointSoftness;
     float pushSpeed, restitutionThreshold;
 } m3Solver;
 
-// The context of a kernel. Its range counts rows from `firstRow`, or body records.
+// The context of a kernel. Its range counts rows from `firstRow`, the colour's batches of joints,
+// or body records.
 typedef struct m3Pass {
     m3Solver* solver;
     int32_t colour, firstRow;
@@ -131,12 +137,14 @@ typedef struct m3Kernels {
     int32_t laneCount;
     m3RangeFn *accelerate, *advance;                   // on bodies
     m3RangeFn *prepare, *push, *relax, *bounce, *save; // on rows
+    m3RangeFn *prepareJoints, *pushJoints, *relaxJoints, *idleJoints;
 } m3Kernels;
 
 extern const m3Kernels m3_scalarKernels, m3_sse2Kernels, m3_avx2Kernels;
 
-m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds);
+m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds,
+                           int32_t joints);
 
 // Leaves each active body's new velocity and its progress in its record, and the impulses in the
-// manifolds.
+// manifolds and joints.
 void m3Solve(m3Dynamics* dynamics, m3Crew* crew, m3Simd simd, float dt, int32_t substeps);

@@ -61,7 +61,7 @@ M3_API m3BodyDef m3DefaultBodyDef(void);
 /// Makes a body with no shapes.
 M3_API m3Result m3CreateBody(m3World* world, const m3BodyDef* def, m3BodyId* id);
 
-/// Destroys a body and its shapes.
+/// Destroys a body, its shapes and its joints.
 M3_API m3Result m3DestroyBody(m3World* world, m3BodyId body);
 
 /// Teleports a body, and wakes those at both places.

@@ -60,6 +60,12 @@ extern "C" {
 /// The limit of a blast's impulse, in N s/m^2.
 #define M3_EXPLOSION_IMPULSE_LIMIT 1e10f
 
+/// The limit of a joint's lever ratio.
+#define M3_JOINT_LEVER_LIMIT 1e10
+
+/// The limit of a colliding shape's lever ratio.
+#define M3_CONTACT_LEVER_LIMIT 1e6
+
 /// A simulation and everything in it. Worlds share nothing.
 typedef struct m3World m3World;
 

@@ -21,12 +21,14 @@ typedef struct m3DrawDef {
     m3DrawLineFn* drawLine;   ///< Null for no lines.
     m3DrawPointFn* drawPoint; ///< Null for no points.
     void* context;
-    m3Pos3 center;   ///< Only what is near it is drawn.
-    float range;     ///< How near, along each axis, in m.
-    bool shapes;     ///< Outlines, coloured by the body's type and sleep.
-    bool bounds;     ///< Each shape's box.
-    bool centers;    ///< The axes of each dynamic body, at its centre of mass.
-    bool contacts;   ///< Each point of contact, and its normal.
+    m3Pos3 center; ///< Only what is near it is drawn.
+    float range;   ///< How near, along each axis, in m.
+    bool shapes;   ///< Outlines, coloured by the body's type and sleep.
+    bool bounds;   ///< Each shape's box.
+    bool centers;  ///< The axes of each dynamic body, at its centre of mass.
+    bool contacts; ///< Each point of contact, and its normal.
+    /// Lines from each body's centre through the joint's two anchors.
+    bool joints;
     uint32_t cookie; ///< Private: set by the default function.
 } m3DrawDef;
 

@@ -11,6 +11,7 @@
 #include <mortar/explosion.h>
 #include <mortar/grid.h>
 #include <mortar/history.h>
+#include <mortar/joint.h>
 #include <mortar/mesh.h>
 #include <mortar/query.h>
 #include <mortar/replay.h>

@@ -9,6 +9,10 @@ static bool isShapeValid(const m3World* world, m3LuaId id) {
     return m3Shape_IsValid(world, (m3ShapeId){id.index1, id.generation});
 }
 
+static bool isJointValid(const m3World* world, m3LuaId id) {
+    return m3Joint_IsValid(world, (m3JointId){id.index1, id.generation});
+}
+
 static bool isPinValid(const m3World* world, m3LuaId id) {
     return m3Pin_IsValid(world, (m3PinId){id.index1, id.generation});
 }
@@ -16,6 +20,7 @@ static bool isPinValid(const m3World* world, m3LuaId id) {
 const m3LuaHandleKind m3LuaHandleKinds[] = {
     {{"body"}, isBodyValid},
     {{"shape"}, isShapeValid},
+    {{"joint"}, isJointValid},
     {{"pin"}, isPinValid},
 };
 
@@ -350,6 +355,445 @@ static const m3LuaField moveEventFields[] = {
 const m3LuaForm m3LuaMoveEventForm = {
     .kind = m3_luaRecord, .size = sizeof(m3MoveEvent), .fields = moveEventFields};
 
+const m3LuaForm m3LuaJointIdForm = {
+    .kind = m3_luaHandle, .size = sizeof(m3JointId), .handle = &m3LuaHandleKinds[m3_luaJoint]};
+
+static const m3LuaField sphericalJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3SphericalJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3SphericalJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form,
+     offsetof(m3SphericalJointDef, localAnchorA), 0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form,
+     offsetof(m3SphericalJointDef, localAnchorB), 0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3SphericalJointDef, localAxisA),
+     0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3SphericalJointDef, localAxisB),
+     0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3SphericalJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SphericalJointDef, breakForce),
+     0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SphericalJointDef, breakTorque),
+     0},
+    {"enable_limit", m3_luaValueField, &m3LuaBoolForm, offsetof(m3SphericalJointDef, enableLimit),
+     0},
+    {"lower_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SphericalJointDef, lowerAngle),
+     0},
+    {"upper_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SphericalJointDef, upperAngle),
+     0},
+    {"enable_cone", m3_luaValueField, &m3LuaBoolForm, offsetof(m3SphericalJointDef, enableCone), 0},
+    {"cone_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SphericalJointDef, coneAngle), 0},
+    {"enable_spring", m3_luaValueField, &m3LuaBoolForm, offsetof(m3SphericalJointDef, enableSpring),
+     0},
+    {"hertz", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SphericalJointDef, hertz), 0},
+    {"damping_ratio", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3SphericalJointDef, dampingRatio), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaSphericalJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3SphericalJointDef), .fields = sphericalJointDefFields};
+
+static const m3LuaField revoluteJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3RevoluteJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3RevoluteJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3RevoluteJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3RevoluteJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3RevoluteJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3RevoluteJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3RevoluteJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, breakTorque),
+     0},
+    {"enable_limit", m3_luaValueField, &m3LuaBoolForm, offsetof(m3RevoluteJointDef, enableLimit),
+     0},
+    {"lower_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, lowerAngle), 0},
+    {"upper_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, upperAngle), 0},
+    {"enable_motor", m3_luaValueField, &m3LuaBoolForm, offsetof(m3RevoluteJointDef, enableMotor),
+     0},
+    {"motor_speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, motorSpeed), 0},
+    {"max_motor_effort", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3RevoluteJointDef, maxMotorEffort), 0},
+    {"enable_spring", m3_luaValueField, &m3LuaBoolForm, offsetof(m3RevoluteJointDef, enableSpring),
+     0},
+    {"hertz", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, hertz), 0},
+    {"damping_ratio", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, dampingRatio),
+     0},
+    {"target_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RevoluteJointDef, targetAngle),
+     0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaRevoluteJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3RevoluteJointDef), .fields = revoluteJointDefFields};
+
+static const m3LuaField prismaticJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3PrismaticJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3PrismaticJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form,
+     offsetof(m3PrismaticJointDef, localAnchorA), 0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form,
+     offsetof(m3PrismaticJointDef, localAnchorB), 0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3PrismaticJointDef, localAxisA),
+     0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3PrismaticJointDef, localAxisB),
+     0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3PrismaticJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3PrismaticJointDef, breakForce),
+     0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3PrismaticJointDef, breakTorque),
+     0},
+    {"enable_limit", m3_luaValueField, &m3LuaBoolForm, offsetof(m3PrismaticJointDef, enableLimit),
+     0},
+    {"lower_translation", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3PrismaticJointDef, lowerTranslation), 0},
+    {"upper_translation", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3PrismaticJointDef, upperTranslation), 0},
+    {"enable_motor", m3_luaValueField, &m3LuaBoolForm, offsetof(m3PrismaticJointDef, enableMotor),
+     0},
+    {"motor_speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3PrismaticJointDef, motorSpeed),
+     0},
+    {"max_motor_effort", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3PrismaticJointDef, maxMotorEffort), 0},
+    {"enable_spring", m3_luaValueField, &m3LuaBoolForm, offsetof(m3PrismaticJointDef, enableSpring),
+     0},
+    {"hertz", m3_luaValueField, &m3LuaFloatForm, offsetof(m3PrismaticJointDef, hertz), 0},
+    {"damping_ratio", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3PrismaticJointDef, dampingRatio), 0},
+    {"target_translation", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3PrismaticJointDef, targetTranslation), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaPrismaticJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3PrismaticJointDef), .fields = prismaticJointDefFields};
+
+static const m3LuaField weldJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3WeldJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3WeldJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WeldJointDef, localAnchorA), 0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WeldJointDef, localAnchorB), 0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WeldJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WeldJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3WeldJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WeldJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WeldJointDef, breakTorque), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaWeldJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3WeldJointDef), .fields = weldJointDefFields};
+
+static const m3LuaField distanceJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3DistanceJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3DistanceJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3DistanceJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3DistanceJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3DistanceJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3DistanceJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3DistanceJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DistanceJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DistanceJointDef, breakTorque),
+     0},
+    {"length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DistanceJointDef, length), 0},
+    {"min_length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DistanceJointDef, minLength), 0},
+    {"max_length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DistanceJointDef, maxLength), 0},
+    {"enable_spring", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DistanceJointDef, enableSpring),
+     0},
+    {"hertz", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DistanceJointDef, hertz), 0},
+    {"damping_ratio", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DistanceJointDef, dampingRatio),
+     0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaDistanceJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3DistanceJointDef), .fields = distanceJointDefFields};
+
+_Static_assert(sizeof(m3AxisMode) == sizeof(int), "enums are read as ints");
+static const char* const axisModeWords[] = {"locked", "free", "limited", NULL};
+const m3LuaForm m3LuaAxisModeForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3AxisMode), .words = axisModeWords};
+
+static const m3LuaField axisRangeFields[] = {
+    {"mode", m3_luaValueField, &m3LuaAxisModeForm, offsetof(m3AxisRange, mode), 0},
+    {"lower", m3_luaValueField, &m3LuaFloatForm, offsetof(m3AxisRange, lower), 0},
+    {"upper", m3_luaValueField, &m3LuaFloatForm, offsetof(m3AxisRange, upper), 0},
+    {0},
+};
+const m3LuaForm m3LuaAxisRangeForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3AxisRange), .fields = axisRangeFields};
+
+_Static_assert(sizeof(m3JointAxis) == sizeof(int), "enums are read as ints");
+static const char* const jointAxisWords[] = {"angular_x", "angular_y", "angular_z", "linear_x",
+                                             "linear_y",  "linear_z",  NULL};
+const m3LuaForm m3LuaJointAxisForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3JointAxis), .words = jointAxisWords};
+
+static const m3LuaField genericJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3GenericJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3GenericJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GenericJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GenericJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GenericJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GenericJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3GenericJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3GenericJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3GenericJointDef, breakTorque),
+     0},
+    {"local_normal_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GenericJointDef, localNormalA),
+     0},
+    {"linear_x", m3_luaValueField, &m3LuaAxisRangeForm, offsetof(m3GenericJointDef, linearX), 0},
+    {"linear_y", m3_luaValueField, &m3LuaAxisRangeForm, offsetof(m3GenericJointDef, linearY), 0},
+    {"linear_z", m3_luaValueField, &m3LuaAxisRangeForm, offsetof(m3GenericJointDef, linearZ), 0},
+    {"angular_x", m3_luaValueField, &m3LuaAxisRangeForm, offsetof(m3GenericJointDef, angularX), 0},
+    {"angular_y", m3_luaValueField, &m3LuaAxisRangeForm, offsetof(m3GenericJointDef, angularY), 0},
+    {"angular_z", m3_luaValueField, &m3LuaAxisRangeForm, offsetof(m3GenericJointDef, angularZ), 0},
+    {"enable_motor", m3_luaValueField, &m3LuaBoolForm, offsetof(m3GenericJointDef, enableMotor), 0},
+    {"motor_axis", m3_luaValueField, &m3LuaJointAxisForm, offsetof(m3GenericJointDef, motorAxis),
+     0},
+    {"motor_speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3GenericJointDef, motorSpeed), 0},
+    {"max_motor_effort", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3GenericJointDef, maxMotorEffort), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaGenericJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3GenericJointDef), .fields = genericJointDefFields};
+
+static const m3LuaField wheelJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3WheelJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3WheelJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WheelJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WheelJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WheelJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WheelJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3WheelJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelJointDef, breakTorque), 0},
+    {"enable_limit", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WheelJointDef, enableLimit), 0},
+    {"lower_translation", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3WheelJointDef, lowerTranslation), 0},
+    {"upper_translation", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3WheelJointDef, upperTranslation), 0},
+    {"enable_motor", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WheelJointDef, enableMotor), 0},
+    {"motor_speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelJointDef, motorSpeed), 0},
+    {"max_motor_effort", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3WheelJointDef, maxMotorEffort), 0},
+    {"enable_spring", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WheelJointDef, enableSpring), 0},
+    {"hertz", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelJointDef, hertz), 0},
+    {"damping_ratio", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelJointDef, dampingRatio),
+     0},
+    {"target_translation", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3WheelJointDef, targetTranslation), 0},
+    {"enable_steering", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WheelJointDef, enableSteering),
+     0},
+    {"steering_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelJointDef, steeringAngle),
+     0},
+    {"max_steering_torque", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3WheelJointDef, maxSteeringTorque), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {"axle", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaWheelJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3WheelJointDef), .fields = wheelJointDefFields};
+
+static const m3LuaField filterJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3FilterJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3FilterJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3FilterJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3FilterJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3FilterJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3FilterJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3FilterJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3FilterJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3FilterJointDef, breakTorque), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaFilterJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3FilterJointDef), .fields = filterJointDefFields};
+
+static const m3LuaField parallelJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3ParallelJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3ParallelJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ParallelJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ParallelJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ParallelJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ParallelJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3ParallelJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ParallelJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ParallelJointDef, breakTorque),
+     0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaParallelJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3ParallelJointDef), .fields = parallelJointDefFields};
+
+static const m3LuaField motorJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3MotorJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3MotorJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3MotorJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3MotorJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3MotorJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3MotorJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3MotorJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MotorJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MotorJointDef, breakTorque), 0},
+    {"target_position", m3_luaValueField, &m3LuaVec3Form, offsetof(m3MotorJointDef, targetPosition),
+     0},
+    {"target_rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3MotorJointDef, targetRotation),
+     0},
+    {"max_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MotorJointDef, maxForce), 0},
+    {"max_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MotorJointDef, maxTorque), 0},
+    {"enable_spring", m3_luaValueField, &m3LuaBoolForm, offsetof(m3MotorJointDef, enableSpring), 0},
+    {"hertz", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MotorJointDef, hertz), 0},
+    {"damping_ratio", m3_luaValueField, &m3LuaFloatForm, offsetof(m3MotorJointDef, dampingRatio),
+     0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaMotorJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3MotorJointDef), .fields = motorJointDefFields};
+
+static const m3LuaField gearJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3GearJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3GearJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GearJointDef, localAnchorA), 0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GearJointDef, localAnchorB), 0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GearJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3GearJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3GearJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3GearJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3GearJointDef, breakTorque), 0},
+    {"ratio", m3_luaValueField, &m3LuaFloatForm, offsetof(m3GearJointDef, ratio), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaGearJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3GearJointDef), .fields = gearJointDefFields};
+
+static const m3LuaField pulleyJointDefFields[] = {
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3PulleyJointDef, bodyIdA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3PulleyJointDef, bodyIdB), 0},
+    {"local_anchor_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3PulleyJointDef, localAnchorA),
+     0},
+    {"local_anchor_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3PulleyJointDef, localAnchorB),
+     0},
+    {"local_axis_a", m3_luaValueField, &m3LuaVec3Form, offsetof(m3PulleyJointDef, localAxisA), 0},
+    {"local_axis_b", m3_luaValueField, &m3LuaVec3Form, offsetof(m3PulleyJointDef, localAxisB), 0},
+    {"collide_connected", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3PulleyJointDef, collideConnected), 0},
+    {"break_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3PulleyJointDef, breakForce), 0},
+    {"break_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3PulleyJointDef, breakTorque), 0},
+    {"ground_anchor_a", m3_luaValueField, &m3LuaPos3Form, offsetof(m3PulleyJointDef, groundAnchorA),
+     0},
+    {"ground_anchor_b", m3_luaValueField, &m3LuaPos3Form, offsetof(m3PulleyJointDef, groundAnchorB),
+     0},
+    {"ratio", m3_luaValueField, &m3LuaFloatForm, offsetof(m3PulleyJointDef, ratio), 0},
+    {"type", m3_luaExtraField, NULL, 0, 0},
+    {"anchor", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_a", m3_luaExtraField, NULL, 0, 0},
+    {"anchor_b", m3_luaExtraField, NULL, 0, 0},
+    {"axis", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaPulleyJointDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3PulleyJointDef), .fields = pulleyJointDefFields};
+
+_Static_assert(sizeof(m3JointType) == sizeof(int), "enums are read as ints");
+static const char* const jointTypeWords[] = {
+    "spherical", "revolute", "prismatic", "weld", "distance", "generic", "wheel",
+    "filter",    "parallel", "motor",     "gear", "pulley",   NULL};
+const m3LuaForm m3LuaJointTypeForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3JointType), .words = jointTypeWords};
+
+_Static_assert(sizeof(m3BreakCause) == sizeof(int), "enums are read as ints");
+static const char* const breakCauseWords[] = {"overload", "lost_cell", NULL};
+const m3LuaForm m3LuaBreakCauseForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3BreakCause), .words = breakCauseWords};
+
+static const m3LuaField jointEventFields[] = {
+    {"joint", m3_luaValueField, &m3LuaJointIdForm, offsetof(m3JointEvent, joint), 0},
+    {"body_a", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3JointEvent, bodyA), 0},
+    {"body_b", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3JointEvent, bodyB), 0},
+    {"cause", m3_luaValueField, &m3LuaBreakCauseForm, offsetof(m3JointEvent, cause), 0},
+    {"force", m3_luaValueField, &m3LuaVec3Form, offsetof(m3JointEvent, force), 0},
+    {"torque", m3_luaValueField, &m3LuaVec3Form, offsetof(m3JointEvent, torque), 0},
+    {0},
+};
+const m3LuaForm m3LuaJointEventForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3JointEvent), .fields = jointEventFields};
+
 const m3LuaForm m3LuaGridForm = {
     .kind = m3_luaCustom, .size = sizeof(const m3Grid*), .read = m3LuaReadGrid};
 
@@ -496,6 +940,7 @@ static const m3LuaField drawDefFields[] = {
     {"bounds", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, bounds), 0},
     {"centers", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, centers), 0},
     {"contacts", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, contacts), 0},
+    {"joints", m3_luaValueField, &m3LuaBoolForm, offsetof(m3DrawDef, joints), 0},
     {0},
 };
 const m3LuaForm m3LuaDrawDefForm = {

@@ -6,6 +6,7 @@
 enum {
     m3_luaBody,
     m3_luaShape,
+    m3_luaJoint,
     m3_luaPin,
     M3_LUA_HANDLE_KIND_COUNT,
 };
@@ -55,6 +56,25 @@ extern const m3LuaForm m3LuaTouchTypeForm;
 extern const m3LuaForm m3LuaContactEventForm;
 extern const m3LuaForm m3LuaHitEventForm;
 extern const m3LuaForm m3LuaMoveEventForm;
+extern const m3LuaForm m3LuaJointIdForm;
+extern const m3LuaForm m3LuaSphericalJointDefForm;
+extern const m3LuaForm m3LuaRevoluteJointDefForm;
+extern const m3LuaForm m3LuaPrismaticJointDefForm;
+extern const m3LuaForm m3LuaWeldJointDefForm;
+extern const m3LuaForm m3LuaDistanceJointDefForm;
+extern const m3LuaForm m3LuaAxisModeForm;
+extern const m3LuaForm m3LuaAxisRangeForm;
+extern const m3LuaForm m3LuaJointAxisForm;
+extern const m3LuaForm m3LuaGenericJointDefForm;
+extern const m3LuaForm m3LuaWheelJointDefForm;
+extern const m3LuaForm m3LuaFilterJointDefForm;
+extern const m3LuaForm m3LuaParallelJointDefForm;
+extern const m3LuaForm m3LuaMotorJointDefForm;
+extern const m3LuaForm m3LuaGearJointDefForm;
+extern const m3LuaForm m3LuaPulleyJointDefForm;
+extern const m3LuaForm m3LuaJointTypeForm;
+extern const m3LuaForm m3LuaBreakCauseForm;
+extern const m3LuaForm m3LuaJointEventForm;
 extern const m3LuaForm m3LuaGridForm;
 extern const m3LuaForm m3LuaSupportForm;
 extern const m3LuaForm m3LuaVolumeDefForm;

@@ -10,6 +10,7 @@ void m3LuaAddShapeMethods(lua_State* L);
 void m3LuaAddMeshMethods(lua_State* L);
 void m3LuaAddQueryMethods(lua_State* L);
 void m3LuaAddEventMethods(lua_State* L);
+void m3LuaAddJointMethods(lua_State* L);
 void m3LuaAddVoxelMethods(lua_State* L);
 void m3LuaAddExplosionMethods(lua_State* L);
 void m3LuaAddHistoryMethods(lua_State* L);
@@ -22,6 +23,7 @@ static inline void m3LuaAddGeneratedMethods(lua_State* L) {
     m3LuaAddMeshMethods(L);
     m3LuaAddQueryMethods(L);
     m3LuaAddEventMethods(L);
+    m3LuaAddJointMethods(L);
     m3LuaAddVoxelMethods(L);
     m3LuaAddExplosionMethods(L);
     m3LuaAddHistoryMethods(L);

@@ -8,6 +8,7 @@
 #include "world/generated/explosion_api.h"
 #include "world/generated/grid_api.h"
 #include "world/generated/history_api.h"
+#include "world/generated/joint_api.h"
 #include "world/generated/mesh_api.h"
 #include "world/generated/query_api.h"
 #include "world/generated/replay_api.h"
@@ -18,6 +19,7 @@
 typedef enum m3IdKind {
     m3_bodyIdKind,
     m3_shapeIdKind,
+    m3_jointIdKind,
     m3_pinIdKind,
 } m3IdKind;
 
@@ -77,6 +79,36 @@ extern const m3Op m3Shape_EnablePreSolveEntry;
 extern const m3Op m3CreateMeshShapeEntry;
 extern const m3Op m3CreateHeightFieldShapeEntry;
 extern const m3Op m3MeshShape_SetMaterialsEntry;
+extern const m3Op m3CreateSphericalJointEntry;
+extern const m3Op m3CreateRevoluteJointEntry;
+extern const m3Op m3CreatePrismaticJointEntry;
+extern const m3Op m3CreateWeldJointEntry;
+extern const m3Op m3CreateDistanceJointEntry;
+extern const m3Op m3CreateGenericJointEntry;
+extern const m3Op m3CreateWheelJointEntry;
+extern const m3Op m3CreateFilterJointEntry;
+extern const m3Op m3CreateParallelJointEntry;
+extern const m3Op m3CreateMotorJointEntry;
+extern const m3Op m3CreateGearJointEntry;
+extern const m3Op m3CreatePulleyJointEntry;
+extern const m3Op m3DestroyJointEntry;
+extern const m3Op m3Joint_EnableLimitEntry;
+extern const m3Op m3Joint_SetLimitsEntry;
+extern const m3Op m3Joint_EnableMotorEntry;
+extern const m3Op m3Joint_SetMotorSpeedEntry;
+extern const m3Op m3Joint_SetMaxMotorEffortEntry;
+extern const m3Op m3Joint_EnableSpringEntry;
+extern const m3Op m3Joint_SetSpringEntry;
+extern const m3Op m3Joint_SetSpringTargetEntry;
+extern const m3Op m3Joint_SetLengthEntry;
+extern const m3Op m3Joint_SetConeEntry;
+extern const m3Op m3Joint_SetSteeringEntry;
+extern const m3Op m3Joint_SetTargetEntry;
+extern const m3Op m3Joint_SetBudgetsEntry;
+extern const m3Op m3Joint_SetRatioEntry;
+extern const m3Op m3Joint_SetAxisRangeEntry;
+extern const m3Op m3Joint_SetBreakLimitsEntry;
+extern const m3Op m3Joint_SetCollideConnectedEntry;
 extern const m3Op m3CreateVoxelChunkShapeEntry;
 extern const m3Op m3CreateVoxelChunkShapeFromGridEntry;
 extern const m3Op m3CreateVolumeShapeEntry;
@@ -99,5 +131,5 @@ extern const m3Op m3World_MarkFragmentSpawnedEntry;
 extern const m3Op m3World_RestoreEntry;
 
 // The ops by code, with null for a code that is not in use.
-#define M3_OP_CODE_END 154
+#define M3_OP_CODE_END 230
 extern const m3Op* const m3_ops[M3_OP_CODE_END];
