@@ -1,4 +1,5 @@
 #include "dynamics/dynamics.h"
+#include "dynamics/solver/solver.h"
 
 // A walk over the contacts of all of a body's shapes, and then over its joints.
 typedef struct Walk {
@@ -207,8 +208,55 @@ static bool hasIslandRested(m3Dynamics* dynamics, int32_t start) {
     return rested;
 }
 
+static int32_t findRoot(int32_t* parents, int32_t slot) {
+    while (parents[slot] != slot) {
+        parents[slot] = parents[parents[slot]];
+        slot = parents[slot];
+    }
+    return slot;
+}
+
+// One restless piece keeps a whole pile awake, and to search the pile for it on every step is slow.
+// Joining the step's links, which lie in order in memory, settles such piles far sooner.
+static void settleRestlessPiles(m3Dynamics* dynamics) {
+    const m3Scratch* scratch = &dynamics->scratch;
+    const m3Solver* solver = dynamics->solver;
+    int32_t* parents = scratch->bodyQueue;
+    for (int32_t i = 0; i < scratch->activeBodyCount; ++i) {
+        parents[scratch->activeBodies[i]] = scratch->activeBodies[i];
+    }
+    for (int32_t i = 0; i < scratch->activeContactCount; ++i) {
+        int32_t bucket = solver->linkBuckets[i];
+        if (bucket == M3_NO_MANIFOLD ||
+            (bucket == M3_SEE_CONTACT &&
+             dynamics->contacts[scratch->activeContacts[i]].manifoldCount == 0)) {
+            continue;
+        }
+        int32_t a = solver->links[i].bodyA - M3_FIRST_BODY_RECORD;
+        int32_t b = solver->links[i].bodyB - M3_FIRST_BODY_RECORD;
+        if (a >= 0 && m3Bitset_Has(&dynamics->activeBodies, a) &&
+            m3Bitset_Has(&dynamics->activeBodies, b)) {
+            int32_t rootA = findRoot(parents, a), rootB = findRoot(parents, b);
+            parents[m3MaxInt(rootA, rootB)] = m3MinInt(rootA, rootB);
+        }
+    }
+    for (int32_t i = 0; i < scratch->activeBodyCount; ++i) {
+        int32_t slot = scratch->activeBodies[i];
+        if (dynamics->bodies[slot].restTime < M3_TIME_TO_SLEEP) {
+            scratch->bodyMarks[findRoot(parents, slot)] = SETTLED;
+        }
+    }
+    for (int32_t i = 0; i < scratch->activeBodyCount; ++i) {
+        int32_t slot = scratch->activeBodies[i];
+        scratch->bodyMarks[slot] = scratch->bodyMarks[findRoot(parents, slot)];
+    }
+}
+
 void m3SleepRestingIslands(m3Dynamics* dynamics, const int32_t* rested, int32_t count) {
     m3Scratch* scratch = &dynamics->scratch;
+    if (count > 0) {
+        settleRestlessPiles(dynamics);
+    }
     for (int32_t i = 0; i < count; ++i) {
         int32_t slot = scratch->activeBodies[rested[i]];
         if (scratch->bodyMarks[slot] == UNSEEN && hasIslandRested(dynamics, slot)) {

@@ -171,7 +171,11 @@ static void prepare(int32_t begin, int32_t end, void* context) {
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
         Row* row = rowAt(solver, index);
         m3LaneRecords manifolds = manifoldsOf(solver, index), links;
+        const m3Source* next =
+            &solver->sources[m3MinInt(index + 1, pass->firstRow + end - 1) * M3_LANE_COUNT];
         for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
+            m3Prefetch(&solver->manifolds[next[i].manifold], sizeof(m3Manifold));
+            __builtin_prefetch(&solver->links[next[i].link]);
             m3Link* link = &solver->links[solver->sources[index * M3_LANE_COUNT + i].link];
             links.at[i] = (float*)link;
             row->a.records[i] = solver->records[link->bodyA];
