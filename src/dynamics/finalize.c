@@ -70,10 +70,12 @@ static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record)
     body->angularVelocity = m3ClampLength(velocity.angular, response->maxAngularSpeed);
     body->angularVelocity = m3ClampLength(m3Precess(body, landing->dt), response->maxAngularSpeed);
 
-    // A body that is being pushed out of another has no velocity, yet is not at rest.
+    // A body that is being pushed out of another has no velocity, yet is not at rest. One that is
+    // wedged may be left a velocity on every step that the next takes away, and never move.
     float speed = m3Length(body->linearVelocity) + body->reach * m3Length(body->angularVelocity);
+    float pace = moved / landing->dt;
     bool rests = settings->enableSleep && body->enableSleep &&
-                 m3Max(speed, 0.5f * moved / landing->dt) < body->sleepThreshold;
+                 m3Clamp(speed, 0.5f * pace, pace) < body->sleepThreshold;
     body->restTime = rests ? m3Min(body->restTime + landing->dt, M3_TIME_TO_SLEEP) : 0.0f;
 
     if (settings->enableContinuous && moved > 0.5f * body->innerRadius) {

@@ -1,7 +1,8 @@
 // Chooses the normal between two boxes by the separating axis test.
 //
 // A box is only part of its shape, so the shortest way out of it may lead into more solid. Such a
-// normal would make a bump at every seam. The next shortest is tried instead.
+// normal would make a bump at every seam. The next shortest is tried instead, of those that do not
+// lean towards the covered face.
 #include "collision/cells/box_pair.h"
 
 // A normal within 2.9 degrees of a face's is taken as that face's. Faces that are nearly flat on
@@ -93,19 +94,51 @@ typedef enum Outcome {
     covered, // they do, but one of them is inside its shape
 } Outcome;
 
-// `outwards` is the normal as each side sees it, in its own frame.
+// A normal on trial, as each side sees it in its own frame.
+typedef struct Trial {
+    m3Quad outwards[2];
+    uint32_t leans[2];  // the faces that it leans towards: bits 0 to 2 upper, 4 to 6 lower
+    uint32_t barred[2]; // the faces that this trial and earlier ones have found covered
+} Trial;
+
+static void aim(Trial* trial, int32_t side, m3Quad outwards) {
+    trial->outwards[side] = outwards;
+    trial->leans[side] = m3QuadBits(outwards > FLAT_SINE) | m3QuadBits(outwards < -FLAT_SINE) << 4;
+}
+
+// Also gives the cell that it looked at.
+static bool isCoveredAt(const m3BoxPair* pair, const m3PlacedBox* box, int32_t side, m3Quad point,
+                        Trial* trial, m3IntQuad* cell) {
+    *cell = box->cells.lower;
+    if (pair->views[side] == NULL) {
+        return false;
+    }
+    uint32_t axes = m3Cells_CoveredAxes(pair->views[side], &box->cells, point,
+                                        trial->outwards[side], FLAT_SINE, cell);
+    trial->barred[side] |= trial->leans[side] & (axes | axes << 4);
+    return axes != 0;
+}
+
 static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], int32_t axis,
-                       const m3Quad outwards[2], m3PatchSet* set) {
-    uint32_t feature0 = m3FeatureBit(outwards[0], FLAT_SINE);
-    uint32_t feature1 = m3FeatureBit(outwards[1], FLAT_SINE);
-    if ((boxes[0]->spare.covered & feature0) | (boxes[1]->spare.covered & feature1)) {
+                       bool overlap, Trial* trial, m3PatchSet* set) {
+    if ((trial->leans[0] & trial->barred[0]) | (trial->leans[1] & trial->barred[1])) {
         return covered;
     }
-    if ((boxes[0]->spare.shared & feature0) | (boxes[1]->spare.shared & feature1)) {
+    m3Touch touch;
+    const m3Quad* outwards = trial->outwards;
+    uint32_t features[2] = {m3FeatureBit(trial->leans[0]), m3FeatureBit(trial->leans[1])};
+    for (int32_t side = 0; side < 2; ++side) {
+        if (boxes[side]->spare.covered & features[side]) {
+            if (overlap) {
+                isCoveredAt(pair, boxes[side], side, m3QuadSplat(0.0f), trial, touch.cells);
+            }
+            return covered;
+        }
+    }
+    if ((boxes[0]->spare.shared & features[0]) | (boxes[1]->spare.shared & features[1])) {
         return touched;
     }
 
-    m3Touch touch;
     m3Quad witness[2];
     uint32_t faces = facesNear(outwards, FLAT_COSINE);
     if (faces != 0) {
@@ -121,10 +154,7 @@ static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
 
     witness[1] = m3PlacePoint(&pair->frames[0], witness[0]);
     for (int32_t side = 0; side < 2; ++side) {
-        const m3CellView* view = pair->views[side];
-        touch.cells[side] = boxes[side]->cells.lower;
-        if (view != NULL && m3Cells_CoveredAxes(view, &boxes[side]->cells, witness[side],
-                                                outwards[side], FLAT_SINE, &touch.cells[side])) {
+        if (isCoveredAt(pair, boxes[side], side, witness[side], trial, &touch.cells[side])) {
             return covered;
         }
     }
@@ -143,12 +173,13 @@ void m3BoxPair_Collide(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
     float least = m3DeepestFallback(gap) - pair->skin;
     // The lowest of the axes that tie, so a face before an edge.
     uint32_t next = axesFrom(&axes, gap - 0.1f * pair->skin);
+    Trial trial;
+    trial.barred[0] = trial.barred[1] = 0;
     while (next != 0) {
         int32_t axis = __builtin_ctz(next);
-        m3Quad outwards[2];
-        outwards[0] = normalOf(pair, boxes, &axes, axis);
-        outwards[1] = -m3QuadCombine(pair->frames[0].axes, outwards[0]);
-        Outcome outcome = tryAxis(pair, boxes, axis, outwards, set);
+        aim(&trial, 0, normalOf(pair, boxes, &axes, axis));
+        aim(&trial, 1, -m3QuadCombine(pair->frames[0].axes, trial.outwards[0]));
+        Outcome outcome = tryAxis(pair, boxes, axis, gap <= 0.0f, &trial, set);
         if (outcome == touched || (outcome == missed && gap > -pair->skin)) {
             return;
         }
@@ -158,9 +189,9 @@ void m3BoxPair_Collide(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
         } else {
             // Boxes that are apart are mostly left to the solid that covers them, which is nearer.
             // But the far end of a face that is coming down flat needs its own points.
-            next = axis < 4 * FACE_ROWS
-                       ? facesNear(outwards, LANDING_COSINE) & axesFrom(&axes, -M3_LINEAR_SLOP)
-                       : 0;
+            next = axis < 4 * FACE_ROWS ? facesNear(trial.outwards, LANDING_COSINE) &
+                                              axesFrom(&axes, -M3_LINEAR_SLOP)
+                                        : 0;
         }
     }
 }

@@ -42,11 +42,10 @@ static inline m3IntQuad m3ListedBetween(const m3ListedBoxes* four, int32_t low, 
 
 // A box's faces, edges and corners are bits x + 3 y + 9 z, where each of x, y and z is 0 at the
 // lower end of its axis, 2 at the upper end, and 1 for a feature that runs along it. This is the
-// one that lies farthest along a unit vector. Components of at most `ignored` count as zero.
-static inline uint32_t m3FeatureBit(m3Quad outwards, float ignored) {
+// one that lies on a set of faces: bits 0 to 2 for the upper ones, and 4 to 6 for the lower.
+static inline uint32_t m3FeatureBit(uint32_t faces) {
     static const uint8_t steps[8] = {0, 1, 3, 4, 9, 10, 12, 13};
-    return 1u << (13 + steps[m3QuadBits(outwards > ignored) & 7] -
-                  steps[m3QuadBits(outwards < -ignored) & 7]);
+    return 1u << (13 + steps[faces & 7] - steps[faces >> 4 & 7]);
 }
 
 // How far each listed box reaches along a direction, in metres times its length.
