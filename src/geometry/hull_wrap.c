@@ -150,7 +150,7 @@ static void closeHole(m3HullDraft* draft, int32_t point, const RimEdge* rim, int
 }
 
 static void addPoint(m3HullDraft* draft, Outside* outside, int32_t point) {
-    bool isCut[M3_DRAFT_TRIANGLES];
+    bool isCut[M3_DRAFT_TRIANGLES] = {false};
     RimEdge rim[M3_HULL_MAX_POINTS];
     int16_t cone[M3_HULL_MAX_POINTS];
     int32_t count = openHole(draft, point, isCut, rim);
