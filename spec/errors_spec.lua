@@ -51,6 +51,9 @@ describe("misuse", function()
     { function() chunk:set_voxel(16, 0, 0, 1) end, "x" },
     { function() chunk:set_voxel(0, 0, 0, 65536) end, "value" },
     { function() chunk:set_fill(0, 0, 0, 256) end, "fill" },
+    { function() world:add_joint { type = "hinge" } end, "world:add_joint: type" },
+    { function() world:add_joint { type = "weld", body_a = body } end, "body_b must be a body" },
+    { function() body:add_mesh { vertices = far_points, triangles = { 5 } } end, "triangles" },
     { function() world:step(0) end, "world:step: dt" },
     { function() world:step(nil, 4.5) end, "substeps must be a whole number" },
     { function() return world:run(-1) end, "world:run: steps" },
@@ -159,6 +162,7 @@ describe("any call with any arguments", function()
       world, world, world, ground, body, gone, volume, body:add_sphere { radius = 1 }, grid,
       volume:pin { 0, 0, 0 }, other:add_body {}, other:record():stop(), mortar.vec3(1, 2, 3),
       mortar.quat(), mortar.transform(),
+      world:add_joint { type = "revolute", body_a = ground, body_b = body },
     }
     return objects, {
       0, 1, 2, -1, 0.5, 256, 1e300, math.mininteger, nan, -math.huge, true, false, "", "dynamic",

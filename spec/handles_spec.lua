@@ -43,17 +43,23 @@ describe("a handle", function()
   end)
 
   it("stays dead while its slot is used a thousand times", function()
-    local old, old_shape = add_ball(world)
+    local ground = world:add_body {}
+    local function add_welded_ball()
+      local body, shape = add_ball(world, { 1, 2, 3 })
+      return body, shape, world:add_joint { type = "weld", body_a = ground, body_b = body }
+    end
+    local old, old_shape, old_joint = add_welded_ball()
     old:destroy()
     for _ = 1, 999 do
-      add_ball(world):destroy()
+      add_welded_ball():destroy()
     end
-    local tenant = add_ball(world, { 1, 2, 3 })
-    assert.is_false(old:is_valid() or old_shape:is_valid() or old == tenant)
+    local tenant = add_welded_ball()
+    assert.is_false(old:is_valid() or old_shape:is_valid() or old_joint:is_valid() or old == tenant)
+    assert.error_matches(function() old_joint:destroy() end, "stale joint")
     assert.error_matches(function() old:set_transform { 9, 9, 9 } end, "stale body")
     assert.error_matches(function() old_shape:destroy() end, "stale shape")
     assert.equal(mortar.vec3(1, 2, 3), tenant:position())
-    assert.equal(1, #tenant:shapes())
+    assert.same({ 1, 1 }, { #tenant:shapes(), #tenant:joints() })
   end)
 
   it("gives an error once its world is gone", function()
