@@ -41,6 +41,7 @@ static Run runHeap(m3WorldDef def, BeforeStepFn* beforeStep) {
     Run run = {0};
     m3World* world = makeWorld(def);
     Scene scene = buildScene(world, PIECES);
+    addChain(world, 30);
     for (int32_t step = 0; step < STEPS; ++step) {
         if (beforeStep) {
             beforeStep(world, step);

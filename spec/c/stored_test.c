@@ -36,6 +36,7 @@ static int recordRun(void** state) {
     assert_ok(m3World_StartJournalStream(world, appendBytes, &run.tape));
     startRecording(world, &run.file);
     Scene scene = buildScene(world, 5);
+    addChain(world, 5);
     addTerrain(world, scene.ground);
     for (int32_t step = 1; step <= STEPS; ++step) {
         playScene(world, &scene);

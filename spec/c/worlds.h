@@ -203,6 +203,35 @@ static inline Scene buildScene(m3World* world, int32_t pieceCount) {
     return scene;
 }
 
+// Beside the scene: a chain of pieces, by turns hinged and on a ball joint, over a bumpy field.
+static inline void addChain(m3World* world, int32_t linkCount) {
+    const float heights[] = {0.3f, 0.5f, 0.2f, 0.4f, 0.6f, 0.3f};
+    m3ShapeDef def = m3DefaultShapeDef();
+    m3ShapeId field;
+    m3BodyId last = makeBody(world, m3_staticBody, (m3Pos3){4.0, 0.0, -1.0});
+    assert_ok(
+        m3CreateHeightFieldShape(world, last, &def, &(m3HeightField){heights, 6, 3, 2.0f}, &field));
+    for (int32_t i = 0; i < linkCount; ++i) {
+        m3BodyId link = makeBody(world, m3_dynamicBody, (m3Pos3){4.5 + 0.6 * i, 0.9, 0.0});
+        addPiece(world, link, i % 5);
+        m3JointId joint;
+        if (i % 2 == 1) {
+            m3RevoluteJointDef hinge = m3DefaultRevoluteJointDef();
+            hinge.bodyIdA = last;
+            hinge.bodyIdB = link;
+            hinge.localAnchorA.x = 0.6f;
+            assert_ok(m3CreateRevoluteJoint(world, &hinge, &joint));
+        } else if (i > 0) {
+            m3SphericalJointDef ball = m3DefaultSphericalJointDef();
+            ball.bodyIdA = last;
+            ball.bodyIdB = link;
+            ball.localAnchorA.x = 0.6f;
+            assert_ok(m3CreateSphericalJoint(world, &ball, &joint));
+        }
+        last = link;
+    }
+}
+
 // Makes a body of each fragment of a volume.
 static inline void adoptFragments(m3World* world) {
     m3FragmentEvents fragments = m3World_GetFragmentEvents(world);
