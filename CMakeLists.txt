@@ -20,8 +20,10 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-psabi)
+
 # Contraction would fuse a * b + c on some targets and not on others, and change the bits.
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off -fno-math-errno)
+add_compile_options(-ffp-contract=off -fno-math-errno)
 if(MORTAR_WERROR)
     add_compile_options(-Werror)
 endif()

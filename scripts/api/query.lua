@@ -81,7 +81,8 @@ return api.topic {
 
   api.query { "m3World_GetClosestPoint",
     "Finds the nearest point of any shape. Inside one, that is the point, with a zero normal.",
-    returns = "bool", point, { "float maxDistance", min = 0, limit = "M3_CAST_LIMIT" }, filter, hit,
+    returns = "bool", point,
+    { "float maxDistance", default = 1e18, min = 0, limit = "M3_CAST_LIMIT" }, filter, hit,
   },
   api.query { "m3World_TestPoint", "Finds the first shape, in slot order, that holds a point.",
     returns = "bool", point, filter, { "m3ShapeId* shape" },

@@ -181,7 +181,7 @@ static int worldGetClosestPoint(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
     lua_settop(L, 4);
     m3Pos3 point = {0};
-    float maxDistance = 0;
+    float maxDistance = 1e+18f;
     m3QueryFilter filter = m3DefaultQueryFilter();
     m3LuaRead(&call, 2, "point", &m3LuaPos3Form, (void*)&point);
     m3LuaRead(&call, 3, "max_distance", &m3LuaFloatForm, (void*)&maxDistance);
