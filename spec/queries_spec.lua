@@ -77,6 +77,12 @@ describe("a query", function()
     assert.has_error(function() world:overlap_aabb({ 1, 1, 1 }, { 0, 2, 2 }) end)
   end)
 
+  it("sees a shape that collides with nothing, unless it asks for bits", function()
+    local ghost = add_ball({ 2, 0, 0 }, { category_bits = 0, mask_bits = 0 })
+    assert.equal(ghost, world:cast_ray({ 0, 0, 0 }, { 9, 0, 0 }).shape)
+    assert.is_nil(world:cast_ray({ 0, 0, 0 }, { 9, 0, 0 }, { mask_bits = 1 }))
+  end)
+
   it("sees sensors, follows filters and teleports, and misses disabled bodies", function()
     local near = add_ball({ 2, 0, 0 }, { is_sensor = true, category_bits = 2, mask_bits = 4 })
     local far = add_ball { 4, 0, 0 }

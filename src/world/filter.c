@@ -14,9 +14,15 @@ static bool listsShape(const m3ShapeId* ids, int32_t count, int32_t shape) {
     return count > 0;
 }
 
+// A filter with every bit set is open, even to a shape that has none.
+static bool admitsBits(uint64_t filter, uint64_t shape) {
+    return filter == UINT64_MAX || (filter & shape);
+}
+
 bool m3FilterAdmits(const m3Dynamics* dynamics, const m3QueryFilter* filter, int32_t shape) {
     const m3Shape* record = dynamics->shapes + shape;
-    if (!(record->categoryBits & filter->maskBits) || !(record->maskBits & filter->categoryBits) ||
+    if (!admitsBits(filter->maskBits, record->categoryBits) ||
+        !admitsBits(filter->categoryBits, record->maskBits) ||
         listsBody(filter->ignoreBodies, filter->ignoreBodyCount, record->body) ||
         listsShape(filter->ignoreShapes, filter->ignoreShapeCount, shape)) {
         return false;
