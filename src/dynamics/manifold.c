@@ -77,70 +77,99 @@ m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const
     return manifold;
 }
 
-// A point keeps the impulse of its id. The load of the points that are gone is shared among the
-// new ones that touch, so that sliding from one feature to the next drops no weight.
-static void inheritPoints(m3Manifold* fresh, int32_t count, const m3Manifold* old,
-                          int32_t oldCount) {
-    uint32_t claimed = 0, newcomers = 0;
-    for (int32_t i = 0; i < count; ++i) {
-        int32_t j = 0;
-        while (j < oldCount && (old->ids[j] != fresh->ids[i] || (claimed >> j & 1))) {
-            ++j;
-        }
-        if (j < oldCount) {
-            fresh->normalImpulses[i] = old->normalImpulses[j];
-            claimed |= 1u << j;
-        } else if (fresh->separations[i] < 0.25f * M3_LINEAR_SLOP) {
-            newcomers |= 1u << i;
-        }
-    }
-    float orphaned = 0.0f;
-    for (int32_t j = 0; j < oldCount; ++j) {
-        orphaned += claimed >> j & 1 ? 0.0f : old->normalImpulses[j];
-    }
-    for (int32_t i = 0; i < count; ++i) {
-        if (newcomers >> i & 1) {
-            fresh->normalImpulses[i] = orphaned / (float)__builtin_popcount(newcomers);
+// Which points of each fresh manifold have an impulse from the old ones, and how much of it came
+// from each.
+typedef struct Legacy {
+    uint32_t matched[M3_MAX_PATCHES];
+    uint32_t claimed[M3_MAX_PATCHES];            // the same of each old manifold
+    uint32_t heirs[M3_MAX_PATCHES];              // of each old one: the fresh ones with its normal
+    float loads[M3_MAX_PATCHES][M3_MAX_PATCHES]; // by old, then fresh
+} Legacy;
+
+// A point keeps the impulse of its id, even if its patch has split or joined another.
+static void matchPoints(m3ManifoldSet* fresh, int32_t i, const m3ManifoldSet* old, int32_t j,
+                        Legacy* legacy) {
+    m3Manifold* heir = &fresh->manifolds[i];
+    for (int32_t p = 0; p < fresh->pointCounts[i]; ++p) {
+        for (int32_t q = 0; q < old->pointCounts[j]; ++q) {
+            if (old->manifolds[j].ids[q] == heir->ids[p] &&
+                !((legacy->matched[i] >> p | legacy->claimed[j] >> q) & 1)) {
+                heir->normalImpulses[p] = old->manifolds[j].normalImpulses[q];
+                legacy->loads[j][i] += heir->normalImpulses[p];
+                legacy->matched[i] |= 1u << p;
+                legacy->claimed[j] |= 1u << q;
+            }
         }
     }
 }
 
-// Takes a vector in the old manifold's plane to the fresh one's tangents.
-static void turnToTangents(const m3Manifold* fresh, float to[2], const m3Manifold* old,
-                           const float from[2]) {
+// The load of the points that are gone is shared among the new ones that touch, so that sliding
+// from one feature to the next drops no weight.
+static void shareOrphans(m3ManifoldSet* fresh, const m3ManifoldSet* old, int32_t j,
+                         Legacy* legacy) {
+    float orphaned = 0.0f;
+    for (int32_t q = 0; q < old->pointCounts[j]; ++q) {
+        orphaned += legacy->claimed[j] >> q & 1 ? 0.0f : old->manifolds[j].normalImpulses[q];
+    }
+    uint32_t newcomers = 0; // bit 4 i + p is point p of fresh manifold i
+    for (int32_t i = 0; i < fresh->count && orphaned > 0.0f; ++i) {
+        for (int32_t p = 0; p < fresh->pointCounts[i] && (legacy->heirs[j] >> i & 1); ++p) {
+            bool touches = fresh->manifolds[i].separations[p] < 0.25f * M3_LINEAR_SLOP;
+            newcomers |= (uint32_t)(touches && !(legacy->matched[i] >> p & 1)) << (4 * i + p);
+        }
+    }
+    for (uint32_t left = newcomers; left != 0; left &= left - 1) {
+        int32_t bit = __builtin_ctz(left);
+        float share = orphaned / (float)__builtin_popcount(newcomers);
+        fresh->manifolds[bit >> 2].normalImpulses[bit & 3] += share;
+        legacy->loads[j][bit >> 2] += share;
+    }
+}
+
+// Adds a share of a vector in the old manifold's plane to one along the fresh one's tangents.
+static void addTurned(const m3Manifold* fresh, float to[2], const m3Manifold* old,
+                      const float from[2], float share) {
     m3Vec3 vector =
         m3MulAdd(m3Scale(from[0], old->tangentA), from[1], m3Cross(old->normalA, old->tangentA));
-    to[0] = m3Dot(vector, fresh->tangentA);
-    to[1] = m3Dot(vector, m3Cross(fresh->normalA, fresh->tangentA));
+    to[0] += share * m3Dot(vector, fresh->tangentA);
+    to[1] += share * m3Dot(vector, m3Cross(fresh->normalA, fresh->tangentA));
 }
 
-static void inheritFriction(m3Manifold* fresh, const m3Manifold* old) {
-    turnToTangents(fresh, fresh->frictionImpulses, old, old->frictionImpulses);
-    fresh->frictionImpulses[2] = old->frictionImpulses[2];
-    if (fresh->rollingRadius > 0.0f) {
-        turnToTangents(fresh, fresh->rollingImpulses, old, old->rollingImpulses);
+// Friction goes where the load went.
+static void inheritFriction(m3ManifoldSet* fresh, const m3Manifold* old, const float* loads) {
+    float total = 0.0f;
+    for (int32_t i = 0; i < fresh->count; ++i) {
+        total += loads[i];
+    }
+    for (int32_t i = 0; i < fresh->count; ++i) {
+        m3Manifold* heir = &fresh->manifolds[i];
+        if (loads[i] > 0.0f) {
+            float share = loads[i] / total;
+            addTurned(heir, heir->frictionImpulses, old, old->frictionImpulses, share);
+            heir->frictionImpulses[2] += share * old->frictionImpulses[2];
+            if (heir->rollingRadius > 0.0f) {
+                addTurned(heir, heir->rollingImpulses, old, old->rollingImpulses, share);
+            }
+        }
     }
 }
 
 void m3InheritImpulses(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
-    uint32_t claimed = 0;
+    if (old->count == 0) {
+        return;
+    }
+    Legacy legacy = {0};
     for (int32_t i = 0; i < fresh->count; ++i) {
-        m3Manifold* manifold = &fresh->manifolds[i];
-        int32_t best = -1;
-        float bestAlignment = SAME_NORMAL;
         for (int32_t j = 0; j < old->count; ++j) {
-            float alignment = m3Dot(manifold->normalA, old->manifolds[j].normalA);
-            if (alignment > bestAlignment && !(claimed >> j & 1)) {
-                best = j;
-                bestAlignment = alignment;
+            if (m3Dot(fresh->manifolds[i].normalA, old->manifolds[j].normalA) > SAME_NORMAL) {
+                legacy.heirs[j] |= 1u << i;
+                matchPoints(fresh, i, old, j, &legacy);
             }
         }
-        if (best >= 0) {
-            claimed |= 1u << best;
-            inheritPoints(manifold, fresh->pointCounts[i], &old->manifolds[best],
-                          old->pointCounts[best]);
-            inheritFriction(manifold, &old->manifolds[best]);
-        }
+    }
+    for (int32_t j = 0; j < old->count; ++j) {
+        shareOrphans(fresh, old, j, &legacy);
+        inheritFriction(fresh, &old->manifolds[j], legacy.loads[j]);
     }
 }
 

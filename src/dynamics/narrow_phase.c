@@ -11,6 +11,7 @@
 
 // Manifolds are kept until B has moved this far against A, in metres, or this share of the thinner
 // shape's inner radius. The distance is under the speculative one, so no touch is missed.
+// A pair that overlaps may move that much more, and so miss one by less than it is already deep.
 #define REUSE_DISTANCE (0.5f * M3_SPECULATIVE_DISTANCE)
 #define REUSE_SHARE 0.2f
 
@@ -56,10 +57,17 @@ static float marginOf(const m3Body* a, const m3Body* b, float dt) {
 }
 
 // The point of contact on a round shape does not ride with it, so its manifolds cannot be kept.
-static float slackOf(const m3Shape* a, const m3Shape* b) {
+// A loaded pair that gets other points settles elsewhere, by a share of its overlap. Were that past
+// the slack, it could swing between two sets of points for ever, and keep a whole pile awake.
+static float slackOf(const m3Shape* a, const m3Shape* b, const m3Patch* deepest) {
+    float overlap = 0.0f;
+    for (int32_t i = 0; deepest != NULL && i < deepest->pointCount; ++i) {
+        overlap = m3Max(overlap, -deepest->points[i].separation);
+    }
+    float thinness =
+        m3Min(1.0f, REUSE_SHARE / REUSE_DISTANCE * m3Min(a->innerRadius, b->innerRadius));
     bool isRound = m3IsRoundShape(a) || m3IsRoundShape(b);
-    return isRound ? 0.0f
-                   : m3Min(REUSE_DISTANCE, REUSE_SHARE * m3Min(a->innerRadius, b->innerRadius));
+    return isRound ? 0.0f : (REUSE_DISTANCE + m3Min(overlap, 3.0f * REUSE_DISTANCE)) * thinness;
 }
 
 static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet* set) {
@@ -75,7 +83,7 @@ static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet*
     m3Patch patches[M3_MAX_PATCHES];
     set->count = m3Collide(&colliderA, &b->collider, m3MulTransforms(bodyBInA, b->local),
                            marginOf(bodyA, bodyB, round->dt), &contact->hint, patches);
-    contact->slack = slackOf(a, b);
+    contact->slack = slackOf(a, b, set->count > 0 ? patches : NULL);
 
     m3PatchFrame frame = {m3TransformPoint(bodyBInA, bodyB->localCenter),
                           m3IsStill(dynamics, contact->bodyA) ? frameA.rotation : a->local.rotation,

@@ -10,6 +10,12 @@
 #define FLAT_SINE 0.05f
 #define FLAT_COSINE 0.99876f
 
+// Boxes that are pressed together also touch well away from their deepest point, and such a point
+// must not come and go with a slight turn. So the deeper they are, the more of a lean is ignored.
+static float ignoredLean(float gap) {
+    return m3Clamp(FLAT_SINE - gap / (20.0f * M3_LINEAR_SLOP), FLAT_SINE, 5.0f * FLAT_SINE);
+}
+
 // Faces within 18 degrees of each other may be flat on each other by the end of a step.
 #define LANDING_COSINE 0.95f
 
@@ -97,13 +103,15 @@ typedef enum Outcome {
 // A normal on trial, as each side sees it in its own frame.
 typedef struct Trial {
     m3Quad outwards[2];
+    float ignored;      // the greatest component of it that is no lean
     uint32_t leans[2];  // the faces that it leans towards: bits 0 to 2 upper, 4 to 6 lower
     uint32_t barred[2]; // the faces that this trial and earlier ones have found covered
 } Trial;
 
 static void aim(Trial* trial, int32_t side, m3Quad outwards) {
     trial->outwards[side] = outwards;
-    trial->leans[side] = m3QuadBits(outwards > FLAT_SINE) | m3QuadBits(outwards < -FLAT_SINE) << 4;
+    trial->leans[side] =
+        m3QuadBits(outwards > trial->ignored) | m3QuadBits(outwards < -trial->ignored) << 4;
 }
 
 // Also gives the cell that it looked at.
@@ -114,9 +122,27 @@ static bool isCoveredAt(const m3BoxPair* pair, const m3PlacedBox* box, int32_t s
         return false;
     }
     uint32_t axes = m3Cells_CoveredAxes(pair->views[side], &box->cells, point,
-                                        trial->outwards[side], FLAT_SINE, cell);
+                                        trial->outwards[side], trial->ignored, cell);
     trial->barred[side] |= trial->leans[side] & (axes | axes << 4);
     return axes != 0;
+}
+
+static bool findPoints(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], int32_t axis,
+                       const Trial* trial, m3Touch* touch, m3Quad* witness) {
+    uint32_t flat = facesNear(trial->outwards, FLAT_COSINE);
+    if (flat != 0 || axis < 4 * FACE_ROWS) {
+        int32_t face = flat != 0 ? __builtin_ctz(flat) : axis;
+        return m3BoxPair_TouchFace(pair, boxes, face >> 2, face & 3, touch, witness);
+    }
+    uint32_t pressed = facesNear(trial->outwards, 1.0f - 0.5f * trial->ignored * trial->ignored);
+    if (pressed != 0) {
+        int32_t face = __builtin_ctz(pressed);
+        bool touches = m3BoxPair_TouchFace(pair, boxes, face >> 2, face & 3, touch, witness);
+        touch->normal = m3VecOf(trial->outwards[0]);
+        return touches;
+    }
+    return m3BoxPair_TouchEdges(pair, boxes, (axis >> 2) - FACE_ROWS, axis & 3, trial->outwards[0],
+                                touch, witness);
 }
 
 static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2], int32_t axis,
@@ -125,7 +151,6 @@ static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
         return covered;
     }
     m3Touch touch;
-    const m3Quad* outwards = trial->outwards;
     uint32_t features[2] = {m3FeatureBit(trial->leans[0]), m3FeatureBit(trial->leans[1])};
     for (int32_t side = 0; side < 2; ++side) {
         if (boxes[side]->spare.covered & features[side]) {
@@ -140,15 +165,7 @@ static Outcome tryAxis(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
     }
 
     m3Quad witness[2];
-    uint32_t faces = facesNear(outwards, FLAT_COSINE);
-    if (faces != 0) {
-        int32_t face = __builtin_ctz(faces);
-        if (!m3BoxPair_TouchFace(pair, boxes, face >> 2, face & 3, &touch, &witness[0])) {
-            return missed;
-        }
-    } else if (axis < 4 * FACE_ROWS ||
-               !m3BoxPair_TouchEdges(pair, boxes, (axis >> 2) - FACE_ROWS, axis & 3, outwards[0],
-                                     &touch, &witness[0])) {
+    if (!findPoints(pair, boxes, axis, trial, &touch, &witness[0])) {
         return missed;
     }
 
@@ -174,6 +191,7 @@ void m3BoxPair_Collide(const m3BoxPair* pair, const m3PlacedBox* const boxes[2],
     // The lowest of the axes that tie, so a face before an edge.
     uint32_t next = axesFrom(&axes, gap - 0.1f * pair->skin);
     Trial trial;
+    trial.ignored = ignoredLean(gap);
     trial.barred[0] = trial.barred[1] = 0;
     while (next != 0) {
         int32_t axis = __builtin_ctz(next);

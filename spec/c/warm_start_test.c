@@ -1,0 +1,52 @@
+// Impulses pass from a pair's old manifolds to its fresh ones.
+#include "check.h"
+
+#include "dynamics/manifold.h"
+
+// Two touching points, under a normal that leans from y towards z.
+static m3Manifold twoPoints(float lean, uint32_t id1, uint32_t id2) {
+    return (m3Manifold){.normalA = m3Normalize((m3Vec3){0.0f, 1.0f, lean}),
+                        .tangentA = {1.0f, 0.0f, 0.0f},
+                        .ids = {id1, id2}};
+}
+
+static m3ManifoldSet loaded(void) {
+    m3ManifoldSet old = {.count = 1, .pointCounts = {2}, .manifolds = {twoPoints(0.0f, 1, 2)}};
+    old.manifolds[0].normalImpulses[0] = 30.0f;
+    old.manifolds[0].normalImpulses[1] = 10.0f;
+    old.manifolds[0].frictionImpulses[0] = 8.0f;
+    return old;
+}
+
+TEST(aPatchThatSplitsKeepsItsLoadAndItsFriction) {
+    m3ManifoldSet old = loaded();
+    m3ManifoldSet fresh = {.count = 2,
+                           .pointCounts = {2, 2},
+                           .manifolds = {twoPoints(0.04f, 7, 1), twoPoints(-0.04f, 2, 8)}};
+    m3InheritImpulses(&fresh, &old);
+    assert_near(30.0, fresh.manifolds[0].normalImpulses[1], 0.0);
+    assert_near(10.0, fresh.manifolds[1].normalImpulses[0], 0.0);
+    assert_near(0.0, fresh.manifolds[0].normalImpulses[0], 0.0);
+    assert_near(6.0, fresh.manifolds[0].frictionImpulses[0], 1e-5);
+    assert_near(2.0, fresh.manifolds[1].frictionImpulses[0], 1e-5);
+}
+
+TEST(aLostPointsLoadGoesToNewPointsWithItsNormal) {
+    m3ManifoldSet old = loaded();
+    m3ManifoldSet fresh = {.count = 2,
+                           .pointCounts = {2, 2},
+                           .manifolds = {twoPoints(5.0f, 1, 9), twoPoints(0.0f, 2, 8)}};
+    m3InheritImpulses(&fresh, &old);
+    assert_near(0.0, fresh.manifolds[0].normalImpulses[0], 0.0);
+    assert_near(0.0, fresh.manifolds[0].normalImpulses[1], 0.0);
+    assert_near(30.0, fresh.manifolds[1].normalImpulses[1], 0.0);
+    assert_near(8.0, fresh.manifolds[1].frictionImpulses[0], 1e-5);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(aPatchThatSplitsKeepsItsLoadAndItsFriction),
+        cmocka_unit_test(aLostPointsLoadGoesToNewPointsWithItsNormal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
