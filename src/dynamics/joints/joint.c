@@ -97,8 +97,13 @@ static void forgetForces(m3Joint* joint) {
     joint->force = joint->torque = M3_ZERO_VEC3;
 }
 
+// Many joints that are solved in turn on one light body hand their errors on, each a little larger,
+// until it shakes. In the shared colour they act at once, and they fill its lanes better too.
 static int32_t firstFreeColour(Couple couple) {
-    uint64_t free = m3FreeColours(couple.first, couple.second);
+    const int32_t mostInTurn = 8;
+    bool isCrowded = couple.first->type == m3_dynamicBody &&
+                     m3MaxInt(couple.first->jointCount, couple.second->jointCount) > mostInTurn;
+    uint64_t free = isCrowded ? 0 : m3FreeColours(couple.first, couple.second);
     return free ? __builtin_ctzll(free) : M3_SHARED_COLOUR;
 }
 

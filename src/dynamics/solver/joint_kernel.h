@@ -32,10 +32,15 @@ typedef struct Solving {
     Pair pair;
 } Solving;
 
-// Runs over the axes that are bits of a set, from the lowest up.
+M3_LANE_INLINE uint32_t lowestAxis(uint32_t axes) {
+    return (uint32_t)__builtin_ctz(axes | M3_OWN_AXIS);
+}
+
+// Runs over the axes that are bits of a set, from the lowest up. A known set of three is unrolled.
 #define FOR_AXES(axis, set)                                                                        \
-    for (uint32_t axis##s = (set), (axis);                                                         \
-         axis##s && ((axis) = (uint32_t)__builtin_ctz(axis##s), true); axis##s &= axis##s - 1)
+    _Pragma("GCC unroll 3") for (uint32_t axis##s = (set), (axis) = lowestAxis(axis##s);           \
+                                 axis##s != 0;                                                     \
+                                 axis##s &= axis##s - 1, (axis) = lowestAxis(axis##s))
 
 M3_LANE_INLINE m3Lanes dotPairs(const Pair* p, const Pair* q) {
     return (m3LaneDot(p->a.linear, q->a.linear) + m3LaneDot(p->b.linear, q->b.linear)) +
@@ -117,6 +122,7 @@ M3_LANE_INLINE void separateAxis(Solving* s, const JointRow* row, m3JointLayout 
 
 // Back from the impulses along the Q to those along the Jacobians, which the next pass starts from.
 M3_LANE_INLINE void keepLockImpulses(const Solving* s, JointRow* row, m3JointLayout layout) {
+#pragma GCC unroll 3
     for (uint32_t locks = layout.locked; locks;) {
         uint32_t lock = 31 - (uint32_t)__builtin_clz(locks);
         m3Lanes impulse = s->totals[lock];
@@ -378,7 +384,7 @@ M3_LANE_INLINE void solveJoints(const m3Pass* pass, const m3JointBatch* batch, J
     }
 }
 
-static void sweepJoints(int32_t begin, int32_t end, const m3Pass* pass, JointStage stage) {
+M3_LANE_INLINE void sweepJoints(int32_t begin, int32_t end, const m3Pass* pass, JointStage stage) {
     const m3JointSchedule* schedule = &pass->solver->joints;
     const int32_t first = schedule->colourStarts[pass->colour];
     for (int32_t index = first + begin; index < first + end; ++index) {
@@ -386,6 +392,11 @@ static void sweepJoints(int32_t begin, int32_t end, const m3Pass* pass, JointSta
         JointRow* row = jointRowAt(pass->solver, index);
         if (stage == warmStage) {
             fillJointRow(pass, batch, row);
+        }
+        if (index + 1 < first + end) {
+            const bool needsJoints =
+                stage == warmStage || (stage == relaxStage && pass->solver->isLastSubstep);
+            prefetchBatch(pass->solver, batch + 1, row + 1, needsJoints);
         }
         // The same source twice: the compiler unrolls it for the links of chains and nets.
         if (isPlainBall(batch->layout)) {

@@ -175,13 +175,15 @@ M3_LANE_INLINE m3Vec3 boundedVec3(m3Vec3 v) {
 // Leaves the forces in the joints, for the next step to start with.
 static void emptyJointRow(m3Solver* solver, const m3JointBatch* batch, const JointRow* row) {
     const bool isPlain = isPlainBall(batch->layout);
-    const int32_t count = (isPlain ? 1 : M3_AXIS_FORCES) * M3_AXIS_COUNT;
+    const int32_t parts = isPlain ? 1 : M3_AXIS_FORCES;
     const float rate = 1.0f / solver->h;
     for (int32_t lane = 0; lane < batch->count; ++lane) {
         m3Joint* joint = jointIn(solver, batch, lane);
-        for (int32_t i = 0; i < count; ++i) {
-            const m3Lanes* impulse = &row->impulses[i / M3_AXIS_COUNT][i % M3_AXIS_COUNT];
-            joint->forces[i] = boundedOrZero(rate * getLane(impulse, lane));
+        for (int32_t part = 0; part < parts; ++part) {
+            for (int32_t axis = 0; axis < M3_AXIS_COUNT; ++axis) {
+                joint->forces[part * M3_AXIS_COUNT + axis] =
+                    boundedOrZero(rate * getLane(&row->impulses[part][axis], lane));
+            }
         }
         joint->force = boundedVec3(getVec3(&row->force, lane));
         joint->torque = boundedVec3(getVec3(&row->torque, lane));
@@ -191,5 +193,18 @@ static void emptyJointRow(m3Solver* solver, const m3JointBatch* batch, const Joi
         if (batch->layout.isBreakable && getLane(&row->isBroken, lane) > 0.0f) {
             joint->isBroken = solver->joints.anyBroke = true;
         }
+    }
+}
+
+// Asks for what a plain joint needs of a row, and of the records that it is filled from. Rows lie
+// too far apart for the processor to guess the next.
+M3_LANE_INLINE void prefetchBatch(const m3Solver* solver, const m3JointBatch* batch,
+                                  const JointRow* row, bool needsJoints) {
+    for (size_t at = 0; at < offsetof(JointRow, impulses[m3_driveForce]); at += 64) {
+        __builtin_prefetch((const char*)row + at);
+    }
+    for (int32_t lane = 0; needsJoints && lane < batch->count; ++lane) {
+        __builtin_prefetch(jointIn(solver, batch, lane));
+        __builtin_prefetch(jointIn(solver, batch, lane)->forces);
     }
 }

@@ -10,6 +10,9 @@ enum {
     MANIFOLD_GRAIN = 64
 };
 
+// In bodies.
+#define LOOK_AHEAD 4
+
 // A substep's gain in speed is held to this. The caps then keep only its direction anyway.
 #define GAIN_LIMIT (100.0f * M3_SPEED_LIMIT)
 
@@ -112,6 +115,35 @@ static m3Velocity gainOf(const m3Body* body, m3Vec3 gravity, float h) {
     return gain;
 }
 
+// A force F at an arm r is a spring of F r against turning, which a substep meets only after it has
+// moved. A taut chain's light links would shake themselves apart on it, so a body turns as if it
+// had the inertia that keeps that spring stable (Andrews, Teichmann and Kry, 2017). Returns the
+// share of its inverse inertia that is left: 1 for all but the most loaded.
+static float steadiness(const m3Dynamics* dynamics, const m3Body* body, float h) {
+    const m3Joints* joints = &dynamics->joints;
+    float stiffness = 0.0f;
+    for (int32_t end = body->firstJointEnd; end != M3_NONE; end = m3NextEnd(joints, end)) {
+        const m3Joint* joint = &joints->joints[end >> 1];
+        m3Vec3 arm = m3Sub(joint->anchors[end & 1], body->localCenter);
+        stiffness += sqrtf(m3LengthSquared(joint->force) * m3LengthSquared(arm));
+    }
+    const m3Mat3* unit = &body->unitInertia;
+    float moment = body->mass * (unit->cx.x + unit->cy.y + unit->cz.z) / 3.0f;
+    float needed = h * h * stiffness;
+    return needed > moment ? m3Max(moment / needed, 1e-6f) : 1.0f;
+}
+
+// Two hops down the joints of the bodies that are soon to be loaded, each a cache miss.
+static inline __attribute__((always_inline)) void prefetchJoints(const m3Dynamics* dynamics,
+                                                                 const int32_t* slots) {
+    const m3Joints* joints = &dynamics->joints;
+    int32_t first = dynamics->bodies[slots[LOOK_AHEAD]].firstJointEnd;
+    int32_t second = dynamics->bodies[slots[LOOK_AHEAD / 2]].firstJointEnd;
+    second = second == M3_NONE ? M3_NONE : m3NextEnd(joints, second);
+    __builtin_prefetch(&joints->joints[m3MaxInt(first, 0) >> 1]);
+    __builtin_prefetch(&joints->joints[m3MaxInt(second, 0) >> 1]);
+}
+
 static void loadBodies(int32_t begin, int32_t end, void* context) {
     const m3Dynamics* dynamics = context;
     const m3Settings* settings = &dynamics->settings;
@@ -132,6 +164,14 @@ static void loadBodies(int32_t begin, int32_t end, void* context) {
         }
         m3Mat3 inertia = m3InverseInertiaOf(body);
         solver->gains[record] = gainOf(body, settings->gravity, h);
+        if (body->jointCount > 0) {
+            if (i + LOOK_AHEAD < end) {
+                prefetchJoints(dynamics, dynamics->scratch.activeBodies + i);
+            }
+            float share = steadiness(dynamics, body, h);
+            inertia = m3ScaleM(share, inertia);
+            solver->gains[record].angular = m3Scale(share, solver->gains[record].angular);
+        }
         solver->drags[record] =
             (m3Velocity){.linear = m3Splat(1.0f / (1.0f + h * body->linearDamping)),
                          .angular = m3Splat(1.0f / (1.0f + h * body->angularDamping))};
