@@ -49,6 +49,28 @@ describe("the example", function()
     assert.near(6, drop, 0.05)
   end)
 
+  it("crane winches its ball up, and slews it through the wall", function()
+    local height, load, angle, lost = run "crane"
+    assert.near(0.7 + 1.5, height, 0.01)
+    assert.near(30000, load, 300)
+    assert.near(2, angle, 0.01)
+    assert.is_true(lost > 200)
+  end)
+
+  it("door swings shut on its hinges, and is then blown off both", function()
+    local widest, closed, broken, flight = run "door"
+    assert.is_true(widest > 0.3)
+    assert.near(0, closed, 0.01)
+    assert.equal(2, broken)
+    assert.is_true(flight > 5)
+  end)
+
+  it("pipe bears itself, bends under a weight, and stays bent", function()
+    local bare, loaded, unloaded = run "pipe"
+    assert.is_true(bare < 0.06 and loaded > 1.5)
+    assert.near(loaded, unloaded, 0.1)
+  end)
+
   it("rocket_launcher pierces two weak walls, and its charge rides a falling post", function()
     local pierced, stopper, stuck_at, went_off_at, carves = run "rocket_launcher"
     assert.same({ "plaster", "wood" }, pierced)
