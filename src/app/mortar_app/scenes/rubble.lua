@@ -83,10 +83,19 @@ local function drop_slab(world)
   local load = add_all(world, make_lattice(500, 23, drop + top), CELL_SIZE)
   return {
     judge = function()
-      local mean, lowest = common.heights(load)
+      -- A piece near the rim may tumble off it, and has not then sunk.
+      local carried = {}
+      for _, body in ipairs(load) do
+        local center = body:world_center()
+        if math.max(math.abs(center.x), math.abs(center.z)) < half then
+          carried[#carried + 1] = body
+        end
+      end
+      local mean, lowest = common.heights(carried)
       local slab_height = slab:world_center().y
       return { mean_height = mean, lowest = lowest, slab_height = slab_height },
-        common.off_target("the slab's height", slab_height, top / 2, 0.02)
+        #carried < 0.98 * #load and ("only %d pieces are on the slab"):format(#carried)
+          or common.off_target("the slab's height", slab_height, top / 2, 0.02)
           or sunk(lowest - top, CELL_SIZE)
     end,
   }
