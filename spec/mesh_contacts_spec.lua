@@ -18,7 +18,9 @@ local riders = {
 
 local function ride(world, rider, position, velocity, friction)
   local body = world:add_body { type = "dynamic", position = position, linear_velocity = velocity }
-  body[rider[2]](body, rider[3]):set_friction(friction or 0.6)
+  local shape = body[rider[2]](body, rider[3])
+  shape:set_friction(friction or 0.6)
+  shape:set_density(1000)
   return body
 end
 
@@ -206,6 +208,29 @@ describe("a folded mesh", function()
         local at = body:world_center()
         assert.is_true(math.max(math.abs(at.x), math.abs(at.y), math.abs(at.z)) < 3)
       end
+    end
+  end)
+
+  it("neither loses nor traps slim shapes that tumble fast", function()
+    local world <close> = mortar.world()
+    local sheet = terrain.sheet(150, 100, function(x, z) return math.sin(7 * x + 11 * z) / 2 end)
+    sheet.rolling_resistance = 0.05
+    world:add_body{}:add_mesh(sheet)
+    local bodies = {}
+    for i = 1, 200 do
+      local body = world:add_body { type = "dynamic", position = { i % 15 * 2, 2, i // 15 * 2 },
+        linear_velocity = { i % 19 - 9, -20, i % 17 - 8 }, rotation = mortar.quat.euler(i, 2 * i, 1) }
+      if i % 2 == 0 then
+        body:add_capsule { radius = 0.01, center1 = { -0.06, 0, 0 }, center2 = { 0.06, 0, 0 },
+          density = 1000 }
+      else
+        body:add_box { half_extents = { 0.06, 0.01, 0.03 }, density = 1000 }
+      end
+      bodies[i] = body
+    end
+    world:run(500)
+    for _, body in ipairs(bodies) do
+      assert.is_true(body:position().y > -0.5 and body:linear_velocity():length() < 3)
     end
   end)
 

@@ -84,6 +84,12 @@ void m3SweepBody(const m3Dynamics* dynamics, int32_t slot, float dt) {
     }
     m3PlaceCenter(body, sweep.stop.position, m3NormalizeQuat(sweep.stop.rotation));
 
+    // A spin that lifts the touching point keeps the contact from pushing, and a body that cannot
+    // move at all would then be held here for ever.
+    if (sweep.fraction == 0.0f) {
+        body->angularVelocity = m3Scale(0.5f, body->angularVelocity);
+    }
+
     // It has not made the rest of its fall, so it must not keep that speed, or a bounce gains
     // energy.
     m3Vec3 fall =

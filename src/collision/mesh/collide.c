@@ -15,8 +15,7 @@ typedef struct Gathering {
     m3PatchSet set;
 
     m3Frame frame;
-    const m3Hull* hull; // or null for a round shape
-    m3Capsule round;
+    const m3Collider* convex;
     const m3BoxCursor* box;
 } Gathering;
 
@@ -55,11 +54,7 @@ static bool gatherTriangle(int32_t triangle, void* context) {
     Gathering* gathering = context;
     m3Facet facet = m3MakeFacet(gathering->view.mesh, triangle, &gathering->frame);
     m3Touch touch;
-    if (gathering->hull) {
-        m3Facet_TouchHull(&facet, gathering->hull, gathering->margin, &touch);
-    } else {
-        m3Facet_TouchRound(&facet, gathering->round, gathering->margin, &touch);
-    }
+    m3Facet_Touch(&facet, gathering->convex, gathering->margin, &touch);
     touch.cells[0] = touch.cells[1] = (m3IntQuad){0};
     if (touch.pointCount == 0 || (gathering->box && !isExposed(gathering->box, &facet, &touch))) {
         return true;
@@ -74,18 +69,11 @@ static bool gatherTriangle(int32_t triangle, void* context) {
 }
 
 static void gatherConvex(Gathering* gathering, const m3Collider* convex, m3Transform transform) {
-    m3BoxHull storage;
     gathering->frame = m3MakeFrame(transform);
-    gathering->hull = m3IsRound(convex) ? NULL : m3AsHull(convex, &storage);
-    if (convex->type == m3_sphereCollider) {
-        m3Sphere sphere = convex->sphere;
-        gathering->round = (m3Capsule){sphere.center, sphere.center, sphere.radius};
-    } else if (convex->type == m3_capsuleCollider) {
-        gathering->round = convex->capsule;
-    }
+    gathering->convex = convex;
     m3Aabb bounds = m3GrowAabb(m3Collider_Bounds(convex, transform), gathering->margin);
     m3Mesh_Visit(gathering->view.mesh, bounds, gatherTriangle, gathering);
-    gathering->hull = NULL;
+    gathering->convex = NULL;
 }
 
 // The part of a shape with cells that is behind some near triangle, or nearly.

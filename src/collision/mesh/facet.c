@@ -105,9 +105,19 @@ bool m3Facet_Permits(const m3Facet* facet, uint32_t feature, m3Vec3 normal, bool
 }
 
 bool m3Facet_Believes(const m3Facet* facet, const m3Touch* touch, m3Vec3 center, float separation) {
-    bool isOver = true;
-    for (int32_t k = 0; k < 3; ++k) {
-        isOver = isOver && m3PlaneDistance(facet->walls[k], center) <= M3_AXIS_BIAS;
+    return m3Facet_IsUnder(facet, center) ||
+           touch->separation >= 2.0f * m3Min(separation, 0.0f) - M3_LINEAR_SLOP;
+}
+
+void m3Facet_Touch(m3Facet* facet, const m3Collider* convex, float margin, m3Touch* touch) {
+    if (convex->type == m3_sphereCollider) {
+        m3Sphere ball = convex->sphere;
+        m3Facet_TouchRound(facet, (m3Capsule){ball.center, ball.center, ball.radius}, margin,
+                           touch);
+    } else if (convex->type == m3_capsuleCollider) {
+        m3Facet_TouchRound(facet, convex->capsule, margin, touch);
+    } else {
+        m3BoxHull storage;
+        m3Facet_TouchHull(facet, m3AsHull(convex, &storage), margin, touch);
     }
-    return isOver || touch->separation >= 2.0f * m3Min(separation, 0.0f) - M3_LINEAR_SLOP;
 }

@@ -54,6 +54,12 @@ static inline bool m3Facet_Faces(const m3Facet* facet, m3Vec3 center) {
     return m3PlaneDistance(facet->plane, center) >= -M3_AXIS_BIAS;
 }
 
+static inline bool m3Facet_IsUnder(const m3Facet* facet, m3Vec3 point) {
+    return m3PlaneDistance(facet->walls[0], point) <= M3_AXIS_BIAS &&
+           m3PlaneDistance(facet->walls[1], point) <= M3_AXIS_BIAS &&
+           m3PlaneDistance(facet->walls[2], point) <= M3_AXIS_BIAS;
+}
+
 // Whether a touch along the triangle's normal may stand in for a shorter way out that is not
 // permitted. One that is far deeper belongs to a shape that is beside the triangle, not on it.
 bool m3Facet_Believes(const m3Facet* facet, const m3Touch* touch, m3Vec3 center, float separation);
@@ -65,3 +71,4 @@ m3Axis m3Facet_FindAxis(const m3Facet* facet, const m3Hull* hull, float margin);
 // These take a facet with no outline, and leave the touch without points if there is no contact.
 void m3Facet_TouchHull(m3Facet* facet, const m3Hull* hull, float margin, m3Touch* touch);
 void m3Facet_TouchRound(m3Facet* facet, m3Capsule round, float margin, m3Touch* touch);
+void m3Facet_Touch(m3Facet* facet, const m3Collider* convex, float margin, m3Touch* touch);

@@ -25,12 +25,22 @@ static m3Vec3 bestNormal(const m3Collider* a, const m3Collider* b, m3Transform b
     }
     m3Frame frame = m3MakeFrame(bInA);
     m3Facet facet = m3MakeFacet(flight->mesh, flight->triangle, &frame);
-    if (m3IsRound(b)) {
+    m3Facet_Outline(&facet, false);
+    if (m3IsRound(b) || m3Facet_IsUnder(&facet, m3CoreOf(b))) {
         return m3MulMV(frame.rotation, facet.plane.normal);
     }
     m3BoxHull storage;
-    m3Facet_Outline(&facet, false);
     return m3MulMV(frame.rotation, m3Facet_FindAxis(&facet, m3AsHull(b, &storage), FLT_MAX).normal);
+}
+
+// Whether the triangle's rim pushes the shape there. One that does not must not stop it either, or
+// nothing would take away its speed, and it would be stopped again in every step.
+static bool meetsRim(const Flight* flight, float fraction) {
+    m3Frame frame = m3MakeFrame(m3SweepAt(flight->sweep, fraction));
+    m3Facet facet = m3MakeFacet(flight->mesh, flight->triangle, &frame);
+    m3Touch touch;
+    m3Facet_Touch(&facet, flight->shape, 2.0f * M3_LINEAR_SLOP, &touch);
+    return touch.pointCount > 0 && !m3IsZero(m3Sub(touch.normal, facet.plane.normal));
 }
 
 static bool tryTriangle(int32_t triangle, void* context) {
@@ -41,19 +51,37 @@ static bool tryTriangle(int32_t triangle, void* context) {
         return true;
     }
 
-    // What ends no deeper than it began is sliding, even if it is sunk enough to catch on an edge.
+    // What ends no deeper than it began is sliding, or else it comes at the rim from beside.
     float before = heightOver(shape, start.plane);
     float after = heightOver(shape, m3MakeFacet(flight->mesh, triangle, &flight->end).plane);
-    if (before > -m3Collider_InnerRadius(shape) &&
-        after >= m3Min(before, 0.0f) - m3ImpactAllowance(shape)) {
+    bool sinks = after < m3Min(before, 0.0f) - m3ImpactAllowance(shape);
+    bool isBeside = before <= -m3Collider_InnerRadius(shape);
+    if (!sinks && !isBeside) {
         return true;
     }
     m3TriangleHull storage;
     m3Collider obstacle = m3Mesh_TriangleCollider(flight->mesh, triangle, &storage);
     flight->triangle = triangle;
-    flight->fraction = m3Min(
-        flight->fraction, m3ImpactAlongAxes(&obstacle, shape, flight->sweep, bestNormal, flight));
+    float fraction = m3ImpactAlongAxes(&obstacle, shape, flight->sweep, bestNormal, flight);
+    if (fraction < flight->fraction && (sinks || meetsRim(flight, fraction))) {
+        flight->fraction = fraction;
+    }
     return flight->fraction > 0.0f;
+}
+
+// A slim shape that turns flat can cross a surface and get no deeper. So its centre, which decides
+// its side, is followed too, and stays a quarter of its inner radius in front.
+static float keepCenterInFront(const Flight* flight) {
+    m3Vec3 core = m3CoreOf(flight->shape), from = m3FramePoint(&flight->start, core);
+    m3Vec3 way = m3Sub(m3TransformPoint(m3SweepAt(flight->sweep, flight->fraction), core), from);
+    m3Crossing crossing;
+    if (!m3Mesh_FindCrossing(flight->mesh, from, way, true, 0.0, 1.0, &crossing)) {
+        return flight->fraction;
+    }
+    m3Plane plane = m3MakeFacet(flight->mesh, crossing.triangle, &flight->start).plane;
+    float height = m3PlaneDistance(plane, core);
+    float spare = height - 0.25f * m3Collider_InnerRadius(flight->shape);
+    return spare > 0.0f ? flight->fraction * (float)crossing.fraction * spare / height : 0.0f;
 }
 
 float m3Mesh_TimeOfImpact(const m3Mesh* mesh, const m3Collider* b, const m3Sweep* sweep) {
@@ -65,5 +93,5 @@ float m3Mesh_TimeOfImpact(const m3Mesh* mesh, const m3Collider* b, const m3Sweep
     float bulge = 2.0f * (1.0f - halfCosine) * m3Collider_Reach(b, sweep->localPivot);
     m3Aabb path = m3JoinAabbs(m3Collider_Bounds(b, start), m3Collider_Bounds(b, end));
     m3Mesh_Visit(mesh, m3GrowAabb(path, bulge), tryTriangle, &flight);
-    return flight.fraction;
+    return keepCenterInFront(&flight);
 }
