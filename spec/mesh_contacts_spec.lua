@@ -219,7 +219,8 @@ describe("a folded mesh", function()
     local bodies = {}
     for i = 1, 200 do
       local body = world:add_body { type = "dynamic", position = { i % 15 * 2, 2, i // 15 * 2 },
-        linear_velocity = { i % 19 - 9, -20, i % 17 - 8 }, rotation = mortar.quat.euler(i, 2 * i, 1) }
+        linear_velocity = { i % 19 - 9, -20, i % 17 - 8 },
+        rotation = mortar.quat.euler(i, 2 * i, 1) }
       if i % 2 == 0 then
         body:add_capsule { radius = 0.01, center1 = { -0.06, 0, 0 }, center2 = { 0.06, 0, 0 },
           density = 1000 }
@@ -230,7 +231,8 @@ describe("a folded mesh", function()
     end
     world:run(500)
     for _, body in ipairs(bodies) do
-      assert.is_true(body:position().y > -0.5 and body:linear_velocity():length() < 3)
+      local at, velocity = body:position(), body:linear_velocity()
+      assert.is_true(at.y > -0.5 and velocity:length() < 3)
     end
   end)
 

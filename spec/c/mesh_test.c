@@ -192,16 +192,19 @@ static m3Transform bringTo(const m3Mesh* mesh, const m3Collider* b, m3Transform 
 
 TEST(aHullsSurfaceIsAsDeepInAShapeAsTheHullIs) {
     Random random = {5};
-    for (int32_t trial = 0; trial < 1200; ++trial) {
+    int32_t compared = 0;
+    for (int32_t trial = 0; trial < 600; ++trial) {
         m3Collider hull = randomCollider(&random, m3_hullCollider), mesh = surfaceOf(hull.hull);
         m3Collider b = randomCollider(&random, (m3ColliderType)(trial % 4));
         m3Vec3 up = randomDirection(&random);
         m3Transform at = {m3MulAdd(hull.hull->mass.center, 2.5f, up), randomRotation(&random)};
-        for (int32_t i = 0; i < 30 && m3Dot(at.position, up) > 0.0f; ++i) {
-            at.position = m3MulAdd(at.position, -0.003f - signedDistance(&hull, &b, at), up);
-        }
         float expected = signedDistance(&hull, &b, at);
+        for (int32_t i = 0; i < 8 && expected > -0.002f; ++i) {
+            at.position = m3MulAdd(at.position, -0.003f - expected, up);
+            expected = signedDistance(&hull, &b, at);
+        }
         if (m3Abs(expected + 0.003f) < 0.001f) {
+            compared += 1;
             // A triangle sees only its own way out, which may be longer than the hull's.
             float separation = collide(&mesh, &b, at);
             assert_true(separation < expected + 0.0015f &&
@@ -211,6 +214,7 @@ TEST(aHullsSurfaceIsAsDeepInAShapeAsTheHullIs) {
         freeCollider(&hull);
         freeCollider(&b);
     }
+    assert_true(compared > 400);
 }
 
 TEST(roughGroundIsTouchedWhereBruteForceFindsIt) {

@@ -2,6 +2,10 @@
 #include "collision/clip.h"
 #include "collision/mesh/facet.h"
 
+// The cosine between a face and the axis of one of its edges above which the face may lie on a
+// ridge.
+#define NEARLY_FLAT 0.9f
+
 static const m3HullCorner triangleCorners[3] = {{0, 0}, {1, 1}, {2, 2}};
 
 // How far the hull's lowest vertex is above a plane.
@@ -72,23 +76,23 @@ m3Axis m3Facet_FindAxis(const m3Facet* facet, const m3Hull* hull, float margin) 
     return best;
 }
 
-// Takes the corners that are within `margin` of a face. All are kept if there is room, since one
-// that adds little here may be a corner of the whole patch.
+// Takes the corners that are within `margin` of a face, along the touch's normal. All are kept if
+// there is room, since one that adds little here may be a corner of the whole patch.
 static void takeCorners(m3Touch* touch, const m3ClipCorner* polygon, int32_t count, m3Plane face,
                         float margin) {
-    touch->normal = face.normal;
     m3Touch_Clear(touch);
     if (count > M3_TOUCH_POINTS) {
-        m3Patch few = {.normal = face.normal};
+        m3Patch few = {.normal = touch->normal};
         m3Patch_TakeCorners(&few, polygon, count, face, margin);
         for (int32_t i = 0; i < few.pointCount; ++i) {
             m3Touch_Add(touch, few.points[i]);
         }
         return;
     }
+    float stretch = 1.0f / m3Dot(face.normal, touch->normal);
     for (int32_t i = 0; i < count; ++i) {
-        float separation = m3PlaneDistance(face, polygon[i].position);
-        m3Vec3 position = m3MulAdd(polygon[i].position, -0.5f * separation, face.normal);
+        float separation = stretch * m3PlaneDistance(face, polygon[i].position);
+        m3Vec3 position = m3MulAdd(polygon[i].position, -0.5f * separation, touch->normal);
         if (separation <= margin) {
             m3Touch_Add(touch, (m3PatchPoint){position, separation, polygon[i].id});
         }
@@ -109,35 +113,48 @@ static void clipToTriangle(const m3Facet* facet, const m3Hull* hull, float margi
         count = m3ClipPolygon(polygons[side & 1], count, facet->walls[side], triangleCorners, side,
                               polygons[~side & 1]);
     }
+    touch->normal = facet->plane.normal;
     takeCorners(touch, polygons[side & 1], count, facet->plane, margin);
 }
 
-// The part of the triangle that is under a face of the hull.
-static void clipToFace(const m3Facet* facet, const m3Hull* hull, int32_t face, float margin,
-                       m3Touch* touch) {
+// The part of the triangle that is under a face of the hull, as seen along a normal.
+static void clipToFace(const m3Facet* facet, const m3Hull* hull, int32_t face, m3Vec3 normal,
+                       float margin, m3Touch* touch) {
     m3ClipCorner polygons[2][M3_CLIP_CORNERS];
     for (int32_t k = 0; k < 3; ++k) {
         polygons[0][k] = m3IncidentCorner(facet->corners[k], triangleCorners[k]);
     }
+    touch->normal = m3Neg(normal);
     const m3HullCorner* sides = &hull->corners[hull->faceStarts[face]];
     int32_t sideCount = hull->faceStarts[face + 1] - hull->faceStarts[face], side = 0, count = 3;
     for (; side < sideCount && count > 0; ++side) {
         m3Vec3 from = hull->vertices[sides[side].vertex];
         m3Vec3 to = hull->vertices[sides[(side + 1) % sideCount].vertex];
-        m3Vec3 outward = m3Cross(m3Sub(to, from), hull->planes[face].normal);
+        m3Vec3 outward = m3Cross(m3Sub(to, from), touch->normal);
         count = m3ClipPolygon(polygons[side & 1], count, (m3Plane){outward, m3Dot(outward, from)},
                               sides, side, polygons[~side & 1]);
     }
     takeCorners(touch, polygons[side & 1], count, hull->planes[face], margin);
-    touch->normal = m3Neg(touch->normal);
+    touch->normal = normal;
     for (int32_t i = 0; i < touch->pointCount; ++i) {
         touch->points[i].id = touch->points[i].id << 16 | touch->points[i].id >> 16;
     }
 }
 
+// A face that is about to settle on a ridge has the ridge's far end ready, or it would rock on one
+// point and sink.
 static void crossEdges(const m3Facet* facet, const m3Hull* hull, const m3Axis* axis, float margin,
                        m3Touch* touch) {
     m3HullEdge edge = hull->edges[axis->onB];
+    float left = -m3Dot(hull->planes[edge.left].normal, axis->normal);
+    float right = -m3Dot(hull->planes[edge.right].normal, axis->normal);
+    if (m3Max(left, right) > NEARLY_FLAT) {
+        clipToFace(facet, hull, left > right ? edge.left : edge.right, axis->normal, margin, touch);
+        if (m3Touch_Confirms(touch, axis->separation)) {
+            return;
+        }
+        m3Touch_Clear(touch);
+    }
     m3Segment bridge = m3Segment_Bridge(
         (m3Segment){hull->vertices[edge.tail], hull->vertices[edge.head]},
         (m3Segment){facet->corners[axis->onA], facet->corners[(axis->onA + 1) % 3]});
@@ -187,7 +204,7 @@ void m3Facet_TouchHull(m3Facet* facet, const m3Hull* hull, float margin, m3Touch
     m3Touch other;
     m3Touch_Clear(&other);
     if (axis.kind == m3_faceOfB) {
-        clipToFace(facet, hull, axis.onB, margin, &other);
+        clipToFace(facet, hull, axis.onB, axis.normal, margin, &other);
     } else if (axis.kind == m3_edgePair) {
         crossEdges(facet, hull, &axis, margin, &other);
     }
