@@ -36,7 +36,8 @@ local broken = 0
 world:run(180, { each = function()
   for _, event in ipairs(world:joint_events()) do
     broken = broken + 1
-    print(("The %s hinge gives at %.0f kN."):format(event.joint.data.name, event.force:length() / 1e3))
+    print(("The %s hinge gives way to %.0f kN.")
+      :format(event.joint.data.name, event.force:length() / 1000))
   end
 end })
 local flight = -door:position().z

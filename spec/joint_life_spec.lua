@@ -129,6 +129,21 @@ describe("a joint", function()
       assert.same({ true, false }, { joints[1]:is_valid(), joints[2]:is_valid() })
     end)
 
+    it("under a body that had come to rest, which then falls", function()
+      local load, restless = ball(world, { 0, -1, 0 }), ball(world, { 5, 0, 0 })
+      local rod = join("distance", ground, load, { break_force = 12 })
+      restless:enable_sleep(false)
+      restless:set_gravity_scale(0)
+      join("parallel", load, restless, { break_torque = 1 })
+      load:set_sleep_threshold(1)
+      world:run(60)
+      world:set_gravity { 0, -15, 0 }
+      restless:apply_torque { 3000, 0, 0 }
+      world:run(20)
+      assert.is_false(rod:is_valid())
+      assert.is_true(load:position().y < -1.4)
+    end)
+
     it("inside the step, taking from a blow only what it can bear", function()
       world:set_gravity { 0, 0, 0 }
       local body = ball(world, { 0, 0, 0 }, 2)
@@ -174,6 +189,15 @@ describe("a joint", function()
       end)
     end
 
+    it("a motor keeps its body awake however slowly it runs, until it stalls", function()
+      local lift = ball(world, { 5, 0, 0 })
+      join("prismatic", ground, lift, { axis = { 0, 1, 0 }, enable_limit = true,
+        upper_translation = 0.05, enable_motor = true, motor_speed = 0.01, max_motor_effort = 20 })
+      world:run(420)
+      assert.near(0.05, lift:position().y, 1e-3)
+      assert.is_false(lift:is_awake())
+    end)
+
     it("a kinematic body that starts to move tows them, however slowly", function()
       ground:set_type "kinematic"
       world:run(60)
@@ -199,7 +223,8 @@ describe("a joint", function()
   describe("on a volume", function()
     local post, lamp, joint
     before_each(function()
-      post = ground:add_volume { grid = mortar.grid(2, 40, 2):fill_box({ 0, 0, 0 }, { 1, 39, 1 }, 1) }
+      local grid = mortar.grid(2, 40, 2):fill_box({ 0, 0, 0 }, { 1, 39, 1 }, 1)
+      post = ground:add_volume { grid = grid }
       lamp = ball(world, { 0.7, 3.85, 0.1 }, 5)
       joint = join("revolute", ground, lamp, { anchor = { 0.2, 3.85, 0.1 }, axis = { 0, 1, 0 } })
     end)
@@ -238,7 +263,7 @@ describe("a joint", function()
     end)
 
     for name, remove in pairs {
-      ["its cell is carved"] = function() world:carve { position = { 0.2, 3.85, 0.1 }, radius = 0.3 } end,
+      ["its cell is carved"] = function() world:carve { position = { 0, 4, 0 }, radius = 0.5 } end,
       ["its piece is never spawned"] = function() post:clear_box({ 0, 10, 0 }, { 1, 10, 1 }) end,
       ["its shape is destroyed"] = function() post:destroy() end,
     } do
@@ -261,7 +286,8 @@ describe("a joint", function()
       scene:add_body {}:add_plane { restitution = 0.3 }
       local hub = block(scene, { 0, 2, 0 }, { 3, 0.2, 3 }, 2000)
       local defs = {
-        spherical = { enable_cone = true, cone_angle = 0.4, enable_limit = true, enable_spring = true },
+        spherical = { enable_cone = true, cone_angle = 0.4, enable_limit = true,
+          enable_spring = true },
         revolute = { enable_motor = true, motor_speed = 2, max_motor_effort = 5, break_force = 60 },
         prismatic = { enable_limit = true, lower_translation = -0.1, enable_spring = true },
         generic = { angular_y = { mode = "free" }, linear_x = { mode = "limited", upper = 0.2 } },

@@ -75,7 +75,8 @@ static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record)
     float speed = m3Length(body->linearVelocity) + body->reach * m3Length(body->angularVelocity);
     float pace = moved / landing->dt;
     bool rests = settings->enableSleep && body->enableSleep &&
-                 m3Clamp(speed, 0.5f * pace, pace) < body->sleepThreshold;
+                 m3Clamp(speed, 0.5f * pace, pace) < body->sleepThreshold &&
+                 !m3IsMotorDriven(landing->dynamics, body);
     body->restTime = rests ? m3Min(body->restTime + landing->dt, M3_TIME_TO_SLEEP) : 0.0f;
 
     if (settings->enableContinuous && moved > 0.5f * body->innerRadius) {

@@ -259,7 +259,9 @@ void m3SleepRestingIslands(m3Dynamics* dynamics, const int32_t* rested, int32_t 
     }
     for (int32_t i = 0; i < count; ++i) {
         int32_t slot = scratch->activeBodies[rested[i]];
-        if (scratch->bodyMarks[slot] == UNSEEN && hasIslandRested(dynamics, slot)) {
+        // A joint that has just broken has started its bodies' time at rest again.
+        if (scratch->bodyMarks[slot] == UNSEEN && dynamics->bodies[slot].restTime > 0.0f &&
+            hasIslandRested(dynamics, slot)) {
             m3SleepIsland(dynamics, slot);
         }
     }

@@ -71,7 +71,8 @@ return function(mortar, core)
     local given = def["local_axis" .. from]
     if given ~= nil and def["local_axis" .. to] == nil and def.type ~= "wheel" then
       local axis = core.check_vector(world, given, "local_axis" .. from)
-      def["local_axis" .. to] = def["body" .. to]:local_vector(def["body" .. from]:world_vector(axis))
+      axis = def["body" .. from]:world_vector(axis)
+      def["local_axis" .. to] = def["body" .. to]:local_vector(axis)
     end
   end
 

@@ -288,6 +288,19 @@ void m3ForgetJointForces(m3Dynamics* dynamics, int32_t body) {
     forJointsOf(dynamics, body, forgetForcesAt);
 }
 
+bool m3IsMotorDriven(const m3Dynamics* dynamics, const m3Body* body) {
+    const m3Joints* joints = &dynamics->joints;
+    for (int32_t end = body->firstJointEnd; end != M3_NONE; end = m3NextEnd(joints, end)) {
+        const m3Joint* joint = jointAt(dynamics, end >> 1);
+        float effort = joint->forces[m3_motorForce * M3_AXIS_COUNT + joint->motorAxis];
+        if (joint->layout.motored && joint->colour != M3_NO_COLOUR && joint->motorSpeed != 0.0f &&
+            m3Abs(effort) < 0.999f * joint->maxMotorEffort) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool m3AreKeptApart(const m3Dynamics* dynamics, int32_t body1, int32_t body2) {
     bool fromFirst = dynamics->bodies[body1].jointCount <= dynamics->bodies[body2].jointCount;
     int32_t end = dynamics->bodies[fromFirst ? body1 : body2].firstJointEnd;

@@ -11,6 +11,7 @@
 
 #include "core/bitset.h"
 #include "core/slots.h"
+#include "dynamics/body.h"
 #include "dynamics/contact.h"
 #include "dynamics/joints/kinds.h"
 
@@ -108,6 +109,9 @@ void m3WakeJointedTo(m3Dynamics* dynamics, int32_t body);
 
 // For a body that has become much lighter, which the forces that held it would fling.
 void m3ForgetJointForces(m3Dynamics* dynamics, int32_t body);
+
+// Whether a motor on a body is running, and has not stalled. However slowly, that is not rest.
+bool m3IsMotorDriven(const m3Dynamics* dynamics, const m3Body* body);
 
 // Whether a joint between two bodies keeps them from colliding.
 bool m3AreKeptApart(const m3Dynamics* dynamics, int32_t body1, int32_t body2);
