@@ -384,6 +384,12 @@ M3_LANE_INLINE void solveJoints(const m3Pass* pass, const m3JointBatch* batch, J
     }
 }
 
+// One copy for every other layout, whatever the stage.
+static __attribute__((noinline)) void solveAnyJoints(const m3Pass* pass, const m3JointBatch* batch,
+                                                     JointRow* row, JointStage stage) {
+    solveJoints(pass, batch, row, batch->layout, stage);
+}
+
 M3_LANE_INLINE void sweepJoints(int32_t begin, int32_t end, const m3Pass* pass, JointStage stage) {
     const m3JointSchedule* schedule = &pass->solver->joints;
     const int32_t first = schedule->colourStarts[pass->colour];
@@ -404,7 +410,7 @@ M3_LANE_INLINE void sweepJoints(int32_t begin, int32_t end, const m3Pass* pass, 
                         (m3JointLayout){.type = m3_sphericalJoint, .locked = M3_LINEAR_AXES},
                         stage);
         } else {
-            solveJoints(pass, batch, row, batch->layout, stage);
+            solveAnyJoints(pass, batch, row, stage);
         }
     }
 }

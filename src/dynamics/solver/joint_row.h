@@ -191,7 +191,8 @@ static void emptyJointRow(m3Solver* solver, const m3JointBatch* batch, const Joi
             joint->slip = boundedOrZero(getLane(&row->slip, lane));
         }
         if (batch->layout.isBreakable && getLane(&row->isBroken, lane) > 0.0f) {
-            joint->isBroken = solver->joints.anyBroke = true;
+            joint->isBroken = true;
+            solver->joints.anyBroke = true;
         }
     }
 }
