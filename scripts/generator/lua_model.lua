@@ -245,7 +245,7 @@ function lua.load(model)
   for name in pairs(hints.items) do
     assert(model.items[name], "there is a hint for " .. name .. ", which is not declared")
   end
-  local skipped = setmetatable({}, { __index = hints.unbound })
+  local skipped = setmetatable({}, { __index = hints.unbound }) ---@type table<string, any>
   for _, name in ipairs(hints.by_hand) do
     skipped[name] = true
   end
