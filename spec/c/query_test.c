@@ -242,7 +242,7 @@ static Canvas draw(m3World* world, m3DrawDef def) {
 TEST(outlinesLieOnTheirShapesAndHaveTheirLength) {
     // A box, a sphere, a capsule, a prism and a block of cells; see addPiece.
     const double prism = 3 * 0.4 + 2 * (0.4 + 2 * sqrt(0.2));
-    const double circle = 24 * 2 * sin(M3_PI / 24);
+    const double circle = 24 * 2 * sin((double)M3_PI / 24);
     const double lengths[] = {4.8, 3 * 0.2 * circle, 4 * 0.1 * circle + 1.2, prism, 3.6};
     for (int32_t kind = 0; kind < 5; ++kind) {
         m3World* world = makeWorld(smallWorldDef());

@@ -10,11 +10,11 @@ static uint8_t lockBits(m3MotionLocks locks) {
 
 // The text may be null, or the very one that it replaces.
 static void setText(char* to, size_t capacity, const char* text) {
-    size_t length = text ? strlen(text) : 0;
-    if (length > 0) {
-        memmove(to, text, length);
+    size_t size = text ? strlen(text) + 1 : 0;
+    if (text) {
+        memmove(to, text, size);
     }
-    memset(to + length, 0, capacity - length);
+    memset(to + size, 0, capacity - size);
 }
 
 m3Result m3CreateBodyOp(m3World* world, const m3BodyDef* def, m3BodyId* id) {

@@ -55,7 +55,8 @@ static const m3Schema cacheTable = M3_TABLE("joint", m3Joint, cacheFields);
 
 bool m3HaveSameSettings(const m3Joint* first, const m3Joint* second) {
     for (const m3Field* field = jointFields; field < jointFields + jointTable.fieldCount; ++field) {
-        if (memcmp(m3FieldElements(field, first), m3FieldElements(field, second), field->size)) {
+        if (memcmp(m3FieldElements(field, first), m3FieldElements(field, second), field->size) !=
+            0) {
             return false;
         }
     }

@@ -146,6 +146,7 @@ m3Result m3WrapState(const m3WorldDef* def, m3State* state, m3World** world, m3E
 m3Result m3BeginWorld(const m3WorldDef* def, m3World** world, m3WorldDef* resolved,
                       m3Error* error) {
     *error = (m3Error){.result = m3_success};
+    *resolved = (m3WorldDef){0};
     if (!world) {
         return m3FailArgument(error, m3_errorInvalid, "world", "is null");
     }
