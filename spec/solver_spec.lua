@@ -256,6 +256,27 @@ describe("the solver", function()
     assert.near_vec(before, select(2, momenta(world)), 0.03 * before:length())
   end)
 
+  it("does not fling a resting body that loses its mass", function()
+    local world = floored{ enable_sleep = false }
+    local cube, shape = box(world, 1, { 0, 0.5, 0 }, {}, { density = 1e6 })
+    world:run(30)
+    shape:set_density(1e-3)
+    world:step()
+    assert.at_rest(cube, 0.01)
+  end)
+
+  it("does not kick a stack when the steps get shorter", function()
+    local world = floored{ enable_sleep = false }
+    for i = 1, 6 do
+      box(world, 1, { 0, i - 0.5, 0 })
+    end
+    world:run(120)
+    for _ = 1, 10 do
+      world:step(1 / 600, 4)
+      assert.at_rest(world, 0.01)
+    end
+  end)
+
   it("pushes an overlap apart no faster than the push speed", function()
     local world = floored{ contact_push_speed = 1 }
     local cube = box(world, 1, { 0, 0, 0 })

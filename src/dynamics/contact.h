@@ -15,7 +15,7 @@ typedef struct m3Dynamics m3Dynamics;
 // Shapes closer than this, in metres, get a manifold before they meet.
 #define M3_SPECULATIVE_DISTANCE (4.0f * M3_LINEAR_SLOP)
 
-// In N s. It keeps what a manifold stores finite, whatever the step met.
+// It keeps what a manifold stores finite, whatever the step met.
 #define M3_CONTACT_IMPULSE_LIMIT 1e30f
 
 // A patch as the solver takes it, in frames that move with the bodies, so that it stays true while
@@ -37,15 +37,15 @@ typedef struct m3Manifold {
     float separations[M3_PATCH_POINTS]; // when it was made
     uint32_t ids[M3_PATCH_POINTS];
 
-    // From the last substep, to start the next step with.
-    float normalImpulses[M3_PATCH_POINTS];
-    float frictionImpulses[3]; // along the two tangents, and about the normal
-    float load;                // all that it pushed along the normal in the last step, in N s
+    // From the last substep, to start the next step with. As forces they suit a step of any length.
+    float normalForces[M3_PATCH_POINTS];
+    float frictionForces[3]; // along the two tangents, and about the normal
+    float load;              // all that it pushed along the normal in the last step, in N s
 
     // What few manifolds have.
     float slips[2];      // the sliding speed that conveyors ask for, along the tangents
     float rollingRadius; // the rolling resistance times the pair's size
-    _Alignas(16) float rollingImpulses[2]; // about the tangents
+    _Alignas(16) float rollingForces[2]; // about the tangents
 } m3Manifold;
 
 _Static_assert(sizeof(m3Manifold) == 192, "a manifold is three cache lines");

@@ -77,7 +77,7 @@ m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const
     return manifold;
 }
 
-// Which points of each fresh manifold have an impulse from the old ones, and how much of it came
+// Which points of each fresh manifold have an force from the old ones, and how much of it came
 // from each.
 typedef struct Legacy {
     uint32_t matched[M3_MAX_PATCHES];
@@ -86,7 +86,7 @@ typedef struct Legacy {
     float loads[M3_MAX_PATCHES][M3_MAX_PATCHES]; // by old, then fresh
 } Legacy;
 
-// A point keeps the impulse of its id, even if its patch has split or joined another.
+// A point keeps the force of its id, even if its patch has split or joined another.
 static void matchPoints(m3ManifoldSet* fresh, int32_t i, const m3ManifoldSet* old, int32_t j,
                         Legacy* legacy) {
     m3Manifold* heir = &fresh->manifolds[i];
@@ -94,8 +94,8 @@ static void matchPoints(m3ManifoldSet* fresh, int32_t i, const m3ManifoldSet* ol
         for (int32_t q = 0; q < old->pointCounts[j]; ++q) {
             if (old->manifolds[j].ids[q] == heir->ids[p] &&
                 !((legacy->matched[i] >> p | legacy->claimed[j] >> q) & 1)) {
-                heir->normalImpulses[p] = old->manifolds[j].normalImpulses[q];
-                legacy->loads[j][i] += heir->normalImpulses[p];
+                heir->normalForces[p] = old->manifolds[j].normalForces[q];
+                legacy->loads[j][i] += heir->normalForces[p];
                 legacy->matched[i] |= 1u << p;
                 legacy->claimed[j] |= 1u << q;
             }
@@ -109,7 +109,7 @@ static void shareOrphans(m3ManifoldSet* fresh, const m3ManifoldSet* old, int32_t
                          Legacy* legacy) {
     float orphaned = 0.0f;
     for (int32_t q = 0; q < old->pointCounts[j]; ++q) {
-        orphaned += legacy->claimed[j] >> q & 1 ? 0.0f : old->manifolds[j].normalImpulses[q];
+        orphaned += legacy->claimed[j] >> q & 1 ? 0.0f : old->manifolds[j].normalForces[q];
     }
     uint32_t newcomers = 0; // bit 4 i + p is point p of fresh manifold i
     for (int32_t i = 0; i < fresh->count && orphaned > 0.0f; ++i) {
@@ -121,7 +121,7 @@ static void shareOrphans(m3ManifoldSet* fresh, const m3ManifoldSet* old, int32_t
     for (uint32_t left = newcomers; left != 0; left &= left - 1) {
         int32_t bit = __builtin_ctz(left);
         float share = orphaned / (float)__builtin_popcount(newcomers);
-        fresh->manifolds[bit >> 2].normalImpulses[bit & 3] += share;
+        fresh->manifolds[bit >> 2].normalForces[bit & 3] += share;
         legacy->loads[j][bit >> 2] += share;
     }
 }
@@ -145,16 +145,16 @@ static void inheritFriction(m3ManifoldSet* fresh, const m3Manifold* old, const f
         m3Manifold* heir = &fresh->manifolds[i];
         if (loads[i] > 0.0f) {
             float share = loads[i] / total;
-            addTurned(heir, heir->frictionImpulses, old, old->frictionImpulses, share);
-            heir->frictionImpulses[2] += share * old->frictionImpulses[2];
+            addTurned(heir, heir->frictionForces, old, old->frictionForces, share);
+            heir->frictionForces[2] += share * old->frictionForces[2];
             if (heir->rollingRadius > 0.0f) {
-                addTurned(heir, heir->rollingImpulses, old, old->rollingImpulses, share);
+                addTurned(heir, heir->rollingForces, old, old->rollingForces, share);
             }
         }
     }
 }
 
-void m3InheritImpulses(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
+void m3InheritForces(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
     if (old->count == 0) {
         return;
     }
@@ -173,10 +173,10 @@ void m3InheritImpulses(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
     }
 }
 
-void m3ForgetImpulses(m3Manifold* manifold) {
-    memset(manifold->normalImpulses, 0, sizeof manifold->normalImpulses);
-    memset(manifold->frictionImpulses, 0, sizeof manifold->frictionImpulses);
-    memset(manifold->rollingImpulses, 0, sizeof manifold->rollingImpulses);
+void m3ForgetForces(m3Manifold* manifold) {
+    memset(manifold->normalForces, 0, sizeof manifold->normalForces);
+    memset(manifold->frictionForces, 0, sizeof manifold->frictionForces);
+    memset(manifold->rollingForces, 0, sizeof manifold->rollingForces);
     manifold->load = 0.0f;
 }
 

@@ -11,7 +11,7 @@ typedef struct m3PatchFrame {
     m3Quat fromShapeB;
 } m3PatchFrame;
 
-// A manifold with no impulses yet.
+// A manifold with no forces yet.
 m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const m3Shape* a,
                           const m3Shape* b);
 
@@ -22,10 +22,10 @@ typedef struct m3ManifoldSet {
     int32_t count;
 } m3ManifoldSet;
 
-// Hands the impulses of a contact's old manifolds to the new ones that take their place.
-void m3InheritImpulses(m3ManifoldSet* fresh, const m3ManifoldSet* old);
+// Hands the forces of a contact's old manifolds to the new ones that take their place.
+void m3InheritForces(m3ManifoldSet* fresh, const m3ManifoldSet* old);
 
-void m3ForgetImpulses(m3Manifold* manifold);
+void m3ForgetForces(m3Manifold* manifold);
 
 // A manifold where its bodies are now.
 typedef struct m3WorldManifold {

@@ -1,5 +1,6 @@
 // A body's mass, from its shapes. Sums are in double and in the shapes' slot order.
 #include "dynamics/dynamics.h"
+#include "dynamics/manifold.h"
 
 // A symmetric matrix: off[i] is the entry that row i and column i do not cross.
 typedef struct Tensor {
@@ -111,12 +112,25 @@ void m3DeriveMass(const m3Dynamics* dynamics, m3Body* body) {
     body->center = m3WorldPoint(m3PoseOf(body), body->localCenter);
 }
 
+static void forgetContactForces(m3Dynamics* dynamics, const m3Body* body) {
+    const m3Contact* contacts = dynamics->contacts;
+    for (int32_t s = body->firstShape; s != M3_NONE; s = dynamics->shapes[s].next) {
+        for (int32_t e = dynamics->shapes[s].firstEdge; e != M3_NONE; e = m3NextEdge(contacts, e)) {
+            for (int32_t i = 0; i < contacts[e >> 1].manifoldCount; ++i) {
+                m3ForgetForces(&dynamics->manifolds[m3ManifoldSlot(&contacts[e >> 1], e >> 1, i)]);
+            }
+        }
+    }
+}
+
 void m3UpdateMass(m3Dynamics* dynamics, int32_t slot) {
     m3Body* body = &dynamics->bodies[slot];
     m3Vec3 before = body->localCenter;
     float massBefore = body->mass;
     m3DeriveMass(dynamics, body);
+    // What held the old mass up would fling the new one.
     if (body->mass < 0.5f * massBefore) {
+        forgetContactForces(dynamics, body);
         m3ForgetJointForces(dynamics, slot);
     }
 

@@ -120,7 +120,7 @@ static void remake(Round* round, int32_t slot) {
         old.manifolds[i] = manifolds[m3ManifoldSlot(contact, slot, i)];
         old.pointCounts[i] = m3BucketPoints(contact->buckets[i]);
     }
-    m3InheritImpulses(&fresh, &old);
+    m3InheritForces(&fresh, &old);
 
     int32_t held = m3MaxInt(contact->manifoldCount, 1);
     bool fits = fresh.count <= held || claimSpares(round, contact, held, fresh.count);

@@ -38,12 +38,12 @@ static const m3Field manifoldFields[] = {
     MANIFOLD(arms2, M3_ANY),
     MANIFOLD(separations, M3_ANY),
     MANIFOLD(ids, M3_ANY),
-    MANIFOLD(normalImpulses, M3_FROM(0)),
-    MANIFOLD(frictionImpulses, M3_ANY),
+    MANIFOLD(normalForces, M3_FROM(0)),
+    MANIFOLD(frictionForces, M3_ANY),
     MANIFOLD(load, M3_FROM(0)),
     MANIFOLD(slips, M3_ANY),
     MANIFOLD(rollingRadius, M3_FROM(0)),
-    MANIFOLD(rollingImpulses, M3_ANY),
+    MANIFOLD(rollingForces, M3_ANY),
 };
 
 static const m3Schema boundsTable = M3_TABLE("bounds", m3Bounds, boundsFields);

@@ -117,12 +117,15 @@ M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* fi
 
 // Returns the wrench of the impulses that the points start with.
 M3_LANE_INLINE m3LaneVec3 loadPoints(Row* row, int32_t count, const m3LaneRecords* manifolds,
-                                     m3LaneVec3 gap) {
-    m3Lanes arms1[4], arms2[4], separations[4];
+                                     m3LaneVec3 gap, float h) {
+    m3Lanes arms1[4], arms2[4], separations[4], forces[4];
     m3GatherLanes(manifolds->at, WORD(m3Manifold, arms1), arms1);
     m3GatherLanes(manifolds->at, WORD(m3Manifold, arms2), arms2);
     m3GatherLanes(manifolds->at, WORD(m3Manifold, separations), separations);
-    m3GatherLanes(manifolds->at, WORD(m3Manifold, normalImpulses), row->impulses);
+    m3GatherLanes(manifolds->at, WORD(m3Manifold, normalForces), forces);
+    for (int32_t i = 0; i < M3_PATCH_POINTS; ++i) {
+        row->impulses[i] = h * forces[i];
+    }
 
     m3LaneVec3 wrench = zeroVec3();
     for (int32_t i = 0; i < count; ++i) {
@@ -151,11 +154,12 @@ M3_LANE_INLINE uint8_t prepareBounce(m3Solver* solver, Row* row, const m3LaneRec
 }
 
 M3_LANE_INLINE uint8_t prepareRolling(Row* row, const m3LaneRecords* manifolds, m3Lanes radius,
-                                      Pair* pair) {
+                                      float h, Pair* pair) {
     if (!m3LaneAny(isPositive(radius))) {
         return 0;
     }
-    m3LaneVec3 impulse = m3GatherQuad(manifolds, WORD(m3Manifold, rollingImpulses)).v;
+    m3LaneVec3 impulse =
+        m3LaneScale(m3LaneSplat(h), m3GatherQuad(manifolds, WORD(m3Manifold, rollingForces)).v);
     row->rollingRadius = radius;
     row->rollingImpulse1 = impulse.x;
     row->rollingImpulse2 = impulse.y;
@@ -164,7 +168,7 @@ M3_LANE_INLINE uint8_t prepareRolling(Row* row, const m3LaneRecords* manifolds, 
     return M3_ROW_ROLLS;
 }
 
-// Fills rows, and applies the impulses that the last step ended with.
+// Fills rows, and applies the forces that the last step ended with.
 static void prepare(int32_t begin, int32_t end, void* context) {
     const m3Pass* pass = context;
     m3Solver* solver = pass->solver;
@@ -190,8 +194,9 @@ static void prepare(int32_t begin, int32_t end, void* context) {
         m3LaneVec3 rare = m3GatherQuad(&manifolds, WORD(m3Manifold, slips)).v;
         aimFriction(solver, row, &first, rare);
 
-        m3LaneVec3 wrench = loadPoints(row, solver->rowPoints[index], &manifolds, gap);
-        m3LaneVec3 friction = m3GatherQuad(&manifolds, WORD(m3Manifold, frictionImpulses)).v;
+        m3LaneVec3 wrench = loadPoints(row, solver->rowPoints[index], &manifolds, gap, solver->h);
+        m3LaneVec3 friction = m3LaneScale(
+            m3LaneSplat(solver->h), m3GatherQuad(&manifolds, WORD(m3Manifold, frictionForces)).v);
         row->frictionImpulse = friction;
         row->load = m3LaneSplat(0.0f);
         Pair pair = loadPair(solver->velocities, row);
@@ -200,7 +205,7 @@ static void prepare(int32_t begin, int32_t end, void* context) {
             m3LaneMulAdd(inPlane(row, bitangent, friction.x, friction.y), wrench.x, row->normal),
             m3LaneMulAdd(inPlane(row, bitangent, wrench.y, wrench.z), friction.z, row->normal));
         solver->rowExtras[index] = prepareBounce(solver, row, &manifolds, &first) |
-                                   prepareRolling(row, &manifolds, rare.z, &pair);
+                                   prepareRolling(row, &manifolds, rare.z, solver->h, &pair);
         storePair(pass, index, &pair);
     }
 }
@@ -211,22 +216,27 @@ M3_LANE_INLINE m3Lanes finiteOrZero(m3Lanes impulse) {
                         m3LaneSplat(0.0f));
 }
 
-// Leaves the impulses in the manifolds, for the next step to start with.
+// Leaves the forces in the manifolds, for the next step to start with.
 static void save(int32_t begin, int32_t end, void* context) {
     const m3Solver* solver = ((const m3Pass*)context)->solver;
+    const float rate = 1.0f / solver->h;
     for (int32_t index = begin; index < end; ++index) {
         const Row* row = rowAt(solver, index);
         m3LaneRecords manifolds = manifoldsOf(solver, index);
-        m3LaneVec3 friction = {finiteOrZero(row->frictionImpulse.x),
-                               finiteOrZero(row->frictionImpulse.y),
-                               finiteOrZero(row->frictionImpulse.z)};
-        m3ScatterLanes(manifolds.at, WORD(m3Manifold, normalImpulses), row->impulses);
-        m3ScatterQuad(&manifolds, WORD(m3Manifold, frictionImpulses), friction,
+        m3LaneVec3 friction = {finiteOrZero(rate * row->frictionImpulse.x),
+                               finiteOrZero(rate * row->frictionImpulse.y),
+                               finiteOrZero(rate * row->frictionImpulse.z)};
+        m3Lanes forces[M3_PATCH_POINTS];
+        for (int32_t i = 0; i < M3_PATCH_POINTS; ++i) {
+            forces[i] = finiteOrZero(rate * row->impulses[i]);
+        }
+        m3ScatterLanes(manifolds.at, WORD(m3Manifold, normalForces), forces);
+        m3ScatterQuad(&manifolds, WORD(m3Manifold, frictionForces), friction,
                       finiteOrZero(row->load));
         if (solver->rowExtras[index] & M3_ROW_ROLLS) {
-            m3LaneVec3 rolling = {finiteOrZero(row->rollingImpulse1),
-                                  finiteOrZero(row->rollingImpulse2), m3LaneSplat(0.0f)};
-            m3ScatterQuad(&manifolds, WORD(m3Manifold, rollingImpulses),
+            m3LaneVec3 rolling = {finiteOrZero(rate * row->rollingImpulse1),
+                                  finiteOrZero(rate * row->rollingImpulse2), m3LaneSplat(0.0f)};
+            m3ScatterQuad(&manifolds, WORD(m3Manifold, rollingForces),
                           m3LaneSelectVec3(isPositive(row->rollingRadius), rolling, zeroVec3()),
                           rolling.z);
         }

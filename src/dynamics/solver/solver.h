@@ -145,6 +145,6 @@ extern const m3Kernels m3_scalarKernels, m3_sse2Kernels, m3_avx2Kernels;
 m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds,
                            int32_t joints);
 
-// Leaves each active body's new velocity and its progress in its record, and the impulses in the
+// Leaves each active body's new velocity and its progress in its record, and the forces in the
 // manifolds and joints.
 void m3Solve(m3Dynamics* dynamics, m3Crew* crew, m3Simd simd, float dt, int32_t substeps);
