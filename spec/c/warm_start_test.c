@@ -1,7 +1,9 @@
-// Impulses pass from a pair's old manifolds to its fresh ones.
+// Forces pass from a pair's old manifolds to its fresh ones, and from those to the solver.
 #include "check.h"
 
+#define M3_LANE_COUNT 1
 #include "dynamics/manifold.h"
+#include "dynamics/solver/row.h"
 
 // Two touching points, under a normal that leans from y towards z.
 static m3Manifold twoPoints(float lean, uint32_t id1, uint32_t id2) {
@@ -43,10 +45,23 @@ TEST(aLostPointsLoadGoesToNewPointsWithItsNormal) {
     assert_near(8.0, fresh.manifolds[1].frictionForces[0], 1e-5);
 }
 
+TEST(aWarmStartIsHeldOnlyWhenItCouldOverflow) {
+    const Row row = {.b = {.arm = {0.0f, 100.0f, 0.0f},
+                           .inverseMass = {1e6f, 1e6f, 1e6f},
+                           .inverseInertia = {.xx = 1e9f, .yy = 1e9f, .zz = 1e9f}}};
+    assert_near(1.0, warmShare(&row.a, &row.b, 1.0f), 0.0);
+
+    Pair pair = {0};
+    float held = 1e29f * warmShare(&row.a, &row.b, 1e29f);
+    applyImpulse(&row, &pair, (m3LaneVec3){held, 0.0f, 0.0f}, zeroVec3());
+    assert_near(-5.5e12, pair.b.angular.z, 4.5e12);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(aPatchThatSplitsKeepsItsLoadAndItsFriction),
         cmocka_unit_test(aLostPointsLoadGoesToNewPointsWithItsNormal),
+        cmocka_unit_test(aWarmStartIsHeldOnlyWhenItCouldOverflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

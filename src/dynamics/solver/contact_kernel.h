@@ -34,8 +34,8 @@ typedef struct Goals {
 // leave most of the blow on the first point, and a box that lands flat would leave spinning.
 M3_LANE_INLINE void shareImpact(Row* row, int32_t count, Normals* normals, const Goals* goals) {
     const float leastSpeed = 0.25f; // m/s
-    m3Lanes change = normals->wrench.x * row->k.xx;
-    m3LaneMask struck = m3LaneGreater(m3LaneMax(change, -change), m3LaneSplat(leastSpeed));
+    m3LaneMask struck =
+        m3LaneGreater(sizeOf(normals->wrench.x * row->k.xx), m3LaneSplat(leastSpeed));
     if (count == 1 || !m3LaneAny(struck)) {
         return;
     }

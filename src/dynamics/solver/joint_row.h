@@ -126,13 +126,24 @@ static void fillSettings(JointRow* row, int32_t lane, const m3Joint* joint, floa
     setLane(&row->isBroken, lane, 0.0f);
 }
 
-M3_LANE_INLINE m3Lanes traceOf(const m3LaneTensor* t) {
-    return t->xx + t->yy + t->zz;
-}
-
 M3_LANE_INLINE m3Lanes slideBound(const Side* side) {
     return (side->inverseMass.x + side->inverseMass.y + side->inverseMass.z) +
            traceOf(&side->inverseInertia) * m3LaneDot(side->arm, side->arm);
+}
+
+M3_LANE_INLINE void holdWarmStart(JointRow* row, int32_t parts) {
+    m3Lanes size = m3LaneSplat(0.0f);
+    for (int32_t part = 0; part < parts; ++part) {
+        for (int32_t axis = 0; axis < M3_AXIS_COUNT; ++axis) {
+            size += sizeOf(row->impulses[part][axis]);
+        }
+    }
+    m3Lanes share = warmShare(&row->a, &row->b, size);
+    for (int32_t part = 0; part < parts; ++part) {
+        for (int32_t axis = 0; axis < M3_AXIS_COUNT; ++axis) {
+            row->impulses[part][axis] *= share;
+        }
+    }
 }
 
 static void fillJointRow(const m3Pass* pass, const m3JointBatch* batch, JointRow* row) {
@@ -154,6 +165,7 @@ static void fillJointRow(const m3Pass* pass, const m3JointBatch* batch, JointRow
     }
     loadResponse(pass, &row->a);
     loadResponse(pass, &row->b);
+    holdWarmStart(row, isPlain ? 1 : M3_AXIS_FORCES);
     row->effect = (Pair){{zeroVec3(), zeroVec3()}, {zeroVec3(), zeroVec3()}};
 
     // Rounding leaves a dependent axis about 1e-14 of what the bodies could yield, and the limit on

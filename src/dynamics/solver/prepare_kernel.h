@@ -115,16 +115,24 @@ M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* fi
     row->slip2 = belt.y + 0.5f * solver->dt * m3LaneDot(inward, bitangentOf(row));
 }
 
-// Returns the wrench of the impulses that the points start with.
+// Turns the manifold's forces into the row's impulses, and returns the wrench of the points'.
 M3_LANE_INLINE m3LaneVec3 loadPoints(Row* row, int32_t count, const m3LaneRecords* manifolds,
-                                     m3LaneVec3 gap, float h) {
+                                     m3LaneVec3 gap, float h, m3Lanes* duration) {
     m3Lanes arms1[4], arms2[4], separations[4], forces[4];
     m3GatherLanes(manifolds->at, WORD(m3Manifold, arms1), arms1);
     m3GatherLanes(manifolds->at, WORD(m3Manifold, arms2), arms2);
     m3GatherLanes(manifolds->at, WORD(m3Manifold, separations), separations);
     m3GatherLanes(manifolds->at, WORD(m3Manifold, normalForces), forces);
+    m3LaneVec3 friction = m3GatherQuad(manifolds, WORD(m3Manifold, frictionForces)).v;
+
+    m3Lanes size = sizeOf(friction.x) + sizeOf(friction.y) + sizeOf(friction.z);
+    for (int32_t i = 0; i < count; ++i) {
+        size += forces[i] * (1.0f + sizeOf(arms1[i]) + sizeOf(arms2[i]));
+    }
+    *duration = h * warmShare(&row->a, &row->b, h * size);
+    row->frictionImpulse = m3LaneScale(*duration, friction);
     for (int32_t i = 0; i < M3_PATCH_POINTS; ++i) {
-        row->impulses[i] = h * forces[i];
+        row->impulses[i] = *duration * forces[i];
     }
 
     m3LaneVec3 wrench = zeroVec3();
@@ -154,12 +162,12 @@ M3_LANE_INLINE uint8_t prepareBounce(m3Solver* solver, Row* row, const m3LaneRec
 }
 
 M3_LANE_INLINE uint8_t prepareRolling(Row* row, const m3LaneRecords* manifolds, m3Lanes radius,
-                                      float h, Pair* pair) {
+                                      m3Lanes duration, Pair* pair) {
     if (!m3LaneAny(isPositive(radius))) {
         return 0;
     }
     m3LaneVec3 impulse =
-        m3LaneScale(m3LaneSplat(h), m3GatherQuad(manifolds, WORD(m3Manifold, rollingForces)).v);
+        m3LaneScale(duration, m3GatherQuad(manifolds, WORD(m3Manifold, rollingForces)).v);
     row->rollingRadius = radius;
     row->rollingImpulse1 = impulse.x;
     row->rollingImpulse2 = impulse.y;
@@ -194,10 +202,10 @@ static void prepare(int32_t begin, int32_t end, void* context) {
         m3LaneVec3 rare = m3GatherQuad(&manifolds, WORD(m3Manifold, slips)).v;
         aimFriction(solver, row, &first, rare);
 
-        m3LaneVec3 wrench = loadPoints(row, solver->rowPoints[index], &manifolds, gap, solver->h);
-        m3LaneVec3 friction = m3LaneScale(
-            m3LaneSplat(solver->h), m3GatherQuad(&manifolds, WORD(m3Manifold, frictionForces)).v);
-        row->frictionImpulse = friction;
+        m3Lanes duration;
+        m3LaneVec3 wrench =
+            loadPoints(row, solver->rowPoints[index], &manifolds, gap, solver->h, &duration);
+        m3LaneVec3 friction = row->frictionImpulse;
         row->load = m3LaneSplat(0.0f);
         Pair pair = loadPair(solver->velocities, row);
         applyImpulse(
@@ -205,13 +213,13 @@ static void prepare(int32_t begin, int32_t end, void* context) {
             m3LaneMulAdd(inPlane(row, bitangent, friction.x, friction.y), wrench.x, row->normal),
             m3LaneMulAdd(inPlane(row, bitangent, wrench.y, wrench.z), friction.z, row->normal));
         solver->rowExtras[index] = prepareBounce(solver, row, &manifolds, &first) |
-                                   prepareRolling(row, &manifolds, rare.z, solver->h, &pair);
+                                   prepareRolling(row, &manifolds, rare.z, duration, &pair);
         storePair(pass, index, &pair);
     }
 }
 
 M3_LANE_INLINE m3Lanes finiteOrZero(m3Lanes impulse) {
-    m3Lanes size = m3LaneMax(impulse, -impulse);
+    m3Lanes size = sizeOf(impulse);
     return m3LaneSelect(m3LaneGreater(m3LaneSplat(M3_CONTACT_IMPULSE_LIMIT), size), impulse,
                         m3LaneSplat(0.0f));
 }

@@ -216,3 +216,25 @@ M3_LANE_INLINE PlaneMass planeMassFrom(m3Lanes k11, m3Lanes k12, m3Lanes k22) {
     scale = scale * massFrom(k11 * k22 - k12 * k12);
     return (PlaneMass){scale * k22, -(scale * k12), scale * k11};
 }
+
+M3_LANE_INLINE m3Lanes traceOf(const m3LaneTensor* t) {
+    return t->xx + t->yy + t->zz;
+}
+
+M3_LANE_INLINE m3Lanes sizeOf(m3Lanes a) {
+    return m3LaneMax(a, -a);
+}
+
+// At least what a unit impulse at the arm, or a unit angular one, adds to a velocity or a spin.
+M3_LANE_INLINE m3Lanes kickBound(const Side* side) {
+    m3Lanes lever = 1.0f + sizeOf(side->arm.x) + sizeOf(side->arm.y) + sizeOf(side->arm.z);
+    return (side->inverseMass.x + side->inverseMass.y + side->inverseMass.z) +
+           lever * traceOf(&side->inverseInertia);
+}
+
+// The share of a stored impulse of this size that a warm start may apply: all of it, unless at
+// this step's masses and levers that could take a velocity near the end of float range.
+M3_LANE_INLINE m3Lanes warmShare(const Side* a, const Side* b, m3Lanes size) {
+    const m3Lanes most = 1e13f / m3LaneMax(kickBound(a), kickBound(b));
+    return m3LaneSelect(m3LaneGreater(size, most), most / size, m3LaneSplat(1.0f));
+}
