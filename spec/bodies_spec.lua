@@ -240,6 +240,74 @@ describe("moving a body by hand", function()
   end)
 end)
 
+describe("a call that the body's state puts past a limit", function()
+  it("is refused for an impulse that would pass 1e5 m/s or rad/s", function()
+    local world = weightless()
+    local body = box(world, 1, zero, { linear_velocity = { 9e4, 0, 0 } })
+    local before = world:hash()
+    assert.equal("limit", select(3, body:apply_linear_impulse{ 2e4, 0, 0 }))
+    assert.equal("limit", select(3, body:apply_angular_impulse{ 0, 2e4, 0 }))
+    assert.equal(before, world:hash())
+    assert.is_true(body:apply_linear_impulse{ -2e4, 0, 0 })
+  end)
+
+  it("is refused for a target more than 1e6 m away", function()
+    local lift = box(weightless(), 1, { 5e6, 0, 0 }, { type = "kinematic" })
+    assert.equal("limit", select(3, lift:set_target_transform({ 3.9e6, 0, 0 }, { 0, 0, 0, 1 })))
+    assert.is_true(lift:set_target_transform({ 4.1e6, 0, 0 }, { 0, 0, 0, 1 }))
+  end)
+end)
+
+describe("a world's settings", function()
+  it("can lower the speed caps while it runs", function()
+    local world = weightless()
+    local body = ball(world, 1, zero,
+      { linear_velocity = { 9, 0, 0 }, angular_velocity = { 0, 9, 0 } })
+    world:set_max_linear_speed(2)
+    world:set_max_angular_speed(3)
+    world:step()
+    assert.near_vec({ 2, 0, 0 }, body:linear_velocity())
+    assert.near_vec({ 0, 3, 0 }, body:angular_velocity())
+  end)
+
+  it("can turn continuous collision off", function()
+    for _, enable in ipairs{ true, false } do
+      local world = weightless()
+      box(world, { 0.02, 4, 4 }, { 2, 0, 0 }, { type = "static" })
+      local shot = ball(world, 0.05, zero, { linear_velocity = { 300, 0, 0 } })
+      world:enable_continuous(enable)
+      world:run(2)
+      assert.equal(enable, shot:position().x < 2)
+    end
+  end)
+end)
+
+describe("a bullet", function()
+  it("is swept against a dynamic body, unless that is a bullet too", function()
+    for _, both in ipairs{ false, true } do
+      local world = weightless()
+      box(world, { 0.02, 4, 4 }, { 2, 0, 0 }, { enable_bullet = both })
+      local shot = ball(world, 0.05, zero,
+        { linear_velocity = { 300, 0, 0 }, enable_bullet = true })
+      world:step()
+      assert.near(both and 5 or 1.94, shot:position().x, 0.01)
+    end
+  end)
+end)
+
+describe("the profile", function()
+  it("divides a step's time among its phases", function()
+    local world = floored()
+    box(world, 1, { 0, 0.5, 0 })
+    world:step()
+    local profile, sum = world:profile(), 0
+    for _, phase in ipairs{ "pairs", "collide", "solve", "finalize", "continuous", "sleep" } do
+      sum = sum + profile[phase]
+    end
+    assert.is_true(sum > 0 and sum <= profile.step)
+  end)
+end)
+
 describe("a filter", function()
   local function lands(floor_fields, cube_fields)
     local world = floored({}, floor_fields)

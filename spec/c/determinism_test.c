@@ -1,5 +1,6 @@
 // The same hash after every step, whatever runs the steps.
 #include <fenv.h>
+#include <pthread.h>
 
 #if defined(__SSE2__)
 #include <xmmintrin.h>
@@ -199,11 +200,29 @@ TEST(theHostsFloatModeChangesNothingAndIsKept) {
     m3DestroyThreadPool(pool);
 }
 
+static void* runOnThread(void* run) {
+    *(Run*)run = runHeap(heapDef(pairCapacities[0]), NULL);
+    return NULL;
+}
+
+TEST(twoWorldsStepOnTwoThreadsAtOnce) {
+    pthread_t threads[2];
+    Run runs[2];
+    for (int32_t i = 0; i < 2; ++i) {
+        assert_int_equal(0, pthread_create(&threads[i], NULL, runOnThread, &runs[i]));
+    }
+    for (int32_t i = 0; i < 2; ++i) {
+        assert_int_equal(0, pthread_join(threads[i], NULL));
+        assert_memory_equal(expected[0].hashes, runs[i].hashes, sizeof runs[i].hashes);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(theSceneMovesAndTheSmallTableOverflows),
         cmocka_unit_test(everyBackEndThatRunsHereAgrees),
         cmocka_unit_test(everyWorkerCountAgrees),
+        cmocka_unit_test(twoWorldsStepOnTwoThreadsAtOnce),
         cmocka_unit_test(aHostThatRunsTasksOneAfterAnotherAgrees),
         cmocka_unit_test(aRestoreBeforeEveryStepChangesNothing),
         cmocka_unit_test(theShapeOfTheTreeChangesNothing),
