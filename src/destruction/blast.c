@@ -104,10 +104,7 @@ static void addPush(const m3Destruction* destruction, const m3Blast* blast, int3
 }
 
 static m3Vec3 heldWithinLimit(const double components[3]) {
-    m3Double3 v = {components[0], components[1], components[2]};
-    double most = (double)M3_SPEED_LIMIT * (1.0 - 1e-6);
-    double length = sqrt(m3DotD(v, v));
-    return m3Narrow(length > most ? m3ScaleD(most / length, v) : v);
+    return m3HoldLength(components, M3_SPEED_LIMIT * (1.0f - 1e-6f));
 }
 
 static void pushBodies(m3Destruction* destruction, const m3Blast* blast, m3Admission admission) {

@@ -146,12 +146,3 @@ m3Motion m3MotionAfterImpulse(const m3Body* body, m3Vec3 impulse, m3Vec3 arm, m3
     }
     return motion;
 }
-
-void m3PushBody(m3Dynamics* dynamics, int32_t slot, m3Vec3 impulse, m3Pos3 point) {
-    const m3Body* body = &dynamics->bodies[slot];
-    m3Motion motion =
-        m3MotionAfterImpulse(body, impulse, m3SubPos(point, body->center), M3_ZERO_VEC3);
-    m3WakeBody(dynamics, slot);
-    m3SetVelocities(dynamics, slot, m3HoldLength(motion.linear, M3_SPEED_LIMIT),
-                    m3HoldLength(motion.angular, M3_SPEED_LIMIT));
-}

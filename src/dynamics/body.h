@@ -94,9 +94,6 @@ typedef struct m3Motion {
 // an angular impulse.
 m3Motion m3MotionAfterImpulse(const m3Body* body, m3Vec3 impulse, m3Vec3 arm, m3Vec3 angular);
 
-// Applies an impulse at a point, holds the result within the speed limit, and wakes the body.
-void m3PushBody(m3Dynamics* dynamics, int32_t slot, m3Vec3 impulse, m3Pos3 point);
-
 // Sets the fields that follow from its shapes.
 void m3DeriveMass(const m3Dynamics* dynamics, m3Body* body);
 

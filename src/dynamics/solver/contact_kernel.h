@@ -53,7 +53,7 @@ M3_LANE_INLINE m3LaneMask isStatic(const Side* side) {
     for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
         flags[i] = (float)(side->records[i] == M3_STATIC_RECORD);
     }
-    return m3LaneGreater(m3LaneLoad(flags), m3LaneSplat(0.0f));
+    return isPositive(m3LaneLoad(flags));
 }
 
 // Before the bodies move. A point that is still apart may close just its gap; one that overlaps is
