@@ -36,3 +36,7 @@ bool m3IsShielded(const m3Destruction* destruction, const m3ExplosionDef* def, m
 // Cuts a draft by a sphere or capsule. With a blast, that is cut down by the blast's rules.
 void m3CarveDraft(m3Destruction* destruction, m3Draft* draft, const m3CarveDef* cut,
                   const m3Blast* blast);
+
+// Gives a draft that has been cut its carve event. `counts` are the lost cells, by palette index.
+void m3DescribeCut(const m3Destruction* destruction, m3Draft* draft,
+                   const int64_t counts[M3_PALETTE_SIZE]);

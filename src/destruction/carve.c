@@ -145,8 +145,8 @@ static m3Brick carveByMaterial(Carver* carver, const m3BrickCursor* at, const m3
     return taken;
 }
 
-static m3CarveEvent describe(const Carver* carver, const m3Draft* draft) {
-    const m3Destruction* destruction = carver->destruction;
+void m3DescribeCut(const m3Destruction* destruction, m3Draft* draft,
+                   const int64_t counts[M3_PALETTE_SIZE]) {
     const m3Dynamics* dynamics = destruction->dynamics;
     const m3Matter* before = &destruction->shapes[draft->shape].matter;
     m3Moments taken = m3Moments_Minus(&before->moments, &draft->matter.moments);
@@ -157,11 +157,11 @@ static m3CarveEvent describe(const Carver* carver, const m3Draft* draft) {
                               m3PointFromCells(destruction, draft->shape, m3Moments_Center(&taken)),
                           .cause = destruction->edit->cause};
     for (int32_t index = 1; index < M3_PALETTE_SIZE; ++index) {
-        if (carver->counts[index] > carver->counts[event.material]) {
+        if (counts[index] > counts[event.material]) {
             event.material = index;
         }
     }
-    return event;
+    draft->carve = event;
 }
 
 // The radius grows by what rounding the arguments to float may have cost, so that a centre which
@@ -205,6 +205,6 @@ void m3CarveDraft(m3Destruction* destruction, m3Draft* draft, const m3CarveDef* 
         }
     }
     if (!m3CellBox_IsEmpty(draft->cut)) {
-        draft->carve = describe(&carver, draft);
+        m3DescribeCut(destruction, draft, carver.counts);
     }
 }
