@@ -91,6 +91,7 @@ return api.topic {
     { "uint64_t fragmentsUnspawned", "Fragments that no body was made for." },
     { "uint64_t voxelEditsRefused", "Edits that had no room." },
     { "uint64_t voxelCarvesDropped", "Carves of a blast that had no room." },
+    { "uint64_t heldPushRetakeCount", "Pushes of a system that only a double could hold." },
   },
   api.struct { "m3Profile", "The last step's wall time, in milliseconds.",
     { "float step", "The whole step." },

@@ -65,6 +65,25 @@ void m3Destruction_BeginStep(m3Destruction* destruction) {
     m3RewindFragments(destruction, (m3FragmentTally){.nextId = fragments->firstId});
 }
 
+void m3Disturb(m3Destruction* destruction, m3Bounds bounds) {
+    m3Disturbance* noted = &destruction->disturbance;
+    *noted = (m3Disturbance){true, noted->isPending ? m3JoinBounds(noted->bounds, bounds) : bounds};
+}
+
+static void disturbShape(m3Destruction* destruction, int32_t shape) {
+    const m3Dynamics* dynamics = destruction->dynamics;
+    m3Disturb(destruction, m3ShapeBounds(dynamics, dynamics->shapes + shape));
+}
+
+static void disturbBody(m3Destruction* destruction, int32_t slot) {
+    const m3Dynamics* dynamics = destruction->dynamics;
+    const m3Body* body = dynamics->bodies + slot;
+    m3Disturb(destruction, (m3Bounds){body->position, body->position});
+    for (int32_t shape = body->firstShape; shape != M3_NONE; shape = dynamics->shapes[shape].next) {
+        disturbShape(destruction, shape);
+    }
+}
+
 // Nothing here can be refused, so what has no room to fall stays standing.
 static void settle(m3Destruction* destruction) {
     if (destruction->search->table.count > 0 && !m3CommitEdit(destruction, m3_keepNothing)) {
@@ -135,6 +154,7 @@ void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape) {
     if (dynamics->shapes[shape].type == m3_voxelChunkShape) {
         m3Unweld(destruction, shape, M3_NONE);
     }
+    disturbShape(destruction, shape);
     m3DropPins(destruction, shape);
     m3RemoveShape(dynamics, shape);
     if (hasCells) {
@@ -152,12 +172,14 @@ void m3Destruction_Reshape(m3Destruction* destruction, int32_t shape, m3ShapeTyp
     if (dynamics->bodies[body].type != m3_dynamicBody) {
         m3SeedAround(destruction, shape, M3_NONE);
     }
+    disturbShape(destruction, shape);
     m3Reshape(dynamics, shape, type, geometry);
     settle(destruction);
 }
 
 void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body) {
     m3Dynamics* dynamics = destruction->dynamics;
+    disturbBody(destruction, body);
     m3RemoveJointsOf(dynamics, body);
     bool wasLifted = lift(destruction, body);
 
@@ -183,6 +205,7 @@ void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body) {
 
 void m3Destruction_TeleportBody(m3Destruction* destruction, int32_t body, m3Pose pose) {
     bool wasLifted = lift(destruction, body);
+    disturbBody(destruction, body);
     m3TeleportBody(destruction->dynamics, body, pose);
     setDown(destruction, body, wasLifted);
 }
@@ -199,6 +222,7 @@ void m3Destruction_SetBodyType(m3Destruction* destruction, int32_t body, m3BodyT
 void m3Destruction_EnableBody(m3Destruction* destruction, int32_t body, bool enable) {
     if (enable != destruction->dynamics->bodies[body].isEnabled) {
         bool wasLifted = lift(destruction, body);
+        disturbBody(destruction, body);
         m3EnableBody(destruction->dynamics, body, enable);
         setDown(destruction, body, wasLifted);
     }

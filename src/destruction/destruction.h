@@ -14,6 +14,12 @@ typedef struct m3DestructionCapacities {
     int32_t shapes, chunks, bricks, fragments, recipeCells, pins;
 } m3DestructionCapacities;
 
+// Where cells, shapes or bodies have gone, or been moved by hand, during the present op.
+typedef struct m3Disturbance {
+    bool isPending;
+    m3Bounds bounds;
+} m3Disturbance;
+
 struct m3Destruction {
     m3Dynamics* dynamics;
     m3Counters* counters;
@@ -29,6 +35,7 @@ struct m3Destruction {
 
     m3Fragments fragments;
     m3Pins pins;
+    m3Disturbance disturbance; // for the systems, which clear it
 
     struct m3Edit* edit;
     struct m3Search* search;
@@ -45,6 +52,8 @@ void m3Destruction_Free(m3Destruction* destruction);
 
 // Ends the fragments and carve events of the last step.
 void m3Destruction_BeginStep(m3Destruction* destruction);
+
+void m3Disturb(m3Destruction* destruction, m3Bounds bounds);
 
 // These take the place of the calls of dynamics with the like names, for every body and shape: they
 // also keep the welds and pins, and bring down the volumes that lose their support.

@@ -109,6 +109,7 @@ static void wakeNear(m3Destruction* destruction, int32_t shape, m3CellBox box) {
     if (!m3CellBox_IsEmpty(box) && dynamics->bodies[dynamics->shapes[shape].body].isEnabled) {
         m3Bounds bounds = m3CellBounds(destruction, shape, box, 0.0f);
         m3WakeInBounds(destruction->dynamics, &bounds);
+        m3Disturb(destruction, bounds);
     }
 }
 

@@ -2,9 +2,9 @@
 
 #include "destruction/destruction.h"
 
-// A walk over the host's pins, and then over those of joints.
+// A walk over the host's pins, then those of the banks, and then those of joints.
 typedef struct Walk {
-    int32_t nextSlot, nextEnd;
+    int32_t nextSlot, bank, nextInBank, nextEnd;
     m3Pin* pin;  // the one that it has reached
     int32_t end; // whose pin that is, or M3_NONE
 } Walk;
@@ -14,6 +14,13 @@ static bool nextPin(m3Destruction* destruction, Walk* walk) {
     while (walk->nextSlot < pins->slots.end) {
         if (m3Slots_IsLive(&pins->slots, walk->nextSlot++)) {
             walk->pin = pins->pins + walk->nextSlot - 1;
+            walk->end = M3_NONE;
+            return true;
+        }
+    }
+    for (; walk->bank < M3_PIN_BANK_COUNT; ++walk->bank, walk->nextInBank = 0) {
+        if (m3Bitset_Next(&pins->banks[walk->bank].inUse, &walk->nextInBank)) {
+            walk->pin = pins->banks[walk->bank].pins + walk->nextInBank++;
             walk->end = M3_NONE;
             return true;
         }
@@ -59,8 +66,7 @@ bool m3PinNear(const m3Destruction* destruction, int32_t shape, m3Pos3 point, m3
     return least < DBL_MAX;
 }
 
-static bool pinOnNearestCell(const m3Destruction* destruction, const m3Body* body, m3Pos3 point,
-                             m3Pin* pin) {
+bool m3PinOnBody(const m3Destruction* destruction, const m3Body* body, m3Pos3 point, m3Pin* pin) {
     const m3Shape* shapes = destruction->dynamics->shapes;
     float least = FLT_MAX;
     for (int32_t shape = body->firstShape; shape != M3_NONE; shape = shapes[shape].next) {
@@ -80,8 +86,8 @@ static bool pinOnNearestCell(const m3Destruction* destruction, const m3Body* bod
 void m3PinJoint(m3Destruction* destruction, int32_t slot, m3Joint* joint) {
     for (int32_t side = 0; side < 2 && m3KindOf(joint)->hasAnchors; ++side) {
         const m3Body* body = destruction->dynamics->bodies + joint->bodies[side];
-        if (pinOnNearestCell(destruction, body, m3WorldPoint(m3PoseOf(body), joint->anchors[side]),
-                             &destruction->pins.jointPins[2 * slot + side])) {
+        if (m3PinOnBody(destruction, body, m3WorldPoint(m3PoseOf(body), joint->anchors[side]),
+                        &destruction->pins.jointPins[2 * slot + side])) {
             joint->pinned |= (uint8_t)(1 << side);
         }
     }
@@ -139,7 +145,7 @@ void m3DropPins(m3Destruction* destruction, int32_t shape) {
 }
 
 // On the cell that has taken the place of its own, or failing that on the body's first shape.
-static m3Pin pinOnBody(const m3Destruction* destruction, const m3Pin* pin, int32_t firstShape) {
+static m3Pin pinOnNewBody(const m3Destruction* destruction, const m3Pin* pin, int32_t firstShape) {
     const m3Shape* shapes = destruction->dynamics->shapes;
     for (int32_t shape = firstShape; shape != M3_NONE; shape = shapes[shape].next) {
         if (m3HasCells(shapes + shape)) {
@@ -158,7 +164,7 @@ void m3MovePinsToBody(m3Destruction* destruction, uint64_t fragment, int32_t bod
         if (walk.pin->fragment != fragment) {
             continue;
         }
-        m3Pin moved = pinOnBody(destruction, walk.pin, firstShape);
+        m3Pin moved = pinOnNewBody(destruction, walk.pin, firstShape);
         if (walk.end == M3_NONE || m3FastenEnd(destruction->dynamics, walk.end, body,
                                                walk.pin->position, moved.followsCell)) {
             *walk.pin = moved;

@@ -24,14 +24,35 @@ typedef struct m3Pin {
     uint64_t leavingWith; // the fragment that has its cell, during an edit
 } m3Pin;
 
+// The pins of a system, which reserves them, numbers them as it likes and stores them.
+typedef struct m3PinBank {
+    m3Pin* pins;
+    m3Bitset inUse; // these follow their cells
+} m3PinBank;
+
+enum {
+    m3_wheelPins,
+    m3_softPins,
+    M3_PIN_BANK_COUNT
+};
+
+static inline void m3PinBank_Reserve(m3PinBank* bank, m3Memory* memory, int32_t capacity) {
+    M3_RESERVE(memory, bank->pins, capacity);
+    m3Bitset_Reserve(&bank->inUse, memory, capacity);
+}
+
 typedef struct m3Pins {
     m3Slots slots;
     m3Pin* pins;
     m3Pin* jointPins; // by end, and set only for those that are pinned
+    m3PinBank banks[M3_PIN_BANK_COUNT];
 } m3Pins;
 
 // Fills in a pin on the nearest solid cell within one cell of a point. False if there is none.
 bool m3PinNear(const m3Destruction* destruction, int32_t shape, m3Pos3 point, m3Pin* pin);
+
+// The same among all of a body's shapes.
+bool m3PinOnBody(const m3Destruction* destruction, const m3Body* body, m3Pos3 point, m3Pin* pin);
 
 // Pins each end of a joint that is about to take this slot, if its body has a cell near its anchor.
 void m3PinJoint(m3Destruction* destruction, int32_t slot, m3Joint* joint);

@@ -105,6 +105,7 @@ m3Result m3RunOp(m3World* world, const m3Op* op, const void* arguments) {
     result = m3Admit(world, &op->arguments, arguments);
     if (result == m3_success) {
         result = op->apply(world, arguments);
+        m3Systems_Settle(&world->state->systems);
     }
     if (op == &m3World_StepEntry && world->answeredStep.shapeCount > 0) {
         op = &m3World_StepWithVetoesEntry;

@@ -8,8 +8,10 @@ static m3Settings* settingsOf(const m3World* world) {
 static void step(m3World* world, float dt, int32_t substeps, m3Vetoes* vetoes) {
     m3State* state = world->state;
     m3Destruction_BeginStep(&state->destruction);
+    m3Systems_BeginStep(&state->systems, dt, substeps);
     m3StepReport report =
         m3Dynamics_Step(&state->dynamics, &world->tasks, world->simd, dt, substeps, vetoes);
+    m3Systems_EndStep(&state->systems, dt, substeps);
     state->stepCount += 1;
 
     world->totals.pairsDropped += report.pairsDropped;

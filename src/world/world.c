@@ -97,6 +97,7 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
                           (m3DestructionCapacities){def->shapeCapacity, def->voxelCapacity,
                                                     def->brickCapacity, def->fragmentCapacity,
                                                     def->recipeCapacity, def->pinCapacity});
+    m3Systems_Reserve(&state->systems, &state->memory, &state->destruction, def);
 
     if (state->dynamics.scratchBytes > MAX_SCRATCH_BYTES) {
         failForScratch(error);

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "core/float_mode.h"
-#include "destruction/destruction.h"
+#include "systems/systems.h"
 #include "world/generated/index.h"
 #include "world/sections.h"
 
@@ -17,6 +17,7 @@ typedef struct m3State {
     uint64_t stepCount; // stored, and not hashed
     m3Dynamics dynamics;
     m3Destruction destruction;
+    m3Systems systems;
 } m3State;
 
 // Queries may run on several threads at once, and any of them may be refused.

@@ -1752,6 +1752,7 @@ function Transform:unpack() end
 ---@field fragments_unspawned integer # Fragments that no body was made for.
 ---@field voxel_edits_refused integer # Edits that had no room.
 ---@field voxel_carves_dropped integer # Carves of a blast that had no room.
+---@field held_push_retake_count integer # Pushes of a system that only a double could hold.
 
 ---The last step's wall time, in milliseconds.
 ---@class mortar.Profile

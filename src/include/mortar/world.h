@@ -76,13 +76,14 @@ typedef struct m3Counters {
     int32_t shapeCount;
     int32_t contactCount;
     int32_t jointCount;
-    uint64_t misuseCount;        ///< Calls that a correct program never makes.
-    uint64_t pairsDropped;       ///< Pairs past pairCapacity, once for each step.
-    uint64_t manifoldsDropped;   ///< Manifolds past manifoldCapacity, once for each step.
-    uint64_t fragmentsDropped;   ///< Fragments removed but not reported.
-    uint64_t fragmentsUnspawned; ///< Fragments that no body was made for.
-    uint64_t voxelEditsRefused;  ///< Edits that had no room.
-    uint64_t voxelCarvesDropped; ///< Carves of a blast that had no room.
+    uint64_t misuseCount;         ///< Calls that a correct program never makes.
+    uint64_t pairsDropped;        ///< Pairs past pairCapacity, once for each step.
+    uint64_t manifoldsDropped;    ///< Manifolds past manifoldCapacity, once for each step.
+    uint64_t fragmentsDropped;    ///< Fragments removed but not reported.
+    uint64_t fragmentsUnspawned;  ///< Fragments that no body was made for.
+    uint64_t voxelEditsRefused;   ///< Edits that had no room.
+    uint64_t voxelCarvesDropped;  ///< Carves of a blast that had no room.
+    uint64_t heldPushRetakeCount; ///< Pushes of a system that only a double could hold.
 } m3Counters;
 
 /// The last step's wall time, in milliseconds.

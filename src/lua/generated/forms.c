@@ -67,6 +67,8 @@ static const m3LuaField countersFields[] = {
      offsetof(m3Counters, voxelEditsRefused), 0},
     {"voxel_carves_dropped", m3_luaValueField, &m3LuaInt64Form,
      offsetof(m3Counters, voxelCarvesDropped), 0},
+    {"held_push_retake_count", m3_luaValueField, &m3LuaInt64Form,
+     offsetof(m3Counters, heldPushRetakeCount), 0},
     {0},
 };
 const m3LuaForm m3LuaCountersForm = {

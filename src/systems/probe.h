@@ -1,0 +1,42 @@
+// How a system feels for the shapes around it, and pushes them.
+//
+// Probes are short, and work in floats about each shape. The trees offer shapes in no fixed order,
+// so every tie goes to the lower slot.
+#pragma once
+
+#include "collision/cast.h"
+#include "dynamics/dynamics.h"
+
+// A probe sees the shapes that one with these bits would collide with, and no sensor.
+typedef struct m3Probe {
+    const m3Dynamics* dynamics;
+    uint64_t categoryBits, maskBits;
+    int32_t ignoredBody; // or M3_NONE
+} m3Probe;
+
+static inline bool m3Probe_Sees(const m3Probe* probe, const m3Shape* shape) {
+    return !shape->isSensor && shape->body != probe->ignoredBody &&
+           (shape->categoryBits & probe->maskBits) && (shape->maskBits & probe->categoryBits);
+}
+
+typedef struct m3ProbeHit {
+    int32_t shape;
+    float fraction;
+    m3Pos3 point;
+    m3Vec3 normal; // out of the shape
+} m3ProbeHit;
+
+// The first hit of a ray or, with a caster, of a convex shape that starts at the pose.
+bool m3Probe_Cast(const m3Probe* probe, const m3Caster* caster, m3Pose start, m3Vec3 translation,
+                  m3ProbeHit* hit);
+
+// The velocity of the point of a body that is at `point`.
+static inline m3Vec3 m3VelocityAt(const m3Body* body, m3Pos3 point) {
+    return m3Add(body->linearVelocity,
+                 m3Cross(body->angularVelocity, m3SubPos(point, body->center)));
+}
+
+// Lands an impulse at `arm` from a body's centre of mass, and an angular impulse, and wakes it.
+// Its velocities stay within the speed limit. A body that is not dynamic and enabled is left alone.
+void m3PushBody(m3Dynamics* dynamics, m3Counters* counters, int32_t body, m3Vec3 impulse,
+                m3Vec3 arm, m3Vec3 angular);
