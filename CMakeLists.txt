@@ -48,7 +48,7 @@ endfunction()
 
 # ---- The engine: compiled once, for the static and the shared library alike ----
 
-set(engine_folders core geometry voxel collision dynamics systems destruction world)
+set(engine_folders core geometry voxel collision dynamics destruction systems world)
 list(TRANSFORM engine_folders REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS ${engine_folders})
 

@@ -1,7 +1,7 @@
 -- Checks that a folder of src/ includes only the folders below it, and that those outside the
 -- engine use its public headers alone. Usage: lua5.4 scripts/check_layers.lua FILE...
 local LAYERS = {
-  "include", "core", "geometry", "voxel", "collision", "dynamics", "systems", "destruction",
+  "include", "core", "geometry", "voxel", "collision", "dynamics", "destruction", "systems",
   "world", "formats", "lua", "render", "app",
 }
 
