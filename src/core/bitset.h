@@ -3,7 +3,7 @@
 // Words are zeroed as the set first reaches them, so capacity that is never used is never touched.
 #pragma once
 
-#include "core/memory.h"
+#include "core/region.h"
 
 typedef struct m3Bitset {
     uint64_t* words;
@@ -11,7 +11,7 @@ typedef struct m3Bitset {
 } m3Bitset;
 
 static inline void m3Bitset_Reserve(m3Bitset* set, m3Memory* memory, int32_t capacity) {
-    M3_RESERVE(memory, set->words, capacity / 64 + 1);
+    M3_RESERVE_STATE(memory, set->words, capacity / 64 + 1, &set->wordCount);
     set->wordCount = 0;
 }
 

@@ -50,5 +50,6 @@ void m3ReleaseAll(m3Memory* memory) {
         memory->newest = block->older;
         m3Release(&memory->allocator, block, block->size);
     }
+    memory->regions = NULL;
     memory->bytes = 0;
 }

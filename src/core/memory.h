@@ -8,8 +8,9 @@
 typedef struct m3Memory {
     m3Allocator allocator;
     struct m3Reservation* newest;
-    size_t bytes; // asked of the allocator so far
-    bool failed;  // a reservation was refused; so is every later one
+    struct m3Region* regions; // those that hold state; see core/region.h
+    size_t bytes;             // asked of the allocator so far
+    bool failed;              // a reservation was refused; so is every later one
 } m3Memory;
 
 // One block from the hook, or from malloc when there is no hook. Null when refused.

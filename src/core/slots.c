@@ -4,9 +4,9 @@
 #include <string.h>
 
 void m3Slots_Reserve(m3Slots* slots, m3Memory* memory, int32_t capacity) {
-    *slots = (m3Slots){.capacity = capacity};
-    M3_RESERVE(memory, slots->states, capacity);
-    M3_RESERVE(memory, slots->generations, capacity);
+    *slots = (m3Slots){.capacity = capacity, .marks = m3ReserveMarks(memory, capacity)};
+    M3_RESERVE_MARKED(memory, slots->states, slots);
+    M3_RESERVE_MARKED(memory, slots->generations, slots);
 }
 
 int32_t m3Slots_Peek(const m3Slots* slots) {
@@ -27,6 +27,7 @@ int32_t m3Slots_Take(m3Slots* slots) {
         slots->generations[slots->end++] = 0;
     }
     slots->states[slot] = m3_slotLive;
+    m3Slots_Touch(slots, slot);
     slots->liveCount += 1;
     slots->searchFrom = slot + 1;
     return slot;
@@ -34,6 +35,7 @@ int32_t m3Slots_Take(m3Slots* slots) {
 
 void m3Slots_Give(m3Slots* slots, int32_t slot) {
     assert(m3Slots_IsLive(slots, slot));
+    m3Slots_Touch(slots, slot);
     slots->liveCount -= 1;
     if (slots->generations[slot] == UINT32_MAX) {
         slots->states[slot] = m3_slotRetired;

@@ -4,7 +4,7 @@
 // generations below `end` say which ids come next. Nothing at or past `end` has been written.
 #pragma once
 
-#include "core/memory.h"
+#include "core/marks.h"
 
 // The index that names nothing.
 #define M3_NONE (-1)
@@ -18,6 +18,7 @@ typedef enum m3SlotState {
 typedef struct m3Slots {
     uint8_t* states;
     uint32_t* generations;
+    m3Marks* marks; // the slots whose objects may have changed
     int32_t capacity;
     int32_t end;
     int32_t liveCount;
@@ -34,6 +35,11 @@ void m3Slots_Give(m3Slots* slots, int32_t slot);
 
 // Sets `end` and the counts, once the arrays have been filled from stored data.
 void m3Slots_Recount(m3Slots* slots, int32_t end);
+
+// Marks a slot's object as changed, as taking and giving do. Not for workers.
+static inline void m3Slots_Touch(const m3Slots* slots, int32_t slot) {
+    m3Mark(slots->marks, slot);
+}
 
 static inline int32_t m3Slots_Room(const m3Slots* slots) {
     return slots->capacity - slots->liveCount - slots->retiredCount;
