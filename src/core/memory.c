@@ -44,6 +44,22 @@ void* m3Reserve(m3Memory* memory, size_t count, size_t size) {
     return start + (CACHE_LINE - (uintptr_t)start % CACHE_LINE) % CACHE_LINE;
 }
 
+void m3Lend(m3Memory* memory, void* block, size_t size) {
+    memory->loan = block;
+    memory->loanBytes = size - size % CACHE_LINE;
+}
+
+void* m3Borrow(m3Memory* memory, size_t count, size_t size) {
+    if (memory->failed || !memory->loan || count > memory->loanBytes / size) {
+        return m3Reserve(memory, count, size);
+    }
+    char* block = memory->loan;
+    size_t taken = (count * size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    memory->loan += taken;
+    memory->loanBytes -= taken;
+    return block;
+}
+
 void m3ReleaseAll(m3Memory* memory) {
     while (memory->newest) {
         m3Reservation* block = memory->newest;

@@ -10,7 +10,9 @@ typedef struct m3Memory {
     struct m3Reservation* newest;
     struct m3Region* regions; // those that hold state; see core/region.h
     size_t bytes;             // asked of the allocator so far
-    bool failed;              // a reservation was refused; so is every later one
+    char* loan;               // what is left to borrow
+    size_t loanBytes;
+    bool failed; // a reservation was refused; so is every later one
 } m3Memory;
 
 // One block from the hook, or from malloc when there is no hook. Null when refused.
@@ -22,6 +24,14 @@ void m3Release(const m3Allocator* allocator, void* block, size_t size);
 void* m3Reserve(m3Memory* memory, size_t count, size_t size);
 #define M3_RESERVE(memory, array, count)                                                           \
     ((array) = m3Reserve(memory, (size_t)(count), sizeof *(array)))
+
+// Offers a block, on a cache line boundary, to those who can do without it while its owner works.
+void m3Lend(m3Memory* memory, void* block, size_t size);
+
+// m3Reserve, out of the lent block if that has the room. No two borrowers overlap.
+void* m3Borrow(m3Memory* memory, size_t count, size_t size);
+#define M3_BORROW(memory, array, count)                                                            \
+    ((array) = m3Borrow(memory, (size_t)(count), sizeof *(array)))
 
 void m3ReleaseAll(m3Memory* memory);
 

@@ -1,7 +1,7 @@
 // The passes over rows. Part of the kernels; see kernels.h.
 #pragma once
 
-#include "dynamics/solver/row.h"
+#include "dynamics/solver/row_frame.h"
 
 // The normal rows of a manifold while they are being solved.
 typedef struct Normals {
@@ -64,7 +64,7 @@ static void push(int32_t begin, int32_t end, void* context) {
     const m3Lanes closeRate = m3LaneSplat(1.0f / solver->h);
     const m3Lanes leastBias = m3LaneSplat(-solver->pushSpeed);
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
-        Row* row = rowAt(solver, index);
+        Row room, *row = openRow(pass, index, &room);
         m3Lanes biasRate = m3LaneSplat(solver->softness.biasRate);
         m3Lanes massScale = m3LaneSplat(solver->softness.massScale);
         if (pass->colour >= M3_SHARED_COLOUR) {
@@ -89,7 +89,7 @@ static void push(int32_t begin, int32_t end, void* context) {
         }
         shareImpact(row, count, &normals, &goals);
         applyWrench(row, &pair, bitangent, normals.wrench);
-        storePair(pass, index, &pair);
+        closeRow(pass, index, row, &pair);
     }
 }
 
@@ -140,7 +140,7 @@ static void relax(int32_t begin, int32_t end, void* context) {
     const m3Solver* solver = pass->solver;
     const m3Lanes h = m3LaneSplat(solver->h), closeRate = m3LaneSplat(1.0f / solver->h);
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
-        Row* row = rowAt(solver, index);
+        Row room, *row = openRow(pass, index, &room);
         m3LaneVec3 bitangent = bitangentOf(row);
         Pair moves = loadPair(solver->moves, row);
         m3LaneVec3 opening = m3LaneScale(h, approachOf(row, &moves, bitangent));
@@ -169,7 +169,7 @@ static void relax(int32_t begin, int32_t end, void* context) {
             twistGrip = m3LaneMax(limit, twistGrip); // or a ball would spin on the spot for ever
         }
         solveFriction(row, &pair, bitangent, grip, twistGrip);
-        storePair(pass, index, &pair);
+        closeRow(pass, index, row, &pair);
     }
 }
 
@@ -213,12 +213,12 @@ static void bounce(int32_t begin, int32_t end, void* context) {
         // The shared colour's copies must all be written, since they are all averaged.
         bool bounces = solver->rowExtras[index] & M3_ROW_BOUNCES;
         if (bounces || pass->colour == M3_SHARED_COLOUR) {
-            Row* row = rowAt(solver, index);
+            Row room, *row = openRow(pass, index, &room);
             Pair pair = loadPair(solver->velocities, row);
             if (bounces) {
                 row->load += bounceRow(solver, *row, solver->rowPoints[index], &pair);
             }
-            storePair(pass, index, &pair);
+            closeRow(pass, index, row, &pair);
         }
     }
 }

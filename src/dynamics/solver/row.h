@@ -36,21 +36,25 @@ typedef struct PlaneMass {
     m3Lanes m11, m12, m22;
 } PlaneMass;
 
-// In the order in which the passes need them, so that a pass leaves whole cache lines alone.
+// What a pass needs lies together, so that it leaves whole cache lines alone.
 typedef struct Row {
+    // The frame, which is fixed for the step.
+    PlaneMass slideMass;
+    m3Lanes twistMass;
+    m3Lanes friction, twistRadius;
+
     Side a, b;
     m3LaneVec3 normal, tangent;
     m3LaneTensor k;
     m3Lanes impulseCap;
     Point points[M3_PATCH_POINTS];
+
+    // The tail.
     m3Lanes impulses[M3_PATCH_POINTS], separations[M3_PATCH_POINTS];
 
     m3LaneVec3 frictionImpulse; // along t1 and t2, and about n
-    PlaneMass slideMass;
-    m3Lanes twistMass;
-    m3Lanes friction, twistRadius;
-    m3Lanes slip1, slip2; // the sliding speed that friction aims for
-    m3Lanes load;         // the normal impulses of the substeps so far
+    m3Lanes slip1, slip2;       // the sliding speed that friction aims for
+    m3Lanes load;               // the normal impulses of the substeps so far
 
     m3Lanes restitution;
     m3LaneVec3 firstApproach;
@@ -58,10 +62,8 @@ typedef struct Row {
 } Row;
 
 _Static_assert(sizeof(Row) == M3_ROW_WORDS * sizeof(m3Lanes), "the solver reserves this much");
-
-M3_LANE_INLINE Row* rowAt(const m3Solver* solver, int32_t index) {
-    return (Row*)solver->rows + index;
-}
+_Static_assert(sizeof(Row) - offsetof(Row, impulses) == M3_TAIL_WORDS * sizeof(m3Lanes),
+               "and this");
 
 M3_LANE_INLINE m3LaneRecords recordsAt(void* array, size_t size, const int32_t* indices) {
     m3LaneRecords records;
@@ -98,9 +100,8 @@ M3_LANE_INLINE Pair loadPair(m3Velocity* array, const Row* row) {
     return (Pair){loadMotion(array, row->a.records), loadMotion(array, row->b.records)};
 }
 
-M3_LANE_INLINE void storePair(const m3Pass* pass, int32_t index, const Pair* pair) {
+M3_LANE_INLINE void storePair(const m3Pass* pass, int32_t index, const Row* row, const Pair* pair) {
     const m3Solver* solver = pass->solver;
-    const Row* row = rowAt(solver, index);
     const int32_t *a = row->a.records, *b = row->b.records;
     int32_t copyA[M3_LANE_COUNT], copyB[M3_LANE_COUNT];
     if (pass->colour == M3_SHARED_COLOUR) {

@@ -64,6 +64,28 @@ static void layOut(m3Solver* solver, int32_t chunkCount, int32_t laneCount, int3
     solver->bucketStarts[M3_BUCKET_COUNT] = lane;
 }
 
+size_t m3FoldedBytes(size_t lanes, size_t sharedLanes, size_t sharedJoints) {
+    return 2 * (sharedLanes + sharedJoints) * sizeof(m3Velocity) + sharedLanes * sizeof(m3Copies) +
+           lanes * (M3_TAIL_WORDS * sizeof(float) + sizeof(m3Source));
+}
+
+// As many rows are whole as there is room for.
+static void divideArena(m3Solver* solver, int32_t laneCount) {
+    const int32_t* starts = solver->bucketStarts;
+    size_t lanes = (size_t)starts[M3_BUCKET_COUNT];
+    size_t shared = (size_t)(starts[FIRST_SHARED_BUCKET + 4] - starts[FIRST_SHARED_BUCKET]);
+    size_t joints = (size_t)(solver->joints.sharedEnd - solver->joints.sharedStart);
+    size_t whole = (solver->arenaBytes - m3FoldedBytes(lanes, shared, joints)) /
+                   ((M3_ROW_WORDS - M3_TAIL_WORDS) * sizeof(float));
+    solver->wholeRowCount = (int32_t)(whole < lanes ? whole : lanes) / laneCount;
+    whole = (size_t)solver->wholeRowCount * (size_t)laneCount;
+
+    solver->rows = (float*)(solver->arena + 2 * (shared + joints));
+    solver->tails = solver->rows + whole * M3_ROW_WORDS;
+    solver->sources = (m3Source*)(solver->tails + (lanes - whole) * M3_TAIL_WORDS);
+    solver->copies = (m3Copies*)(solver->sources + lanes);
+}
+
 static int32_t recordOf(const m3Solver* solver, int32_t lane, int32_t side) {
     const m3Link* link = &solver->links[solver->sources[lane].link];
     return solver->records[side == 0 ? link->bodyA : link->bodyB];
@@ -107,7 +129,7 @@ static void assignCopies(const m3Dynamics* dynamics, const int32_t* ends) {
     for (int32_t i = 0; i < jointEnds; ++i) {
         countCopy(solver, recordOfJointEnd(dynamics, i));
     }
-    int32_t next = solver->recordCount;
+    int32_t next = (int32_t)(solver->arena - solver->velocities);
     for (m3Hub* hub = solver->hubs; hub < solver->hubs + solver->hubCount; ++hub) {
         hub->firstCopy = next;
         hub->copyCount = solver->nextCopies[hub->record];
@@ -149,6 +171,7 @@ void m3Schedule(m3Dynamics* dynamics, m3Crew* crew, int32_t laneCount) {
 
     m3Crew_For(crew, chunkCount, 1, dealChunks, &(Deal){dynamics, chunkSize, true});
     layOut(dynamics->solver, chunkCount, laneCount, ends);
+    divideArena(dynamics->solver, laneCount);
     m3Crew_For(crew, chunkCount, 1, dealChunks, &(Deal){dynamics, chunkSize, false});
     assignCopies(dynamics, ends);
     for (int32_t bucket = 0; bucket < M3_BUCKET_COUNT; ++bucket) {

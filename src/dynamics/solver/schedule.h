@@ -11,6 +11,9 @@
 
 #include "dynamics/solver/solver.h"
 
+// The least arena for this many lanes, of which some are in the shared colour, as some joints are.
+size_t m3FoldedBytes(size_t lanes, size_t sharedLanes, size_t sharedJoints);
+
 // The bodies must have their records, and the joints must have been dealt.
 void m3Schedule(m3Dynamics* dynamics, m3Crew* crew, int32_t laneCount);
 

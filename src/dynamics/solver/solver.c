@@ -10,6 +10,13 @@ enum {
     MANIFOLD_GRAIN = 64
 };
 
+// The manifolds for each body that a dense pile of rubble comes to. Small worlds get the room of a
+// larger one, since their bodies may well be made of many shapes.
+enum {
+    PILE_MANIFOLDS = 12,
+    FEWEST_BODIES = 1024
+};
+
 // In bodies.
 #define LOOK_AHEAD 4
 
@@ -20,16 +27,30 @@ enum {
 #define MOST_JOINT_HERTZ 480.0f
 #define JOINT_DAMPING_RATIO 2.0f
 
+// Enough for any step, with rows folded; and for whole ones in a pile of all the bodies.
+static size_t arenaBytesFor(size_t bodies, size_t lanes, size_t joints) {
+    size_t inPile = PILE_MANIFOLDS * (bodies > FEWEST_BODIES ? bodies : FEWEST_BODIES);
+    size_t whole =
+        (inPile < lanes ? inPile : lanes) * (M3_ROW_WORDS * sizeof(float) + sizeof(m3Source));
+    size_t folded = m3FoldedBytes(lanes, lanes, joints);
+    return whole > folded ? whole : folded;
+}
+
 m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds,
                            int32_t joints) {
     m3Solver* solver = m3Reserve(memory, 1, sizeof *solver);
     if (!solver) {
         return NULL;
     }
-    size_t records = (size_t)bodies + M3_FIRST_BODY_RECORD + M3_MOST_LANES;
+    size_t records = ((size_t)bodies + M3_FIRST_BODY_RECORD + M3_MOST_LANES) & ~(size_t)1;
     size_t lanes = (size_t)manifolds + (size_t)M3_BUCKET_COUNT * M3_MOST_LANES;
     M3_RESERVE(memory, solver->records, records);
-    M3_RESERVE(memory, solver->velocities, records + 2 * ((size_t)manifolds + (size_t)joints));
+    solver->arenaBytes = arenaBytesFor((size_t)bodies, lanes, (size_t)joints);
+    if (M3_RESERVE(memory, solver->velocities,
+                   records + solver->arenaBytes / sizeof(m3Velocity) + 1)) {
+        solver->arena = solver->velocities + records;
+        m3Lend(memory, solver->arena, solver->arenaBytes);
+    }
     M3_RESERVE(memory, solver->unpushed, records);
     M3_RESERVE(memory, solver->moves, records);
     M3_RESERVE(memory, solver->gains, records);
@@ -40,9 +61,6 @@ m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int3
     M3_RESERVE(memory, solver->hubs, records);
     M3_RESERVE(memory, solver->links, pairs);
     M3_RESERVE(memory, solver->linkBuckets, pairs);
-    M3_RESERVE(memory, solver->sources, lanes);
-    M3_RESERVE(memory, solver->copies, lanes);
-    M3_RESERVE(memory, solver->rows, lanes * M3_ROW_WORDS);
     M3_RESERVE(memory, solver->rowPoints, lanes);
     M3_RESERVE(memory, solver->rowExtras, lanes);
     m3JointSchedule_Reserve(&solver->joints, memory, joints);
@@ -92,11 +110,12 @@ static void startRecord(m3Solver* solver, int32_t record, m3Velocity velocity, m
 }
 
 // For a body that nothing slows or pushes.
-static void makeUnyielding(m3Solver* solver, int32_t record) {
+static void makeUnyielding(m3Solver* solver, int32_t record, m3Quat rotation) {
     solver->gains[record] = (m3Velocity){0};
     solver->drags[record] = (m3Velocity){.linear = m3Splat(1.0f), .angular = m3Splat(1.0f)};
     solver->responses[record] = (m3Response){.maxLinearSpeed = 2.0f * M3_KINEMATIC_SPEED_LIMIT,
-                                             .maxAngularSpeed = 2.0f * M3_SPEED_LIMIT};
+                                             .maxAngularSpeed = 2.0f * M3_SPEED_LIMIT,
+                                             .rotation = rotation};
 }
 
 static m3Velocity gainOf(const m3Body* body, m3Vec3 gravity, float h) {
@@ -159,7 +178,7 @@ static void loadBodies(int32_t begin, int32_t end, void* context) {
         }
         startRecord(solver, record, velocity, body->rotation);
         if (body->type != m3_dynamicBody) {
-            makeUnyielding(solver, record);
+            makeUnyielding(solver, record, body->rotation);
             continue;
         }
         m3Mat3 inertia = m3InverseInertiaOf(body);
@@ -181,14 +200,15 @@ static void loadBodies(int32_t begin, int32_t end, void* context) {
                          .inverseProducts = {inertia.cy.z, inertia.cx.z, inertia.cx.y},
                          .maxLinearSpeed = settings->maxLinearSpeed,
                          .maxAngularSpeed =
-                             body->enableFastRotation ? M3_SPEED_LIMIT : settings->maxAngularSpeed};
+                             body->enableFastRotation ? M3_SPEED_LIMIT : settings->maxAngularSpeed,
+                         .rotation = body->rotation};
     }
 }
 
 static void loadStillRecords(m3Solver* solver, int32_t begin, int32_t end) {
     for (int32_t record = begin; record < end; ++record) {
         startRecord(solver, record, (m3Velocity){0}, M3_IDENTITY_QUAT);
-        makeUnyielding(solver, record);
+        makeUnyielding(solver, record, M3_IDENTITY_QUAT);
     }
 }
 

@@ -12,7 +12,8 @@
 
 enum {
     M3_MOST_LANES = 8,
-    M3_ROW_WORDS = 78, // for each lane
+    M3_ROW_WORDS = 78,  // for each lane
+    M3_TAIL_WORDS = 21, // of those, what a folded row keeps; see row_frame.h
 
     // The first body records stand for every static body, and for every kinematic one at rest.
     M3_STATIC_RECORD = 0,
@@ -29,12 +30,13 @@ typedef struct m3Velocity {
 
 // In the world's axes, and fixed for the step.
 typedef struct m3Response {
-    _Alignas(16) m3Vec3 inverseMass;
+    _Alignas(64) m3Vec3 inverseMass;
     float maxLinearSpeed;
     m3Vec3 inverseMoments; // xx, yy, zz
     float maxAngularSpeed;
     m3Vec3 inverseProducts; // yz, xz, xy
     float copyCount;        // in the shared colour
+    m3Quat rotation;        // when the step began
 } m3Response;
 
 typedef struct m3Progress {
@@ -89,7 +91,7 @@ typedef struct m3Solver {
     int32_t* records;
 
     // By record.
-    m3Velocity* velocities; // the shared colour's copies follow the bodies
+    m3Velocity* velocities; // the arena follows the bodies', and starts with their copies
     m3Velocity* unpushed;   // what they would be had no contact acted in this substep
     m3Velocity* moves;      // what the last substep moved at; before that, what the step began with
     m3Velocity *gains, *drags; // a substep makes (velocity + gain) * drag of a free body
@@ -102,6 +104,11 @@ typedef struct m3Solver {
     m3Link* links;
     uint8_t* linkBuckets;
 
+    // Each step divides it among the shared colour's velocities, `rows`, `tails`, `sources` and
+    // `copies`. Outside m3Solve it is on loan.
+    m3Velocity* arena;
+    size_t arenaBytes;
+
     // By lane, bucket after bucket.
     m3Source* sources;
     m3Copies* copies; // from the first lane of the shared colour
@@ -111,7 +118,8 @@ typedef struct m3Solver {
     int32_t hubCount;
 
     // By row.
-    float* rows;
+    float *rows, *tails; // the whole ones, and the rest
+    int32_t wholeRowCount;
     uint8_t* rowPoints;
     uint8_t* rowExtras;
     _Atomic bool anyBounces;
@@ -142,6 +150,7 @@ typedef struct m3Kernels {
 
 extern const m3Kernels m3_scalarKernels, m3_sse2Kernels, m3_avx2Kernels;
 
+// Lends its arena: what borrows from `memory` after this loses its contents in every m3Solve.
 m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds,
                            int32_t joints);
 
