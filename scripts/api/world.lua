@@ -5,6 +5,8 @@ local speed = "M3_SPEED_LIMIT"
 -- Each setting is a field of the def and the argument of its setter.
 local gravity = { "m3Vec3 gravity", "In m/s^2.",
   default = { 0, -10, 0 }, limit = "M3_ACCELERATION_LIMIT" }
+local wind = { "m3Vec3 wind", "The air's velocity, in m/s. It carries soft bodies and smoke.",
+  limit = speed }
 local contact_hertz = { "float contactHertz", "Contact stiffness; doubled against static bodies.",
   default = 30, above = 0, limit = "M3_FREQUENCY_LIMIT" }
 local contact_damping = { "float contactDampingRatio", "1 is critical damping.",
@@ -50,7 +52,7 @@ return api.topic {
   },
 
   api.def { "m3WorldDef", "What a world is made from. Its pools never grow.",
-    gravity, contact_hertz, contact_damping, contact_push, restitution, hit,
+    gravity, wind, contact_hertz, contact_damping, contact_push, restitution, hit,
     max_linear, max_angular,
     { "bool enableSleep", "Bodies at rest fall asleep.", default = true },
     { "bool enableContinuous", "Fast bodies are swept.", default = true },
@@ -131,6 +133,7 @@ return api.topic {
   api.op { "m3World_RebuildBroadphase", "Balances the broad phase. No result changes.", code = 2 },
 
   api.op { "m3World_SetGravity", "Sets gravity.", code = 3, gravity },
+  api.op { "m3World_SetWind", "Sets the wind.", code = 360, wind },
   api.op { "m3World_SetContactTuning", "Sets how contacts undo overlap.", code = 4,
     contact_hertz, contact_damping, contact_push,
   },
@@ -150,6 +153,7 @@ return api.topic {
   },
 
   api.query { "m3World_GetGravity", "Gravity, in m/s^2.", returns = "m3Vec3" },
+  api.query { "m3World_GetWind", "The wind, in m/s.", returns = "m3Vec3" },
   api.query { "m3World_GetContactHertz", "Contact stiffness, in Hz.", returns = "float" },
   api.query { "m3World_GetContactDampingRatio", "Contact damping.", returns = "float" },
   api.query { "m3World_GetContactPushSpeed", "The cap on push-out, in m/s.", returns = "float" },

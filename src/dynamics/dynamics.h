@@ -20,7 +20,7 @@
 
 // Stored, and hashed.
 typedef struct m3Settings {
-    m3Vec3 gravity;
+    m3Vec3 gravity, wind;
     float contactHertz, contactDampingRatio, contactPushSpeed;
     float restitutionThreshold, hitEventThreshold;
     float maxLinearSpeed, maxAngularSpeed;

@@ -80,6 +80,11 @@ m3Result m3World_SetGravityOp(m3World* world, m3Vec3 gravity) {
     return m3_success;
 }
 
+m3Result m3World_SetWindOp(m3World* world, m3Vec3 wind) {
+    settingsOf(world)->wind = wind;
+    return m3_success;
+}
+
 m3Result m3World_SetContactTuningOp(m3World* world, float contactHertz, float contactDampingRatio,
                                     float contactPushSpeed) {
     m3Settings* settings = settingsOf(world);
@@ -127,6 +132,10 @@ m3Result m3World_EnableContinuousOp(m3World* world, bool enable) {
 
 m3Vec3 m3World_GetGravityQuery(const m3World* world) {
     return settingsOf(world)->gravity;
+}
+
+m3Vec3 m3World_GetWindQuery(const m3World* world) {
+    return settingsOf(world)->wind;
 }
 
 float m3World_GetContactHertzQuery(const m3World* world) {

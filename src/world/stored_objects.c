@@ -14,6 +14,7 @@
 
 static const m3Field settingFields[] = {
     SETTING(gravity, .limit = M3_ACCELERATION_LIMIT),
+    SETTING(wind, .limit = M3_SPEED_LIMIT),
     SETTING(contactHertz, POSITIVE, .limit = M3_FREQUENCY_LIMIT),
     SETTING(contactDampingRatio, M3_FROM(0), .limit = M3_RATIO_LIMIT),
     SETTING(contactPushSpeed, M3_FROM(0), .limit = M3_SPEED_LIMIT),

@@ -52,6 +52,7 @@ m3Result m3ResolveWorldDef(const m3WorldDef* def, m3WorldDef* resolved, m3Error*
 static m3Settings settingsOf(const m3WorldDef* def) {
     return (m3Settings){
         .gravity = def->gravity,
+        .wind = def->wind,
         .contactHertz = def->contactHertz,
         .contactDampingRatio = def->contactDampingRatio,
         .contactPushSpeed = def->contactPushSpeed,

@@ -310,6 +310,11 @@ function World:rebuild_broadphase() end
 ---@return true
 function World:set_gravity(gravity) end
 
+---Sets the wind.
+---@param wind mortar.Vector # The air's velocity, in m/s. It carries soft bodies and smoke.
+---@return true
+function World:set_wind(wind) end
+
 ---Sets how contacts undo overlap.
 ---@param contact_hertz number # Contact stiffness; doubled against static bodies.
 ---@param contact_damping_ratio number # 1 is critical damping.
@@ -350,6 +355,10 @@ function World:enable_continuous(enable) end
 ---Gravity, in m/s^2.
 ---@return mortar.Vec3
 function World:gravity() end
+
+---The wind, in m/s.
+---@return mortar.Vec3
+function World:wind() end
 
 ---Contact stiffness, in Hz.
 ---@return number
@@ -2270,6 +2279,7 @@ function Transform:unpack() end
 ---What a world is made from. Its pools never grow.
 ---@class mortar.WorldDef
 ---@field gravity? mortar.Vector # In m/s^2. Default `{0, -10, 0}`. Limit 1e4.
+---@field wind? mortar.Vector # The air's velocity, in m/s. It carries soft bodies and smoke. Limit 1e5.
 ---@field contact_hertz? number # Contact stiffness; doubled against static bodies. Default `30`. Above 0. Limit 1e5.
 ---@field contact_damping_ratio? number # 1 is critical damping. Default `10`. At least 0. Limit 1e4.
 ---@field contact_push_speed? number # The fastest that overlap is undone, in m/s. Default `3`. At least 0. Limit 1e5.

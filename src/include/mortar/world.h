@@ -33,7 +33,9 @@ typedef enum m3Simd {
 
 /// What a world is made from. Its pools never grow.
 typedef struct m3WorldDef {
-    m3Vec3 gravity;             ///< In m/s^2.
+    m3Vec3 gravity; ///< In m/s^2.
+    /// The air's velocity, in m/s. It carries soft bodies and smoke.
+    m3Vec3 wind;
     float contactHertz;         ///< Contact stiffness; doubled against static bodies.
     float contactDampingRatio;  ///< 1 is critical damping.
     float contactPushSpeed;     ///< The fastest that overlap is undone, in m/s.
@@ -134,6 +136,10 @@ M3_API m3Result m3World_RebuildBroadphase(m3World* world);
 /// @param gravity In m/s^2.
 M3_API m3Result m3World_SetGravity(m3World* world, m3Vec3 gravity);
 
+/// Sets the wind.
+/// @param wind The air's velocity, in m/s. It carries soft bodies and smoke.
+M3_API m3Result m3World_SetWind(m3World* world, m3Vec3 wind);
+
 /// Sets how contacts undo overlap.
 /// @param contactHertz Contact stiffness; doubled against static bodies.
 /// @param contactDampingRatio 1 is critical damping.
@@ -165,6 +171,9 @@ M3_API m3Result m3World_EnableContinuous(m3World* world, bool enable);
 
 /// Gravity, in m/s^2.
 M3_API m3Vec3 m3World_GetGravity(const m3World* world);
+
+/// The wind, in m/s.
+M3_API m3Vec3 m3World_GetWind(const m3World* world);
 
 /// Contact stiffness, in Hz.
 M3_API float m3World_GetContactHertz(const m3World* world);

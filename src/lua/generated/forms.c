@@ -875,6 +875,7 @@ const m3LuaForm m3LuaHashForm = {
 
 static const m3LuaField worldDefFields[] = {
     {"gravity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WorldDef, gravity), 0},
+    {"wind", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WorldDef, wind), 0},
     {"contact_hertz", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WorldDef, contactHertz), 0},
     {"contact_damping_ratio", m3_luaValueField, &m3LuaFloatForm,
      offsetof(m3WorldDef, contactDampingRatio), 0},

@@ -30,6 +30,15 @@ static int worldSetGravity(lua_State* L) {
     return m3LuaFinishCommand(&call);
 }
 
+static int worldSetWind(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    lua_settop(L, 2);
+    m3Vec3 wind = {0};
+    m3LuaRead(&call, 2, "wind", &m3LuaVec3Form, (void*)&wind);
+    m3World_SetWind(call.world, wind);
+    return m3LuaFinishCommand(&call);
+}
+
 static int worldSetContactTuning(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
     lua_settop(L, 4);
@@ -100,6 +109,15 @@ static int worldEnableContinuous(lua_State* L) {
 static int worldGetGravity(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
     m3Vec3 result = m3World_GetGravity(call.world);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaVec3Form, (const void*)&result);
+}
+
+static int worldGetWind(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    m3Vec3 result = m3World_GetWind(call.world);
     if (m3LuaErrorOf(&call)) {
         return m3LuaFinishCommand(&call);
     }
@@ -237,6 +255,7 @@ void m3LuaAddWorldMethods(lua_State* L) {
         {"step_with_vetoes", worldStepWithVetoes},
         {"rebuild_broadphase", worldRebuildBroadphase},
         {"set_gravity", worldSetGravity},
+        {"set_wind", worldSetWind},
         {"set_contact_tuning", worldSetContactTuning},
         {"set_restitution_threshold", worldSetRestitutionThreshold},
         {"set_hit_event_threshold", worldSetHitEventThreshold},
@@ -245,6 +264,7 @@ void m3LuaAddWorldMethods(lua_State* L) {
         {"enable_sleep", worldEnableSleep},
         {"enable_continuous", worldEnableContinuous},
         {"gravity", worldGetGravity},
+        {"wind", worldGetWind},
         {"contact_hertz", worldGetContactHertz},
         {"contact_damping_ratio", worldGetContactDampingRatio},
         {"contact_push_speed", worldGetContactPushSpeed},

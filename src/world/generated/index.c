@@ -6,6 +6,7 @@ const m3Op* const m3_ops[M3_OP_CODE_END] = {
     [10] = &m3World_StepWithVetoesEntry,
     [2] = &m3World_RebuildBroadphaseEntry,
     [3] = &m3World_SetGravityEntry,
+    [360] = &m3World_SetWindEntry,
     [4] = &m3World_SetContactTuningEntry,
     [5] = &m3World_SetRestitutionThresholdEntry,
     [11] = &m3World_SetHitEventThresholdEntry,

@@ -27,6 +27,7 @@ extern const m3Op m3World_StepEntry;
 extern const m3Op m3World_StepWithVetoesEntry;
 extern const m3Op m3World_RebuildBroadphaseEntry;
 extern const m3Op m3World_SetGravityEntry;
+extern const m3Op m3World_SetWindEntry;
 extern const m3Op m3World_SetContactTuningEntry;
 extern const m3Op m3World_SetRestitutionThresholdEntry;
 extern const m3Op m3World_SetHitEventThresholdEntry;
@@ -131,5 +132,5 @@ extern const m3Op m3World_MarkFragmentSpawnedEntry;
 extern const m3Op m3World_RestoreEntry;
 
 // The ops by code, with null for a code that is not in use.
-#define M3_OP_CODE_END 230
+#define M3_OP_CODE_END 361
 extern const m3Op* const m3_ops[M3_OP_CODE_END];

@@ -15,6 +15,7 @@ typedef struct m3WorldStepWithVetoesArguments {
 } m3WorldStepWithVetoesArguments;
 m3Result m3World_RebuildBroadphaseOp(m3World* world);
 m3Result m3World_SetGravityOp(m3World* world, m3Vec3 gravity);
+m3Result m3World_SetWindOp(m3World* world, m3Vec3 wind);
 m3Result m3World_SetContactTuningOp(m3World* world, float contactHertz, float contactDampingRatio,
                                     float contactPushSpeed);
 m3Result m3World_SetRestitutionThresholdOp(m3World* world, float restitutionThreshold);
@@ -24,6 +25,7 @@ m3Result m3World_SetMaxAngularSpeedOp(m3World* world, float maxAngularSpeed);
 m3Result m3World_EnableSleepOp(m3World* world, bool enable);
 m3Result m3World_EnableContinuousOp(m3World* world, bool enable);
 m3Vec3 m3World_GetGravityQuery(const m3World* world);
+m3Vec3 m3World_GetWindQuery(const m3World* world);
 float m3World_GetContactHertzQuery(const m3World* world);
 float m3World_GetContactDampingRatioQuery(const m3World* world);
 float m3World_GetContactPushSpeedQuery(const m3World* world);
