@@ -12,25 +12,15 @@ void* m3ReserveRegion(m3Memory* memory, m3Region region) {
 }
 
 m3Marks* m3ReserveMarks(m3Memory* memory, int32_t capacity) {
-    size_t wordCount = (size_t)capacity / 64 + 1;
-    m3Marks* marks = m3Reserve(memory, 1, sizeof *marks + 2 * wordCount * sizeof(uint64_t));
+    m3Marks* marks = m3Reserve(memory, 1, sizeof *marks);
     if (marks) {
-        uint64_t* words = (uint64_t*)(marks + 1);
-        *marks = (m3Marks){{.words = words}, {.words = words + wordCount}};
+        m3Bitset_ReserveScratch(&marks->unsaved, memory, capacity);
+        m3Bitset_ReserveScratch(&marks->unhashed, memory, capacity);
     }
     return marks;
 }
 
-static void addEach(m3Bitset* set, const m3Bitset* items) {
-    while (set->wordCount < items->wordCount) {
-        set->words[set->wordCount++] = 0;
-    }
-    for (int32_t i = 0, end = items->wordCount; i < end; ++i) {
-        set->words[i] |= items->words[i];
-    }
-}
-
 void m3MarkEach(m3Marks* marks, const m3Bitset* items) {
-    addEach(&marks->unsaved, items);
-    addEach(&marks->unhashed, items);
+    m3Bitset_AddAll(&marks->unsaved, items);
+    m3Bitset_AddAll(&marks->unhashed, items);
 }
