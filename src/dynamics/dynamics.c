@@ -1,7 +1,6 @@
 #include "dynamics/dynamics.h"
 
-#include <time.h>
-
+#include "core/clock.h"
 #include "dynamics/finalize.h"
 #include "dynamics/narrow_phase.h"
 #include "dynamics/sensors.h"
@@ -70,29 +69,20 @@ typedef struct Step {
     m3StepReport report;
 } Step;
 
-// The milliseconds since `mark`, which it moves up to now.
-static float lap(struct timespec* mark) {
-    struct timespec then = *mark;
-    (void)timespec_get(mark, TIME_UTC);
-    return 1e3f * (float)(mark->tv_sec - then.tv_sec) +
-           1e-6f * (float)(mark->tv_nsec - then.tv_nsec);
-}
-
 static void findContacts(m3Crew* crew, void* context) {
     Step* step = context;
     m3Dynamics* dynamics = step->dynamics;
     m3Profile* profile = &step->report.profile;
-    struct timespec mark = {0};
-    lap(&mark);
+    double mark = m3ClockSeconds();
 
     dynamics->events.touchCount = 0;
     m3BeginJointStep(dynamics);
     step->report.pairsDropped = m3UpdatePairs(dynamics, crew);
-    profile->pairs = lap(&mark);
+    profile->pairs = m3ClockLap(&mark);
 
     step->report.manifoldsDropped = m3UpdateContacts(dynamics, crew, step->dt);
     m3UpdateSensors(dynamics, crew);
-    profile->collide = lap(&mark);
+    profile->collide = m3ClockLap(&mark);
 }
 
 static void moveBodies(m3Crew* crew, void* context) {
@@ -100,30 +90,29 @@ static void moveBodies(m3Crew* crew, void* context) {
     m3Dynamics* dynamics = step->dynamics;
     m3Scratch* scratch = &dynamics->scratch;
     m3Profile* profile = &step->report.profile;
-    struct timespec mark = {0};
-    lap(&mark);
+    double mark = m3ClockSeconds();
 
     scratch->activeBodyCount = m3Bitset_List(&dynamics->activeBodies, scratch->activeBodies);
     if (scratch->activeBodyCount > 0) {
         m3Solve(dynamics, crew, step->simd, step->dt, step->substeps);
     }
-    profile->solve = lap(&mark);
+    profile->solve = m3ClockLap(&mark);
 
     m3ReportHits(dynamics, crew);
     m3LandBodies(dynamics, crew, step->dt);
-    profile->finalize = lap(&mark);
+    profile->finalize = m3ClockLap(&mark);
 
     m3SweepFastBodies(dynamics, crew, step->dt);
-    profile->continuous = lap(&mark);
+    profile->continuous = m3ClockLap(&mark);
 
     m3MoveRefittedProxies(dynamics);
     if (scratch->activeBodyCount > 0 && dynamics->solver->joints.anyBroke) {
         m3RemoveBrokenJoints(dynamics);
     }
-    profile->pairs += lap(&mark);
+    profile->pairs += m3ClockLap(&mark);
 
     m3RetireStillBodies(dynamics);
-    profile->sleep = lap(&mark);
+    profile->sleep = m3ClockLap(&mark);
 }
 
 static void runPhases(m3Crew* crew, void* context) {
@@ -134,8 +123,7 @@ static void runPhases(m3Crew* crew, void* context) {
 m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
                              int32_t substeps, m3Vetoes* vetoes) {
     Step step = {.dynamics = dynamics, .simd = simd, .dt = dt, .substeps = substeps};
-    struct timespec mark = {0};
-    lap(&mark);
+    double mark = m3ClockSeconds();
     if (vetoes->ask || vetoes->shapeCount > 0) {
         // Any thread may lead a crew, and the host expects to be asked on its own.
         m3Crew_Run(tasks, findContacts, &step);
@@ -144,6 +132,6 @@ m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3
     } else {
         m3Crew_Run(tasks, runPhases, &step);
     }
-    step.report.profile.step = lap(&mark);
+    step.report.profile.step = m3ClockLap(&mark);
     return step.report;
 }
