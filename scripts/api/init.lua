@@ -17,6 +17,7 @@ return {
   "voxel",
   "explosion",
   "draw",
+  "view",
   "history",
   "replay",
   "thread_pool",

@@ -47,6 +47,8 @@ return api.topic {
       default = 4e6, min = 0, limit = "M3_FORCE_LIMIT" },
     { "float flammability", "From 0 to 1.", min = 0, max = 1 },
     { "uint32_t color", "0xRRGGBB.", default = 0x9a9a96, max = 0xffffff },
+    { "float emission", "How brightly it glows when drawn; 1 is about a sunlit wall.",
+      min = 0, limit = "M3_RATIO_LIMIT" },
   },
   api.struct { "m3PaletteEntry", "The material of the cells that have one value.",
     { "int32_t index", min = 1, max = 255 }, { "m3Material material" },

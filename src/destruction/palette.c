@@ -6,21 +6,21 @@
 
 // Round figures of the right order for each kind. Toughness is a choice of play.
 static const m3Material builtIn[] = {
-    // kind, density, friction, restitution, toughness, strength, flammability, colour
-    {m3_concreteMaterial, 2400.0f, 0.6f, 0.0f, 2.0f, 4e6f, 0.0f, 0x9a9a96},
-    {m3_woodMaterial, 600.0f, 0.5f, 0.1f, 1.0f, 10e6f, 0.8f, 0x9c7a4f},
-    {m3_brickMaterial, 1900.0f, 0.7f, 0.0f, 1.5f, 2e6f, 0.0f, 0xa8553c},
-    {m3_plasterMaterial, 900.0f, 0.6f, 0.0f, 1.0f, 1e6f, 0.0f, 0xe2ddd0},
-    {m3_glassMaterial, 2500.0f, 0.3f, 0.1f, 1.0f, 5e6f, 0.0f, 0xb5d8e0},
-    {m3_metalMaterial, 7800.0f, 0.4f, 0.1f, 5.0f, 250e6f, 0.0f, 0x6f767d},
-    {m3_rockMaterial, 2700.0f, 0.8f, 0.0f, 4.0f, 10e6f, 0.0f, 0x75706a},
-    {m3_dirtMaterial, 1500.0f, 0.8f, 0.0f, 1.0f, 0.1e6f, 0.0f, 0x6b4f36},
-    {m3_plasticMaterial, 1000.0f, 0.4f, 0.3f, 1.0f, 20e6f, 0.4f, 0xd9c23f},
-    {m3_foliageMaterial, 100.0f, 0.5f, 0.0f, 1.0f, 0.1e6f, 1.0f, 0x3f7a35},
-    {m3_iceMaterial, 920.0f, 0.05f, 0.0f, 1.0f, 1e6f, 0.0f, 0xcfe8f5},
-    {m3_grassMaterial, 1200.0f, 0.7f, 0.0f, 1.0f, 0.1e6f, 0.5f, 0x5c9440},
-    {m3_asphaltMaterial, 2300.0f, 0.9f, 0.0f, 2.0f, 2e6f, 0.0f, 0x3b3b3e},
-    {m3_rubberMaterial, 1100.0f, 1.0f, 0.7f, 2.0f, 15e6f, 0.3f, 0x26262a},
+    // kind, density, friction, restitution, toughness, strength, flammability, colour, emission
+    {m3_concreteMaterial, 2400.0f, 0.6f, 0.0f, 2.0f, 4e6f, 0.0f, 0x9a9a96, 0.0f},
+    {m3_woodMaterial, 600.0f, 0.5f, 0.1f, 1.0f, 10e6f, 0.8f, 0x9c7a4f, 0.0f},
+    {m3_brickMaterial, 1900.0f, 0.7f, 0.0f, 1.5f, 2e6f, 0.0f, 0xa8553c, 0.0f},
+    {m3_plasterMaterial, 900.0f, 0.6f, 0.0f, 1.0f, 1e6f, 0.0f, 0xe2ddd0, 0.0f},
+    {m3_glassMaterial, 2500.0f, 0.3f, 0.1f, 1.0f, 5e6f, 0.0f, 0xb5d8e0, 0.0f},
+    {m3_metalMaterial, 7800.0f, 0.4f, 0.1f, 5.0f, 250e6f, 0.0f, 0x6f767d, 0.0f},
+    {m3_rockMaterial, 2700.0f, 0.8f, 0.0f, 4.0f, 10e6f, 0.0f, 0x75706a, 0.0f},
+    {m3_dirtMaterial, 1500.0f, 0.8f, 0.0f, 1.0f, 0.1e6f, 0.0f, 0x6b4f36, 0.0f},
+    {m3_plasticMaterial, 1000.0f, 0.4f, 0.3f, 1.0f, 20e6f, 0.4f, 0xd9c23f, 0.0f},
+    {m3_foliageMaterial, 100.0f, 0.5f, 0.0f, 1.0f, 0.1e6f, 1.0f, 0x3f7a35, 0.0f},
+    {m3_iceMaterial, 920.0f, 0.05f, 0.0f, 1.0f, 1e6f, 0.0f, 0xcfe8f5, 0.0f},
+    {m3_grassMaterial, 1200.0f, 0.7f, 0.0f, 1.0f, 0.1e6f, 0.5f, 0x5c9440, 0.0f},
+    {m3_asphaltMaterial, 2300.0f, 0.9f, 0.0f, 2.0f, 2e6f, 0.0f, 0x3b3b3e, 0.0f},
+    {m3_rubberMaterial, 1100.0f, 1.0f, 0.7f, 2.0f, 15e6f, 0.3f, 0x26262a, 0.0f},
 };
 
 m3Material m3GetMaterial(m3MaterialKind kind) {
@@ -59,10 +59,15 @@ static void derive(m3Palette* palette) {
 }
 
 static uint64_t hashOf(const m3Material* const listed[M3_PALETTE_SIZE]) {
-    _Static_assert(sizeof(m3Material) == 32, "a material has no padding to hash");
+    _Static_assert(sizeof(m3Material) == 36, "a material has no padding to hash");
     uint64_t hash = 0;
     for (uint64_t i = 0; i < M3_PALETTE_SIZE; ++i) {
-        hash = listed[i] ? m3HashBytes(hash + i, listed[i], sizeof(m3Material)) : hash;
+        if (listed[i]) {
+            // Emission is only for looks, so a material that does not glow hashes by its physics.
+            bool glows = listed[i]->emission > 0.0f;
+            size_t size = glows ? sizeof(m3Material) : offsetof(m3Material, emission);
+            hash = m3HashBytes(hash + i, listed[i], size);
+        }
     }
     return hash;
 }

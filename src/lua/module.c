@@ -24,6 +24,11 @@ static void runBuiltins(lua_State* L) {
     }
 }
 
+static int worldAddress(lua_State* L) {
+    lua_pushlightuserdata(L, m3Lua_ToWorld(L, 1));
+    return 1;
+}
+
 int luaopen_mortar(lua_State* L) {
     if (m3LuaGetRegistered(L, &moduleKey) == LUA_TTABLE) {
         return 1;
@@ -54,6 +59,8 @@ int luaopen_mortar(lua_State* L) {
     runBuiltins(L);
     lua_pop(L, 1);
 
+    lua_pushcfunction(L, worldAddress);
+    lua_setfield(L, LUA_REGISTRYINDEX, M3_LUA_TO_WORLD);
     lua_pushvalue(L, -1);
     m3LuaSetRegistered(L, &moduleKey);
     return 1;

@@ -33,6 +33,7 @@ static const m3Field materialFields[] = {
     MATERIAL(strength, M3_FROM(0), .limit = M3_FORCE_LIMIT),
     MATERIAL(flammability, M3_RANGE(0, 1)),
     MATERIAL(color, M3_RANGE(0, 0xffffff)),
+    MATERIAL(emission, M3_RANGE(0, M3_RATIO_LIMIT)),
 };
 
 static const m3Field eventFields[] = {

@@ -546,6 +546,10 @@ function World:carve(def) end
 ---@return mortar.CarveEvent[]
 function World:carve_events() end
 
+---Lists the shapes of the enabled bodies, in slot order.
+---@return mortar.ShapeView[]
+function World:shape_views() end
+
 ---A hash of the state, without names, tags or the step count.
 ---@return string
 function World:hash() end
@@ -1150,6 +1154,19 @@ function Shape:support() end
 ---@param point mortar.Vector
 ---@return mortar.Pin
 function Shape:pin(point) end
+
+---Lists the bricks, those of each aligned cube of 4 a side together.
+---@return mortar.BrickView[]
+function Shape:bricks() end
+
+---Lists the solid cells of the brick at a place.
+---@param place mortar.Vector
+---@return mortar.PlacedVoxel[]
+function Shape:brick_voxels(place) end
+
+---Lists three corners, counter-clockwise, for each triangle of a hull, mesh or height field.
+---@return mortar.Vec3[]
+function Shape:triangle_corners() end
 
 ---What holds two bodies together.
 ---@class mortar.Joint
@@ -2276,6 +2293,29 @@ function Transform:unpack() end
 ---@field cause mortar.Cause
 ---@field material? mortar.Material # What that value stands for.
 
+---Where a shape is, and what its looks depend on.
+---@class mortar.ShapeView
+---@field shape mortar.Shape
+---@field body mortar.Body
+---@field type mortar.ShapeType
+---@field position mortar.Vec3 # Of the shape's own frame, in the world.
+---@field rotation mortar.Quat
+---@field content_hash string # Of its cells or its triangles; zero for other shapes.
+---@field palette_hash string # Zero unless it is a volume.
+
+---A brick that has a solid cell. Its first cell is 8 times its place.
+---@class mortar.BrickView
+---@field place mortar.Vec3
+---@field hash string # Of what its cells hold, wherever it is.
+
+---A solid cell and what it holds.
+---@class mortar.PlacedVoxel
+---@field x integer
+---@field y integer
+---@field z integer
+---@field value integer
+---@field fill integer
+
 ---What a world is made from. Its pools never grow.
 ---@class mortar.WorldDef
 ---@field gravity? mortar.Vector # In m/s^2. Default `{0, -10, 0}`. Limit 1e4.
@@ -2329,6 +2369,7 @@ function Transform:unpack() end
 ---@field strength number # The stress that it bears, in Pa.
 ---@field flammability number # From 0 to 1.
 ---@field color string # 0xRRGGBB.
+---@field emission number # How brightly it glows when drawn; 1 is about a sunlit wall.
 ---@field material? mortar.MaterialKind|mortar.Material # Stands for `name`.
 
 ---What a volume's cell is made of. The default is concrete.
@@ -2341,6 +2382,7 @@ function Transform:unpack() end
 ---@field strength? number # The stress that it bears, in Pa. Default `4e+06`. At least 0. Limit 1e20.
 ---@field flammability? number # From 0 to 1. At least 0. At most 1.
 ---@field color? string # 0xRRGGBB. At most 16777215.
+---@field emission? number # How brightly it glows when drawn; 1 is about a sunlit wall. At least 0. Limit 1e4.
 ---@field material? mortar.MaterialKind|mortar.Material # Stands for `name`.
 
 ---The table of `add_sphere`.

@@ -171,6 +171,9 @@ local hints = {
     m3Body_AdoptFragment = { internal = true },
     m3World_MarkFragmentSpawned = { internal = true },
 
+    m3ShapeView = { fields = { contentHash = { form = "Hash" }, paletteHash = { form = "Hash" } } },
+    m3BrickView = { fields = { hash = { form = "Hash" } } },
+
     m3World_Hash = { result = "Hash" },
     m3Replay = { fields = { stepCount = { name = "steps" }, finalHash = { form = "Hash" } } },
   },

@@ -20,6 +20,10 @@ M3_API int luaopen_mortar(struct lua_State* L);
 /// script's object still owns it. Restore it only from Lua, which keeps the handles in step.
 M3_API m3World* m3Lua_ToWorld(struct lua_State* L, int index);
 
+/// The same for another C module, which cannot link to this one: under this key the registry holds
+/// a function that takes the value and returns that pointer as a light userdata.
+#define M3_LUA_TO_WORLD "mortar.to_world"
+
 #ifdef __cplusplus
 }
 #endif

@@ -17,5 +17,6 @@
 #include <mortar/replay.h>
 #include <mortar/shape.h>
 #include <mortar/thread_pool.h>
+#include <mortar/view.h>
 #include <mortar/voxel.h>
 #include <mortar/world.h>

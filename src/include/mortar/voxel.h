@@ -52,6 +52,8 @@ typedef struct m3Material {
     float strength;     ///< The stress that it bears, in Pa.
     float flammability; ///< From 0 to 1.
     uint32_t color;     ///< 0xRRGGBB.
+    /// How brightly it glows when drawn; 1 is about a sunlit wall.
+    float emission;
 } m3Material;
 
 /// The defaults to start from.

@@ -873,6 +873,38 @@ const m3LuaForm m3LuaCarveEventForm = {.kind = m3_luaRecord,
 const m3LuaForm m3LuaHashForm = {
     .kind = m3_luaCustom, .size = sizeof(uint64_t), .push = m3LuaPushHash};
 
+static const m3LuaField shapeViewFields[] = {
+    {"shape", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3ShapeView, shape), 0},
+    {"body", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3ShapeView, body), 0},
+    {"type", m3_luaValueField, &m3LuaShapeTypeForm, offsetof(m3ShapeView, type), 0},
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3ShapeView, position), 0},
+    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3ShapeView, rotation), 0},
+    {"content_hash", m3_luaValueField, &m3LuaHashForm, offsetof(m3ShapeView, contentHash), 0},
+    {"palette_hash", m3_luaValueField, &m3LuaHashForm, offsetof(m3ShapeView, paletteHash), 0},
+    {0},
+};
+const m3LuaForm m3LuaShapeViewForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3ShapeView), .fields = shapeViewFields};
+
+static const m3LuaField brickViewFields[] = {
+    {"place", m3_luaValueField, &m3LuaCellForm, offsetof(m3BrickView, place), 0},
+    {"hash", m3_luaValueField, &m3LuaHashForm, offsetof(m3BrickView, hash), 0},
+    {0},
+};
+const m3LuaForm m3LuaBrickViewForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3BrickView), .fields = brickViewFields};
+
+static const m3LuaField placedVoxelFields[] = {
+    {"x", m3_luaValueField, &m3LuaInt32Form, offsetof(m3PlacedVoxel, x), 0},
+    {"y", m3_luaValueField, &m3LuaInt32Form, offsetof(m3PlacedVoxel, y), 0},
+    {"z", m3_luaValueField, &m3LuaInt32Form, offsetof(m3PlacedVoxel, z), 0},
+    {"value", m3_luaValueField, &m3LuaInt32Form, offsetof(m3PlacedVoxel, value), 0},
+    {"fill", m3_luaValueField, &m3LuaInt32Form, offsetof(m3PlacedVoxel, fill), 0},
+    {0},
+};
+const m3LuaForm m3LuaPlacedVoxelForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3PlacedVoxel), .fields = placedVoxelFields};
+
 static const m3LuaField worldDefFields[] = {
     {"gravity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WorldDef, gravity), 0},
     {"wind", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WorldDef, wind), 0},
@@ -968,6 +1000,7 @@ static const m3LuaField materialFields[] = {
     {"strength", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Material, strength), 0},
     {"flammability", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Material, flammability), 0},
     {"color", m3_luaValueField, &m3LuaColorForm, offsetof(m3Material, color), 0},
+    {"emission", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Material, emission), 0},
     {"material", m3_luaExtraField, NULL, 0, 0},
     {0},
 };

@@ -13,6 +13,7 @@
 #include "world/generated/query_api.h"
 #include "world/generated/replay_api.h"
 #include "world/generated/shape_api.h"
+#include "world/generated/view_api.h"
 #include "world/generated/voxel_api.h"
 #include "world/generated/world_api.h"
 
