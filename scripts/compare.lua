@@ -5,6 +5,10 @@
 local argparse = require "argparse"
 local json = require "dkjson"
 
+package.path = arg[0]:gsub("[^/]*$", "?.lua;", 1) .. package.path
+local shell = require "shell"
+local quote, output_of = shell.quote, shell.output_of
+
 local parser = argparse("compare.lua", "Time a scene against another engine, interleaved.")
 parser:argument("name", "A scene of `mortar bench`.")
 parser:argument("peer", "Box3D's `benchmark` program. For rubble, a program that takes the scene "
@@ -23,19 +27,6 @@ end
 ---@field seconds number
 ---@field worst_ms? number
 ---@field mean_height? number
-
-local function quote(word)
-  return "'" .. tostring(word):gsub("'", "'\\''") .. "'"
-end
-
-local function output_of(command)
-  local pipe = assert(io.popen(command))
-  local output = pipe:read("a")
-  if not pipe:close() then
-    error(("%s failed:\n%s"):format(command, output), 0)
-  end
-  return output
-end
 
 ---@return compare.Timing
 local function time_mortar()

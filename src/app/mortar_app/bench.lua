@@ -6,6 +6,7 @@ local hulls = require "mortar_app.scenes.hulls"
 local joints = require "mortar_app.scenes.joints"
 local pyramids = require "mortar_app.scenes.pyramids"
 local rubble = require "mortar_app.scenes.rubble"
+local scenery = require "mortar_app.scenes.scenery"
 local town = require "mortar_app.scenes.town"
 
 ---@class mortar_app.Scene
@@ -31,7 +32,7 @@ local bench = {}
 ---@type mortar_app.Scene[]
 local SCENES = {
   pyramids.large, pyramids.many, joints.grid, hulls.pile,
-  rubble.pit, rubble.slab, town.whole, town.tenth,
+  rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million,
 }
 
 ---@param parser table

@@ -14,7 +14,7 @@ local common = require "mortar_app.scenes.common"
 
 local pieces = {}
 
-local MAX_PIECES, MAX_SIDE = 16000, 64
+local MAX_PIECES, MAX_SIDE = 32000, 64
 
 local function random_rotation(random)
   local x, y, z, w, length

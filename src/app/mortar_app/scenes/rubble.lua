@@ -8,6 +8,7 @@ local SPACING = 1.3 -- metres between pieces at the start, so that none overlap
 local LEAST_HEIGHT = 0.4 -- cells: a piece whose centre is nearer than this to its floor has sunk
 local SLEEP_DEADLINE = 15 * 60 -- steps
 local STANDARD_COUNT, STANDARD_HALF_WIDTH = 2000, 6.5
+local ROOMY = { pair_capacity = 1 << 20 } -- for the largest scene file
 
 ---Pieces on a lattice that is `side` pieces square, filled layer by layer from `floor` up.
 local function make_lattice(count, side, floor)
@@ -49,8 +50,9 @@ end
 local function pour(world, pile)
   add_pit(world, pile.half_width)
   local bodies, asleep_at = add_all(world, pile.pieces, pile.cell_size), nil
-  -- Only the standard pile has a known height.
-  local is_standard = #bodies == STANDARD_COUNT and pile.half_width == STANDARD_HALF_WIDTH
+  -- Only a pile with the standard number of pieces to the square metre has a known height.
+  local depth = #bodies / STANDARD_COUNT * (STANDARD_HALF_WIDTH / pile.half_width) ^ 2
+  local is_standard = #bodies >= STANDARD_COUNT and math.abs(depth - 1) < 0.03
   return {
     before_step = function(step)
       asleep_at = world:counters().awake_body_count == 0 and (asleep_at or step - 1) or nil
@@ -108,7 +110,7 @@ return {
     summary = "2,000 concave voxel pieces poured into a pit.",
     steps = 600,
     reads_file = true,
-    world = { pair_capacity = 262144 },
+    world = ROOMY,
     build = function(world, setting)
       if not setting.file then
         return pour(world, {
@@ -119,6 +121,19 @@ return {
       end
       local pile, message = pieces.read(setting.file)
       return pile and pour(world, pile), message
+    end,
+  },
+  tenfold = {
+    name = "rubble_tenfold",
+    summary = "20,000 such pieces, as deep, in a pit of ten times the area.",
+    steps = 600,
+    world = ROOMY,
+    build = function(world)
+      return pour(world, {
+        pieces = make_lattice(10 * STANDARD_COUNT, 32, 0.3),
+        cell_size = CELL_SIZE,
+        half_width = 16 * SPACING,
+      })
     end,
   },
   slab = {
