@@ -203,13 +203,14 @@ describe("mortar bench", function()
 
   for name, bodies in pairs{
     large_pyramid = 5051, many_pyramids = 10781, rubble = 2005, loaded_slab = 502,
-    convex_pile = 5121,
+    convex_pile = 5121, balls = 101,
   } do
     it(("builds %s, and does not judge a run that is cut short"):format(name), function()
       local result = bench(name, "--steps", 2)
       assert.equal(bodies, result.bodies)
       assert.is_nil(result.sound)
-      assert.is_true(result.seconds > 0 and result.profile_ms.step > 0)
+      assert.is_true(result.seconds > 0 and result.profile_ms.serial > 0)
+      assert.is_true(result.profile_ms.serial < result.profile_ms.step)
     end)
   end
 

@@ -97,6 +97,7 @@ return api.topic {
   },
   api.struct { "m3Profile", "The last step's wall time, in milliseconds.",
     { "float step", "The whole step." },
+    { "float serial", "The part of the whole that more workers cannot shorten." },
     { "float pairs" },
     { "float collide" },
     { "float solve" },

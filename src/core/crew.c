@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "core/clock.h"
 #include "core/float_mode.h"
 #include "core/math.h"
 
@@ -34,6 +35,7 @@ struct m3Crew {
     _Alignas(64) m3RangeFn* work;
     void* context;
     int32_t count, blockSize;
+    float sharedTime; // the leader's alone
 
     _Alignas(64) _Atomic uint32_t loopNumber;
     _Atomic bool isDismissed;
@@ -111,7 +113,7 @@ static void arrive(void* context) {
     m3LeaveFloatMode(host);
 }
 
-void m3Crew_Run(const m3TaskSystem* tasks, m3LeadFn* lead, void* context) {
+float m3Crew_Run(const m3TaskSystem* tasks, m3LeadFn* lead, void* context) {
     m3Crew crew = {.workerCount = tasks->enqueueTask ? tasks->workerCount : 1,
                    .lead = lead,
                    .leadContext = context};
@@ -126,15 +128,10 @@ void m3Crew_Run(const m3TaskSystem* tasks, m3LeadFn* lead, void* context) {
             tasks->finishTask(handles[i], tasks->userContext);
         }
     }
+    return crew.sharedTime;
 }
 
-void m3Crew_For(m3Crew* crew, int32_t count, int32_t grain, m3RangeFn* work, void* context) {
-    if (count <= grain || crew->workerCount == 1) {
-        if (count > 0) {
-            work(0, count, context);
-        }
-        return;
-    }
+static void share(m3Crew* crew, int32_t count, int32_t grain, m3RangeFn* work, void* context) {
     int32_t most = BLOCKS_PER_WORKER * crew->workerCount;
     int32_t grains = (count + grain - 1) / grain;
     crew->blockSize = grain * ((grains + most - 1) / most);
@@ -155,4 +152,20 @@ void m3Crew_For(m3Crew* crew, int32_t count, int32_t grain, m3RangeFn* work, voi
     for (int32_t spins = 0; crew->blocksLeft > 0;) {
         idle(&spins);
     }
+}
+
+void m3Crew_For(m3Crew* crew, int32_t count, int32_t grain, m3RangeFn* work, void* context) {
+    if (count <= grain) {
+        if (count > 0) {
+            work(0, count, context);
+        }
+        return;
+    }
+    double mark = m3ClockSeconds();
+    if (crew->workerCount == 1) {
+        work(0, count, context);
+    } else {
+        share(crew, count, grain, work, context);
+    }
+    crew->sharedTime += m3ClockLap(&mark);
 }

@@ -19,8 +19,9 @@ typedef struct m3Crew m3Crew;
 typedef void m3LeadFn(m3Crew* crew, void* context);
 typedef void m3RangeFn(int32_t begin, int32_t end, void* context);
 
-// Calls `lead` once, on some thread, and returns when it and every task have finished.
-void m3Crew_Run(const m3TaskSystem* tasks, m3LeadFn* lead, void* context);
+// Calls `lead` once, on some thread, and returns when it and every task have finished. Gives
+// the milliseconds spent in loops of more than one grain, which is the time that workers shorten.
+float m3Crew_Run(const m3TaskSystem* tasks, m3LeadFn* lead, void* context);
 
 // Calls `work` on ranges that cover 0 to count, each a multiple of `grain` long but for the last,
 // and returns when all are done. How the ranges are cut must not change a result.

@@ -123,15 +123,15 @@ static void runPhases(m3Crew* crew, void* context) {
 m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
                              int32_t substeps, m3Vetoes* vetoes) {
     Step step = {.dynamics = dynamics, .simd = simd, .dt = dt, .substeps = substeps};
-    double mark = m3ClockSeconds();
+    float sharedTime;
     if (vetoes->ask || vetoes->shapeCount > 0) {
         // Any thread may lead a crew, and the host expects to be asked on its own.
-        m3Crew_Run(tasks, findContacts, &step);
+        sharedTime = m3Crew_Run(tasks, findContacts, &step);
         m3ApplyVetoes(dynamics, vetoes);
-        m3Crew_Run(tasks, moveBodies, &step);
+        sharedTime += m3Crew_Run(tasks, moveBodies, &step);
     } else {
-        m3Crew_Run(tasks, runPhases, &step);
+        sharedTime = m3Crew_Run(tasks, runPhases, &step);
     }
-    step.report.profile.step = m3ClockLap(&mark);
+    step.report.sharedTime = sharedTime;
     return step.report;
 }

@@ -93,7 +93,8 @@ m3Simd m3ResolveSimd(m3Simd requested);
 
 typedef struct m3StepReport {
     uint64_t pairsDropped, manifoldsDropped;
-    m3Profile profile;
+    m3Profile profile; // the phases of dynamics
+    float sharedTime;  // as m3Crew_Run gives it
 } m3StepReport;
 
 m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,

@@ -1,4 +1,5 @@
 // The step, the settings that it reads, and the events that it leaves.
+#include "core/clock.h"
 #include "world/world.h"
 
 static m3Settings* settingsOf(const m3World* world) {
@@ -7,6 +8,7 @@ static m3Settings* settingsOf(const m3World* world) {
 
 static void step(m3World* world, float dt, int32_t substeps, m3Vetoes* vetoes) {
     m3State* state = world->state;
+    double start = m3ClockSeconds();
     m3Destruction_BeginStep(&state->destruction);
     m3Systems_BeginStep(&state->systems, dt, substeps);
     m3StepReport report =
@@ -17,6 +19,8 @@ static void step(m3World* world, float dt, int32_t substeps, m3Vetoes* vetoes) {
     world->totals.pairsDropped += report.pairsDropped;
     world->totals.manifoldsDropped += report.manifoldsDropped;
     world->profile = report.profile;
+    world->profile.step = m3ClockLap(&start);
+    world->profile.serial = m3Max(world->profile.step - report.sharedTime, 0.0f);
 }
 
 // Replay has no callback to ask, so a step in which it vetoed is recorded with its answers.

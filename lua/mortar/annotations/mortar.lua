@@ -1783,6 +1783,7 @@ function Transform:unpack() end
 ---The last step's wall time, in milliseconds.
 ---@class mortar.Profile
 ---@field step number # The whole step.
+---@field serial number # The part of the whole that more workers cannot shorten.
 ---@field pairs number
 ---@field collide number
 ---@field solve number

@@ -90,7 +90,8 @@ typedef struct m3Counters {
 
 /// The last step's wall time, in milliseconds.
 typedef struct m3Profile {
-    float step; ///< The whole step.
+    float step;   ///< The whole step.
+    float serial; ///< The part of the whole that more workers cannot shorten.
     float pairs;
     float collide;
     float solve;

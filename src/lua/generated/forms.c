@@ -76,6 +76,7 @@ const m3LuaForm m3LuaCountersForm = {
 
 static const m3LuaField profileFields[] = {
     {"step", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, step), 0},
+    {"serial", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, serial), 0},
     {"pairs", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, pairs), 0},
     {"collide", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, collide), 0},
     {"solve", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, solve), 0},
