@@ -85,6 +85,8 @@ return api.topic {
     { "int32_t groupIndex" },
     { "uint64_t categoryBits" },
     { "uint64_t maskBits" },
+    { "float rollingResistance" },
+    { "bool impactDamage" },
   },
   api.struct { "m3FragmentEvent", "A group of cells that came loose and was removed.",
     { "uint64_t id" },

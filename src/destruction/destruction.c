@@ -137,6 +137,7 @@ static void setDown(m3Destruction* destruction, int32_t body, bool wasLifted) {
 static void release(m3Destruction* destruction, int32_t shape) {
     m3Matter* matter = &destruction->shapes[shape].matter;
     *(matter->palette ? &destruction->volumeCount : &destruction->chunkCount) -= 1;
+    m3SetFragile(destruction, shape, false);
     m3ReleaseMatter(destruction, matter);
 }
 

@@ -30,7 +30,7 @@ struct m3Destruction {
     m3Palettes palettes;
 
     m3VoxelShape* shapes; // by shape slot, and set only for a chunk or a volume
-    int32_t chunkCount, volumeCount;
+    int32_t chunkCount, volumeCount, fragileCount;
     float largestCell; // no volume's cells are larger
 
     m3Fragments fragments;
@@ -52,6 +52,12 @@ void m3Destruction_Free(m3Destruction* destruction);
 
 // Ends the fragments and carve events of the last step.
 void m3Destruction_BeginStep(m3Destruction* destruction);
+
+// Of any shape.
+static inline bool m3IsFragile(const m3Destruction* destruction, int32_t shape) {
+    return destruction->dynamics->shapes[shape].type == m3_volumeShape &&
+           destruction->shapes[shape].isFragile;
+}
 
 void m3Disturb(m3Destruction* destruction, m3Bounds bounds);
 

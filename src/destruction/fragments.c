@@ -84,7 +84,9 @@ void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32
                              .restitution = source->surface.restitution,
                              .groupIndex = source->groupIndex,
                              .categoryBits = source->categoryBits,
-                             .maskBits = source->maskBits};
+                             .maskBits = source->maskBits,
+                             .rollingResistance = source->surface.rollingResistance,
+                             .impactDamage = destruction->shapes[shape].isFragile};
     m3CellToArray(bounds.lower, part->lower);
     m3CellToArray(bounds.upper, part->upper);
 
@@ -162,7 +164,9 @@ m3Shape m3AdoptedShape(const m3Destruction* destruction, int32_t part, int32_t b
                      .categoryBits = source->categoryBits,
                      .maskBits = source->maskBits,
                      .local = {local.position, m3NormalizeQuat(local.rotation)},
-                     .surface = {.friction = source->friction, .restitution = source->restitution},
+                     .surface = {.friction = source->friction,
+                                 .restitution = source->restitution,
+                                 .rollingResistance = source->rollingResistance},
                      .density = source->density};
 }
 
@@ -170,8 +174,9 @@ void m3AdoptFragment(m3Destruction* destruction, m3FragmentEvent* event, int32_t
     m3Fragments* fragments = &destruction->fragments;
     for (int32_t i = event->firstPart; i < event->firstPart + event->partCount; ++i) {
         m3Shape shape = m3AdoptedShape(destruction, i, body);
-        m3AddVoxelShape(destruction, &shape, fragments->pieces[i].matter,
-                        fragments->parts[i].cellSize, m3_touchSupport);
+        int32_t slot = m3AddVoxelShape(destruction, &shape, fragments->pieces[i].matter,
+                                       fragments->parts[i].cellSize, m3_touchSupport);
+        m3SetFragile(destruction, slot, fragments->parts[i].impactDamage);
         fragments->pieces[i] = (m3Piece){0};
     }
     event->hasCells = event->canAdopt = false;

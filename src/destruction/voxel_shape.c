@@ -64,6 +64,11 @@ int32_t m3AddVoxelShape(m3Destruction* destruction, const m3Shape* stored, m3Mat
     return slot;
 }
 
+void m3SetFragile(m3Destruction* destruction, int32_t slot, bool isFragile) {
+    destruction->fragileCount += isFragile - destruction->shapes[slot].isFragile;
+    destruction->shapes[slot].isFragile = isFragile;
+}
+
 m3CellInfo m3CellInfoOf(const m3Destruction* destruction, int32_t slot, float density) {
     const m3VoxelShape* shape = destruction->shapes + slot;
     const m3Palette* palette = shape->matter.palette;

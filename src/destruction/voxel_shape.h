@@ -21,7 +21,8 @@ typedef struct m3VoxelShape {
     m3CellView view;
     int32_t welds[6]; // the slots of view.welds, or M3_NONE
     m3Support support;
-    int32_t draft; // among those of the edit under way, or M3_NONE
+    bool isFragile; // hard hits break it
+    int32_t draft;  // among those of the edit under way, or M3_NONE
 
     // Known to be held together: every cell supported or, on a dynamic body, linked to every other.
     // It shortens searches and never changes their answer.
@@ -54,6 +55,8 @@ void m3PlaceVoxelShape(m3Destruction* destruction, int32_t slot, m3Matter matter
 // The same for the next free slot, and adds the shape to its body. Returns that slot.
 int32_t m3AddVoxelShape(m3Destruction* destruction, const m3Shape* stored, m3Matter matter,
                         float cellSize, m3Support support);
+
+void m3SetFragile(m3Destruction* destruction, int32_t slot, bool isFragile);
 
 m3CellInfo m3CellInfoOf(const m3Destruction* destruction, int32_t slot, float density);
 

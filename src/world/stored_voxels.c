@@ -22,6 +22,7 @@
 static const m3Field shapeFields[] = {
     SHAPE(view.cellSize, CELL_SIZE),
     SHAPE(support, M3_RANGE(m3_bottomSupport, m3_fixedSupport)),
+    SHAPE(isFragile, M3_ANY),
 };
 
 static const m3Field materialFields[] = {
@@ -69,6 +70,8 @@ static const m3Field partFields[] = {
     PART(groupIndex, M3_ANY),
     PART(categoryBits, M3_ANY),
     PART(maskBits, M3_ANY),
+    PART(rollingResistance, RATIO),
+    PART(impactDamage, M3_ANY),
 };
 
 static const m3Field pinFields[] = {
@@ -271,6 +274,7 @@ static bool readShape(Reading* reading, const m3Table* table) {
         return false;
     }
     m3PlaceVoxelShape(destruction, reading->owner, row.matter, row.view.cellSize, row.support);
+    m3SetFragile(destruction, reading->owner, row.isFragile);
     return true;
 }
 

@@ -202,6 +202,7 @@ m3Result m3CreateVolumeShapeOp(m3World* world, int32_t body, const m3ShapeDef* d
     m3CellSet cells = m3CellSet_Import(&destruction->pool, &grid->cells, &grid->pool);
     m3Matter matter = m3MakeMatter(destruction, cells, palette);
     int32_t slot = m3AddVoxelShape(destruction, &shape, matter, volume->cellSize, volume->support);
+    m3SetFragile(destruction, slot, volume->impactDamage);
     *id = m3ShapeIdOf(destruction->dynamics, slot);
     return m3_success;
 }
@@ -223,6 +224,18 @@ m3Result m3SetVolumeMaterial(m3World* world, int32_t shape, float density, m3Sur
     destruction->dynamics->shapes[shape].surface = surface;
     m3RefreshVoxelShape(destruction, shape);
     return m3_success;
+}
+
+m3Result m3Shape_SetImpactDamageOp(m3World* world, int32_t shape, bool impactDamage) {
+    if (m3ShapeAt(world, shape)->type != m3_volumeShape) {
+        return m3Misuse(world, m3_errorInvalid, "shape", "is not a volume");
+    }
+    m3SetFragile(&world->state->destruction, shape, impactDamage);
+    return m3_success;
+}
+
+bool m3Shape_GetImpactDamageQuery(const m3World* world, int32_t shape) {
+    return m3IsFragile(&world->state->destruction, shape);
 }
 
 m3Result m3CheckCellsCanMove(const m3World* world, int32_t shape) {

@@ -1150,6 +1150,15 @@ function Shape:cell_center(x, y, z) end
 ---@return mortar.Support
 function Shape:support() end
 
+---Sets whether hard hits break a volume's cells.
+---@param impact_damage boolean
+---@return true
+function Shape:set_impact_damage(impact_damage) end
+
+---Whether hard hits break its cells.
+---@return boolean
+function Shape:impact_damage() end
+
 ---Pins a point to the solid cell that holds it or is next to it.
 ---@param point mortar.Vector
 ---@return mortar.Pin
@@ -1501,6 +1510,8 @@ function Fragment:cells() end
 ---@field group_index integer
 ---@field category_bits integer
 ---@field mask_bits integer
+---@field rolling_resistance number
+---@field impact_damage boolean
 local FragmentPart = {}
 
 ---Iterates `x, y, z, value, fill` over the solid cells.
@@ -2258,6 +2269,7 @@ function Transform:unpack() end
 ---@class mortar.VolumeDef
 ---@field cell_size? number # A cell's edge, in m. Default `0.1`. At least 1e-4. Limit 1e5.
 ---@field support? mortar.Support # Default `"bottom"`.
+---@field impact_damage? boolean # Hard hits break its cells.
 ---@field palette? table<integer, mortar.MaterialKind|mortar.MaterialOptions> # The material of each value. One that it lacks is concrete of toughness 1.
 
 ---A blast. It pushes dynamic bodies, then carves chunks and volumes.

@@ -13,7 +13,7 @@ local placement = { "position", "rotation", "local_position", "local_rotation" }
 -- What can be set on a volume that a body has adopted: these one by one, and the filter.
 local settable = {
   "density", "friction", "restitution", "rolling_resistance", "surface_velocity",
-  "enable_hit_events", "enable_pre_solve",
+  "enable_hit_events", "enable_pre_solve", "impact_damage",
 }
 local filter_fields = { "category_bits", "mask_bits", "group_index" }
 
@@ -29,6 +29,7 @@ return function(mortar, core)
     local frame = job.body:transform():inverse() * part.pose
     return core.copy({
       friction = part.friction, restitution = part.restitution,
+      rolling_resistance = part.rolling_resistance,
       category_bits = part.category_bits, mask_bits = part.mask_bits,
       group_index = part.group_index,
       local_position = frame * (vec3(origin) * part.cell_size),
@@ -221,7 +222,13 @@ return function(mortar, core)
         (core.contains(core.body_fields, key) and body_fields or shape_fields)[key] = value
       end
       shape_fields.min_cells = nil
+      if options.impact_damage ~= nil and type(options.impact_damage) ~= "boolean" then
+        core.misuse(nil, "impact_damage must be a boolean, not "
+          .. core.describe(options.impact_damage))
+      end
+      shape_fields.impact_damage = nil -- a volume's field, which no shape def has
       core.check_defs(body_fields, shape_fields)
+      shape_fields.impact_damage = options.impact_damage
       if type(body_fields.tags) == "string" then
         body_fields.tags = { body_fields.tags }
       end

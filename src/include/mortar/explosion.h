@@ -102,6 +102,8 @@ typedef struct m3FragmentPart {
     int32_t groupIndex;
     uint64_t categoryBits;
     uint64_t maskBits;
+    float rollingResistance;
+    bool impactDamage;
 } m3FragmentPart;
 
 /// A group of cells that came loose and was removed.

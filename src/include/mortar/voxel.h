@@ -80,7 +80,8 @@ typedef struct m3VolumeDef {
     int32_t paletteCount;
     /// That concrete has the shape def's density, friction and restitution, not its own.
     bool useShapeMaterial;
-    uint32_t cookie; ///< Private: set by the default function.
+    bool impactDamage; ///< Hard hits break its cells.
+    uint32_t cookie;   ///< Private: set by the default function.
 } m3VolumeDef;
 
 /// The defaults to start from.
@@ -181,6 +182,12 @@ M3_API m3Material m3VoxelShape_GetMaterial(const m3World* world, m3ShapeId shape
 
 /// What holds it up.
 M3_API m3Support m3VoxelShape_GetSupport(const m3World* world, m3ShapeId shape);
+
+/// Sets whether hard hits break a volume's cells.
+M3_API m3Result m3Shape_SetImpactDamage(m3World* world, m3ShapeId shape, bool impactDamage);
+
+/// Whether hard hits break its cells.
+M3_API bool m3Shape_GetImpactDamage(const m3World* world, m3ShapeId shape);
 
 /// Replaces a grid's size and cells with the shape's.
 M3_API m3Result m3VoxelShape_CopyCells(const m3World* world, m3ShapeId shape, m3Grid* grid);

@@ -808,6 +808,7 @@ const m3LuaForm m3LuaSupportForm = {
 static const m3LuaField volumeDefFields[] = {
     {"cell_size", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VolumeDef, cellSize), 0},
     {"support", m3_luaValueField, &m3LuaSupportForm, offsetof(m3VolumeDef, support), 0},
+    {"impact_damage", m3_luaValueField, &m3LuaBoolForm, offsetof(m3VolumeDef, impactDamage), 0},
     {"palette", m3_luaExtraField, NULL, 0, 0},
     {0},
 };
@@ -1070,6 +1071,9 @@ static const m3LuaField fragmentPartFields[] = {
     {"group_index", m3_luaValueField, &m3LuaInt32Form, offsetof(m3FragmentPart, groupIndex), 0},
     {"category_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3FragmentPart, categoryBits), 0},
     {"mask_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3FragmentPart, maskBits), 0},
+    {"rolling_resistance", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3FragmentPart, rollingResistance), 0},
+    {"impact_damage", m3_luaValueField, &m3LuaBoolForm, offsetof(m3FragmentPart, impactDamage), 0},
     {0},
 };
 const m3LuaForm m3LuaFragmentPartForm = {

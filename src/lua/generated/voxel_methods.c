@@ -203,6 +203,26 @@ static int voxelShapeGetSupport(lua_State* L) {
     return m3LuaPush(&call, &m3LuaSupportForm, (const void*)&result);
 }
 
+static int shapeSetImpactDamage(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    lua_settop(L, 2);
+    bool impactDamage = 0;
+    m3LuaRead(&call, 2, "impact_damage", &m3LuaBoolForm, (void*)&impactDamage);
+    m3Shape_SetImpactDamage(call.world, shape, impactDamage);
+    return m3LuaFinishCommand(&call);
+}
+
+static int shapeGetImpactDamage(lua_State* L) {
+    m3ShapeId shape;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
+    bool result = m3Shape_GetImpactDamage(call.world, shape);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaBoolForm, (const void*)&result);
+}
+
 static int createPin(lua_State* L) {
     m3ShapeId shape;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
@@ -283,6 +303,8 @@ void m3LuaAddVoxelMethods(lua_State* L) {
         {"cell_size", voxelShapeGetCellSize},
         {"cell_center", voxelShapeGetCellCenter},
         {"support", voxelShapeGetSupport},
+        {"set_impact_damage", shapeSetImpactDamage},
+        {"impact_damage", shapeGetImpactDamage},
         {"pin", createPin},
         {NULL, NULL},
     };

@@ -102,6 +102,7 @@ const m3Op* const m3_ops[M3_OP_CODE_END] = {
     [130] = &m3VoxelShape_FillBoxEntry,
     [131] = &m3VoxelShape_FillSphereEntry,
     [132] = &m3VoxelShape_ClearBoxEntry,
+    [260] = &m3Shape_SetImpactDamageEntry,
     [140] = &m3CreatePinEntry,
     [141] = &m3DestroyPinEntry,
     [150] = &m3World_ExplodeEntry,

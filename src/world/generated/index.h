@@ -124,6 +124,7 @@ extern const m3Op m3VoxelShape_SetFillEntry;
 extern const m3Op m3VoxelShape_FillBoxEntry;
 extern const m3Op m3VoxelShape_FillSphereEntry;
 extern const m3Op m3VoxelShape_ClearBoxEntry;
+extern const m3Op m3Shape_SetImpactDamageEntry;
 extern const m3Op m3CreatePinEntry;
 extern const m3Op m3DestroyPinEntry;
 extern const m3Op m3World_ExplodeEntry;

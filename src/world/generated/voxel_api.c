@@ -119,7 +119,7 @@ const m3Schema m3PaletteEntrySchema = {.name = "m3PaletteEntry",
                                        .size = sizeof(m3PaletteEntry),
                                        .defaults = &paletteEntryDefaults};
 
-static const m3Field volumeDefFields[5] = {
+static const m3Field volumeDefFields[6] = {
     {.name = "cellSize",
      .type = m3_floatField,
      .offset = offsetof(m3VolumeDef, cellSize),
@@ -158,11 +158,16 @@ static const m3Field volumeDefFields[5] = {
      .offset = offsetof(m3VolumeDef, useShapeMaterial),
      .size = sizeof(bool),
      .count = 1},
+    {.name = "impactDamage",
+     .type = m3_boolField,
+     .offset = offsetof(m3VolumeDef, impactDamage),
+     .size = sizeof(bool),
+     .count = 1},
 };
 static const m3VolumeDef volumeDefDefaults = {.cellSize = 0.1f, .cookie = 0xd674d6fau};
 const m3Schema m3VolumeDefSchema = {.name = "m3VolumeDef",
                                     .fields = volumeDefFields,
-                                    .fieldCount = 5,
+                                    .fieldCount = 6,
                                     .size = sizeof(m3VolumeDef),
                                     .defaults = &volumeDefDefaults,
                                     .cookieOffset = offsetof(m3VolumeDef, cookie)};
@@ -1194,6 +1199,68 @@ m3Support m3VoxelShape_GetSupport(const m3World* world, m3ShapeId shape) {
     m3Support answer = 0;
     if (m3Admit(world, &voxelShapeGetSupportSchema, &arguments) == m3_success) {
         answer = m3VoxelShape_GetSupportQuery(world, arguments.shape.index1 - 1);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
+typedef struct ShapeSetImpactDamageArguments {
+    m3ShapeId shape;
+    bool impactDamage;
+} ShapeSetImpactDamageArguments;
+static const m3Field shapeSetImpactDamageFields[2] = {
+    {.name = "shape",
+     .type = m3_idField,
+     .offset = offsetof(ShapeSetImpactDamageArguments, shape),
+     .size = sizeof(m3ShapeId),
+     .count = 1,
+     .idKind = m3_shapeIdKind},
+    {.name = "impactDamage",
+     .type = m3_boolField,
+     .offset = offsetof(ShapeSetImpactDamageArguments, impactDamage),
+     .size = sizeof(bool),
+     .count = 1},
+};
+
+static m3Result applyShapeSetImpactDamage(m3World* world, const void* record) {
+    const ShapeSetImpactDamageArguments* arguments = record;
+    return m3Shape_SetImpactDamageOp(world, arguments->shape.index1 - 1, arguments->impactDamage);
+}
+
+const m3Op m3Shape_SetImpactDamageEntry = {260,
+                                           applyShapeSetImpactDamage,
+                                           {.name = "m3Shape_SetImpactDamage",
+                                            .fields = shapeSetImpactDamageFields,
+                                            .fieldCount = 2,
+                                            .size = sizeof(ShapeSetImpactDamageArguments)}};
+
+m3Result m3Shape_SetImpactDamage(m3World* world, m3ShapeId shape, bool impactDamage) {
+    ShapeSetImpactDamageArguments arguments = {shape, impactDamage};
+    return m3RunOp(world, &m3Shape_SetImpactDamageEntry, &arguments);
+}
+
+typedef struct ShapeGetImpactDamageArguments {
+    m3ShapeId shape;
+} ShapeGetImpactDamageArguments;
+static const m3Field shapeGetImpactDamageFields[1] = {
+    {.name = "shape",
+     .type = m3_idField,
+     .offset = offsetof(ShapeGetImpactDamageArguments, shape),
+     .size = sizeof(m3ShapeId),
+     .count = 1,
+     .idKind = m3_shapeIdKind},
+};
+static const m3Schema shapeGetImpactDamageSchema = {.name = "m3Shape_GetImpactDamage",
+                                                    .fields = shapeGetImpactDamageFields,
+                                                    .fieldCount = 1,
+                                                    .size = sizeof(ShapeGetImpactDamageArguments)};
+
+bool m3Shape_GetImpactDamage(const m3World* world, m3ShapeId shape) {
+    ShapeGetImpactDamageArguments arguments = {shape};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    bool answer = 0;
+    if (m3Admit(world, &shapeGetImpactDamageSchema, &arguments) == m3_success) {
+        answer = m3Shape_GetImpactDamageQuery(world, arguments.shape.index1 - 1);
     }
     m3LeaveFloatMode(hostMode);
     return answer;
