@@ -1,17 +1,8 @@
 #include "geometry/cylinder.h"
 
-#define TWO_PI 6.283185307179586
+#include "core/trig.h"
 
-// By their series, since libm's differ between machines. For up to a half turn, 28 terms leave less
-// than a double's rounding.
-static void findCosineAndSine(double angle, double result[2]) {
-    double term = 1.0;
-    result[0] = result[1] = 0.0;
-    for (int32_t n = 0; n < 28; ++n) {
-        result[n & 1] += n & 2 ? -term : term;
-        term *= angle / (double)(n + 1);
-    }
-}
+#define TWO_PI 6.283185307179586
 
 // A quarter turn must give an exact zero.
 static float scaled(float radius, double share) {
@@ -20,9 +11,8 @@ static float scaled(float radius, double share) {
 
 void m3CylinderPoints(float radius, float halfHeight, int32_t segments, m3Vec3* points) {
     for (int32_t i = 0; i < segments; ++i) {
-        double turn[2];
-        findCosineAndSine(TWO_PI * (2 * i > segments ? i - segments : i) / segments, turn);
-        float x = scaled(radius, turn[0]), z = scaled(radius, turn[1]);
+        m3SinCos turn = m3SinCosOf(TWO_PI * (2 * i > segments ? i - segments : i) / segments);
+        float x = scaled(radius, turn.cosine), z = scaled(radius, turn.sine);
         points[i] = (m3Vec3){x, -halfHeight, z};
         points[segments + i] = (m3Vec3){x, halfHeight, z};
     }
