@@ -7,6 +7,7 @@ local joints = require "mortar_app.scenes.joints"
 local pyramids = require "mortar_app.scenes.pyramids"
 local rubble = require "mortar_app.scenes.rubble"
 local scenery = require "mortar_app.scenes.scenery"
+local script = require "mortar_app.scenes.script"
 local town = require "mortar_app.scenes.town"
 
 ---@class mortar_app.Scene
@@ -32,7 +33,7 @@ local bench = {}
 ---@type mortar_app.Scene[]
 local SCENES = {
   pyramids.large, pyramids.many, joints.grid, hulls.pile,
-  rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million,
+  rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million, script,
 }
 
 ---@param parser table

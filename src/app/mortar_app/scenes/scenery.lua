@@ -6,11 +6,12 @@ local BALLS, RADIUS = 100, 0.25
 local SIDE = 1000 -- static boxes along each edge of their field
 local SLEEPERS = 100000
 
----Perfectly elastic, so that they never sleep, and so far apart that they never meet.
+---Perfectly elastic, and so far apart that they never meet.
 local function add_balls(world, balls, first, last)
   for i = first, last do
     balls[i] = assert(world:add_body{
-      type = "dynamic", position = { -2 - 2 * (i % 10), 1 + i % 7 / 4, 2 * (i // 10) },
+      type = "dynamic", enable_sleep = false,
+      position = { -2 - 2 * (i % 10), 1 + i % 7 / 4, 2 * (i // 10) },
     })
     assert(balls[i]:add_sphere{ radius = RADIUS, restitution = 1 })
   end
@@ -57,7 +58,7 @@ return {
   none = {
     name = "balls",
     summary = "100 bouncing balls, in a world with just the room for them.",
-    steps = 6000,
+    steps = 3000,
     world = { body_capacity = 128, shape_capacity = 128 },
     build = function(world)
       return bounce(world)
@@ -66,7 +67,7 @@ return {
   million = {
     name = "balls_in_scenery",
     summary = "The same, beside a million static boxes and 100,000 sleeping ones.",
-    steps = 6000,
+    steps = 3000,
     world = { body_capacity = 2200000, shape_capacity = 2200000, pair_capacity = 1 << 20 },
     build = function(world)
       return bounce(world, add_field)
