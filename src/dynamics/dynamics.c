@@ -17,6 +17,7 @@ static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
     M3_RESERVE(memory, scratch->bodyList, capacities.bodies);
     M3_RESERVE(memory, scratch->vetoedShapes, 2 * capacities.pairs);
     M3_RESERVE(memory, scratch->bodyQueue, capacities.bodies);
+    M3_RESERVE(memory, scratch->bodyParents, capacities.bodies);
     M3_RESERVE(memory, scratch->bodyMarks, capacities.bodies);
     M3_RESERVE(memory, scratch->shapeList, capacities.shapes);
     M3_RESERVE(memory, scratch->contactList, capacities.pairs);
@@ -111,7 +112,7 @@ static void moveBodies(m3Crew* crew, void* context) {
     }
     profile->pairs += m3ClockLap(&mark);
 
-    m3RetireStillBodies(dynamics);
+    m3RetireStillBodies(dynamics, crew);
     profile->sleep = m3ClockLap(&mark);
 }
 

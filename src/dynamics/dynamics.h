@@ -52,6 +52,7 @@ typedef struct m3Scratch {
     int32_t *bodyList, *shapeList, *contactList;
     m3ShapeId* vetoedShapes;
     int32_t* bodyQueue; // for searching islands
+    _Atomic int32_t* bodyParents;
     uint8_t* bodyMarks;
     m3Keyed* keyed; // room for the manifolds, or for the pairs and the shapes
 } m3Scratch;

@@ -143,10 +143,10 @@ void m3MoveRefittedProxies(m3Dynamics* dynamics) {
     }
 }
 
-void m3RetireStillBodies(m3Dynamics* dynamics) {
+void m3RetireStillBodies(m3Dynamics* dynamics, m3Crew* crew) {
     const m3Scratch* scratch = &dynamics->scratch;
     int32_t count = listOutcome(scratch, HAS_RESTED);
-    m3SleepRestingIslands(dynamics, scratch->bodyList, count);
+    m3SleepRestingIslands(dynamics, crew, scratch->bodyList, count);
     for (int32_t i = 0; i < count; ++i) {
         int32_t index = scratch->bodyList[i];
         dynamics->events.moves[index].fellAsleep =

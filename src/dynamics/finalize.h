@@ -8,4 +8,4 @@
 void m3LandBodies(m3Dynamics* dynamics, m3Crew* crew, float dt);
 void m3SweepFastBodies(m3Dynamics* dynamics, m3Crew* crew, float dt);
 void m3MoveRefittedProxies(m3Dynamics* dynamics);
-void m3RetireStillBodies(m3Dynamics* dynamics);
+void m3RetireStillBodies(m3Dynamics* dynamics, m3Crew* crew);

@@ -1,3 +1,5 @@
+#include <stdatomic.h>
+
 #include "dynamics/dynamics.h"
 #include "dynamics/solver/solver.h"
 
@@ -208,24 +210,35 @@ static bool hasIslandRested(m3Dynamics* dynamics, int32_t start) {
     return rested;
 }
 
-static int32_t findRoot(int32_t* parents, int32_t slot) {
-    while (parents[slot] != slot) {
-        parents[slot] = parents[parents[slot]];
-        slot = parents[slot];
+// Workers join sets at once. A parent is always a lower slot, and whatever a worker reads is
+// still an ancestor, so the sets come out the same in any order.
+static int32_t findRoot(_Atomic int32_t* parents, int32_t slot) {
+    int32_t parent = atomic_load_explicit(&parents[slot], memory_order_relaxed);
+    for (;;) {
+        int32_t next = atomic_load_explicit(&parents[parent], memory_order_relaxed);
+        if (next == parent) {
+            return parent;
+        }
+        atomic_store_explicit(&parents[slot], next, memory_order_relaxed);
+        slot = parent;
+        parent = next;
     }
-    return slot;
 }
 
-// One restless piece keeps a whole pile awake, and to search the pile for it on every step is slow.
-// Joining the step's links, which lie in order in memory, settles such piles far sooner.
-static void settleRestlessPiles(m3Dynamics* dynamics) {
+static void join(_Atomic int32_t* parents, int32_t a, int32_t b) {
+    while ((a = findRoot(parents, a)) != (b = findRoot(parents, b))) {
+        int32_t higher = m3MaxInt(a, b);
+        if (atomic_compare_exchange_strong(&parents[higher], &higher, m3MinInt(a, b))) {
+            return;
+        }
+    }
+}
+
+static void joinLinks(int32_t begin, int32_t end, void* context) {
+    const m3Dynamics* dynamics = context;
     const m3Scratch* scratch = &dynamics->scratch;
     const m3Solver* solver = dynamics->solver;
-    int32_t* parents = scratch->bodyQueue;
-    for (int32_t i = 0; i < scratch->activeBodyCount; ++i) {
-        parents[scratch->activeBodies[i]] = scratch->activeBodies[i];
-    }
-    for (int32_t i = 0; i < scratch->activeContactCount; ++i) {
+    for (int32_t i = begin; i < end; ++i) {
         int32_t bucket = solver->linkBuckets[i];
         if (bucket == M3_NO_MANIFOLD ||
             (bucket == M3_SEE_CONTACT &&
@@ -236,10 +249,20 @@ static void settleRestlessPiles(m3Dynamics* dynamics) {
         int32_t b = solver->links[i].bodyB - M3_FIRST_BODY_RECORD;
         if (a >= 0 && m3Bitset_Has(&dynamics->activeBodies, a) &&
             m3Bitset_Has(&dynamics->activeBodies, b)) {
-            int32_t rootA = findRoot(parents, a), rootB = findRoot(parents, b);
-            parents[m3MaxInt(rootA, rootB)] = m3MinInt(rootA, rootB);
+            join(scratch->bodyParents, a, b);
         }
     }
+}
+
+// One restless piece keeps a whole pile awake, and to search the pile for it on every step is slow.
+// Joining the step's links, which lie in order in memory, settles such piles far sooner.
+static void settleRestlessPiles(m3Dynamics* dynamics, m3Crew* crew) {
+    const m3Scratch* scratch = &dynamics->scratch;
+    _Atomic int32_t* parents = scratch->bodyParents;
+    for (int32_t i = 0; i < scratch->activeBodyCount; ++i) {
+        atomic_init(&parents[scratch->activeBodies[i]], scratch->activeBodies[i]);
+    }
+    m3Crew_For(crew, scratch->activeContactCount, 512, joinLinks, dynamics);
     for (int32_t i = 0; i < scratch->activeBodyCount; ++i) {
         int32_t slot = scratch->activeBodies[i];
         if (dynamics->bodies[slot].restTime < M3_TIME_TO_SLEEP) {
@@ -252,10 +275,11 @@ static void settleRestlessPiles(m3Dynamics* dynamics) {
     }
 }
 
-void m3SleepRestingIslands(m3Dynamics* dynamics, const int32_t* rested, int32_t count) {
+void m3SleepRestingIslands(m3Dynamics* dynamics, m3Crew* crew, const int32_t* rested,
+                           int32_t count) {
     m3Scratch* scratch = &dynamics->scratch;
     if (count > 0) {
-        settleRestlessPiles(dynamics);
+        settleRestlessPiles(dynamics, crew);
     }
     for (int32_t i = 0; i < count; ++i) {
         int32_t slot = scratch->activeBodies[rested[i]];

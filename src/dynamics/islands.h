@@ -8,6 +8,7 @@
 // the contacts of both.
 #pragma once
 
+#include "core/crew.h"
 #include "dynamics/body.h"
 
 // In seconds.
@@ -27,7 +28,8 @@ void m3SleepIsland(m3Dynamics* dynamics, int32_t slot);
 
 // At the end of a step, given the places in the active list of the bodies that have rested long
 // enough: puts to sleep each island that has no others.
-void m3SleepRestingIslands(m3Dynamics* dynamics, const int32_t* rested, int32_t count);
+void m3SleepRestingIslands(m3Dynamics* dynamics, m3Crew* crew, const int32_t* rested,
+                           int32_t count);
 
 // Brings the active sets up to date with a body's type, velocities, target and flags.
 void m3UpdateActivity(m3Dynamics* dynamics, int32_t slot);
