@@ -2,8 +2,8 @@
 
 #include "destruction/blast.h"
 
-int32_t m3BreakCells(m3Destruction* destruction, int32_t shape, m3Cell place,
-                     const m3Brick* cells) {
+int32_t m3ChipCells(m3Destruction* destruction, int32_t shape, m3Cell place, const m3Brick* cells,
+                    float chipSize) {
     const m3Edit* edit = destruction->edit;
     m3BrickPool* pool = &destruction->pool;
     m3BrickData taken;
@@ -16,7 +16,8 @@ int32_t m3BreakCells(m3Destruction* destruction, int32_t shape, m3Cell place,
     }
     m3Draft* draft = m3DraftOf(destruction, shape);
     m3EraseCells(destruction, draft, place, &taken.solid, &draft->cut);
-    if (edit->chipSize > 0.0f && !edit->isOutOfRoom) {
+    if (chipSize > 0.0f && !edit->isOutOfRoom) {
+        draft->chipSize = m3Max(draft->chipSize, chipSize);
         taken.solid = m3Brick_Or(&taken.solid, m3CellSet_Brick(&draft->rubble, pool, place));
         m3PutOnBudget(destruction, &draft->rubble, place, m3BrickPool_Store(pool, &taken));
     }

@@ -1,5 +1,6 @@
 #include "destruction/destruction.h"
 
+#include "destruction/damage/damage.h"
 #include "destruction/search.h"
 #include "destruction/weld.h"
 
@@ -43,6 +44,7 @@ void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynam
     M3_RESERVE(memory, destruction->pins.jointPins, 2 * dynamics->joints.slots.capacity);
     M3_RESERVE(memory, destruction->edit, 1);
     M3_RESERVE(memory, destruction->search, 1);
+    destruction->damage = m3Damage_Reserve(memory, dynamics->bodySlots.capacity);
     if (!memory->failed) {
         M3_RESERVE(memory, destruction->edit->drafts, capacities.shapes);
         M3_RESERVE(memory, destruction->edit->shapes, capacities.shapes);

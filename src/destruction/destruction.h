@@ -39,6 +39,7 @@ struct m3Destruction {
 
     struct m3Edit* edit;
     struct m3Search* search;
+    struct m3Damage* damage;
 };
 
 // The caller then looks at memory->failed, and sets `counters`. The destruction and the dynamics

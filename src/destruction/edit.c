@@ -18,6 +18,7 @@ m3Draft* m3DraftOf(m3Destruction* destruction, int32_t shape) {
         m3CellSet_Share(&record->matter.cells, &destruction->pool);
         edit->drafts[record->draft] = (m3Draft){.shape = shape,
                                                 .matter = record->matter,
+                                                .chipSize = edit->chipSize,
                                                 .cut = M3_EMPTY_CELL_BOX,
                                                 .painted = M3_EMPTY_CELL_BOX,
                                                 .loosened = M3_EMPTY_CELL_BOX,

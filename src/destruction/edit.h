@@ -12,6 +12,7 @@ typedef struct m3Draft {
     m3Matter matter;
     m3CellBox cut, painted, loosened; // around the cells that each kind of change met
     m3CellSet rubble;                 // the cut cells that are to become chips
+    float chipSize;                   // of those chips
     m3CarveEvent carve;               // reported if it has cells
     bool isSearched;
 } m3Draft;
@@ -21,7 +22,8 @@ typedef struct m3Edit {
     int32_t draftCount;
     m3Cause cause;
     bool isOutOfRoom;
-    float chipSize; // in m, or zero if cut cells vanish
+    float chipSize;         // in m, or zero if cut cells vanish
+    int32_t leastChipCells; // a smaller chip vanishes
     uint32_t seed;
     m3Keyed* shapes; // scratch, with room for every shape
 } m3Edit;

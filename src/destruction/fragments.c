@@ -57,8 +57,7 @@ void m3NameFirstPart(m3FragmentEvent* event, const m3FragmentPart* part) {
 
 // A far point of a fast spin can outrun the limit that every stored velocity keeps.
 static m3Vec3 velocityAt(const m3Body* body, m3Pos3 point) {
-    m3Vec3 turn = m3Cross(body->angularVelocity, m3SubPos(point, body->center));
-    m3Vec3 velocity = m3Add(body->linearVelocity, turn);
+    m3Vec3 velocity = m3VelocityAt(body, point);
     return m3MaxEach(m3MinEach(velocity, m3Splat(M3_SPEED_LIMIT)), m3Splat(-M3_SPEED_LIMIT));
 }
 

@@ -110,6 +110,18 @@ static bool shatterBrick(m3Parts* table, m3Spot spot, double spacing, uint32_t s
     return true;
 }
 
+// A side that is kept makes no fragment, and its cells have gone already.
+static void dropSlivers(m3Parts* table, int32_t leastCells) {
+    for (int32_t side = 0; side < table->sideCount; ++side) {
+        table->sides[side].mass = 0.0;
+    }
+    for (int32_t part = 0; part < table->count; ++part) {
+        m3Side* side = m3Parts_SideOf(table, part);
+        side->mass += m3Brick_Count(&table->parts[part].spot.cells);
+        side->isKept = side->mass < leastCells;
+    }
+}
+
 void m3Shatter(m3Destruction* destruction, m3Draft* draft) {
     m3Edit* edit = destruction->edit;
     m3Parts* table = &destruction->search->table;
@@ -118,7 +130,7 @@ void m3Shatter(m3Destruction* destruction, m3Draft* draft) {
         return;
     }
     double cellSize = (double)destruction->shapes[draft->shape].view.cellSize;
-    double spacing = m3MaxDouble((double)edit->chipSize / cellSize, 1.0);
+    double spacing = m3MaxDouble((double)draft->chipSize / cellSize, 1.0);
     m3Parts_Clear(table);
     m3BrickCursor at;
     m3BrickCursor_Start(&at, rubble, &destruction->pool, rubble->bounds);
@@ -129,6 +141,7 @@ void m3Shatter(m3Destruction* destruction, m3Draft* draft) {
     destruction->usage = m3AddUsage(destruction->usage, -1, rubble->usage);
     m3CellSet_Release(rubble, &destruction->pool);
     if (!edit->isOutOfRoom) {
+        dropSlivers(table, edit->leastChipCells);
         m3LoosenParts(destruction, table);
     }
 }

@@ -60,6 +60,12 @@ static inline m3Pose m3PoseOf(const m3Body* body) {
     return (m3Pose){body->position, body->rotation};
 }
 
+// The velocity of the point of a body that is at `point`.
+static inline m3Vec3 m3VelocityAt(const m3Body* body, m3Pos3 point) {
+    return m3Add(body->linearVelocity,
+                 m3Cross(body->angularVelocity, m3SubPos(point, body->center)));
+}
+
 // Zeroes the components that the lowest three bits of `locks` name.
 static inline m3Vec3 m3Unlocked(m3Vec3 v, int32_t locks) {
     return (m3Vec3){locks & 1 ? 0.0f : v.x, locks & 2 ? 0.0f : v.y, locks & 4 ? 0.0f : v.z};

@@ -67,6 +67,7 @@ typedef struct Step {
     m3Simd simd;
     float dt;
     int32_t substeps;
+    m3BeforeSolve beforeSolve;
     m3StepReport report;
 } Step;
 
@@ -95,6 +96,7 @@ static void moveBodies(m3Crew* crew, void* context) {
 
     scratch->activeBodyCount = m3Bitset_List(&dynamics->activeBodies, scratch->activeBodies);
     if (scratch->activeBodyCount > 0) {
+        step->beforeSolve.call(step->beforeSolve.context, step->dt, step->substeps);
         m3Solve(dynamics, crew, step->simd, step->dt, step->substeps);
     }
     profile->solve = m3ClockLap(&mark);
@@ -122,8 +124,12 @@ static void runPhases(m3Crew* crew, void* context) {
 }
 
 m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
-                             int32_t substeps, m3Vetoes* vetoes) {
-    Step step = {.dynamics = dynamics, .simd = simd, .dt = dt, .substeps = substeps};
+                             int32_t substeps, m3Vetoes* vetoes, m3BeforeSolve beforeSolve) {
+    Step step = {.dynamics = dynamics,
+                 .simd = simd,
+                 .dt = dt,
+                 .substeps = substeps,
+                 .beforeSolve = beforeSolve};
     float sharedTime;
     if (vetoes->ask || vetoes->shapeCount > 0) {
         // Any thread may lead a crew, and the host expects to be asked on its own.

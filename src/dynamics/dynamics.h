@@ -98,8 +98,14 @@ typedef struct m3StepReport {
     float sharedTime;  // as m3Crew_Run gives it
 } m3StepReport;
 
+// Called on one thread, once the manifolds and the active lists are ready for the solver.
+typedef struct m3BeforeSolve {
+    void (*call)(void* context, float dt, int32_t substeps);
+    void* context;
+} m3BeforeSolve;
+
 m3StepReport m3Dynamics_Step(m3Dynamics* dynamics, const m3TaskSystem* tasks, m3Simd simd, float dt,
-                             int32_t substeps, m3Vetoes* vetoes);
+                             int32_t substeps, m3Vetoes* vetoes, m3BeforeSolve beforeSolve);
 
 static inline m3BodyId m3BodyIdOf(const m3Dynamics* dynamics, int32_t slot) {
     return (m3BodyId){slot + 1, dynamics->bodySlots.generations[slot]};

@@ -30,12 +30,6 @@ typedef struct m3ProbeHit {
 bool m3Probe_Cast(const m3Probe* probe, const m3Caster* caster, m3Pose start, m3Vec3 translation,
                   m3ProbeHit* hit);
 
-// The velocity of the point of a body that is at `point`.
-static inline m3Vec3 m3VelocityAt(const m3Body* body, m3Pos3 point) {
-    return m3Add(body->linearVelocity,
-                 m3Cross(body->angularVelocity, m3SubPos(point, body->center)));
-}
-
 // Lands an impulse at `arm` from a body's centre of mass, and an angular impulse, and wakes it.
 // Its velocities stay within the speed limit. A body that is not dynamic and enabled is left alone.
 void m3PushBody(m3Dynamics* dynamics, m3Counters* counters, int32_t body, m3Vec3 impulse,

@@ -1,5 +1,6 @@
 // The step, the settings that it reads, and the events that it leaves.
 #include "core/clock.h"
+#include "destruction/damage/damage.h"
 #include "world/world.h"
 
 static m3Settings* settingsOf(const m3World* world) {
@@ -12,7 +13,9 @@ static void step(m3World* world, float dt, int32_t substeps, m3Vetoes* vetoes) {
     m3Destruction_BeginStep(&state->destruction);
     m3Systems_BeginStep(&state->systems, dt, substeps);
     m3StepReport report =
-        m3Dynamics_Step(&state->dynamics, &world->tasks, world->simd, dt, substeps, vetoes);
+        m3Dynamics_Step(&state->dynamics, &world->tasks, world->simd, dt, substeps, vetoes,
+                        (m3BeforeSolve){m3Damage_BeforeSolve, &state->destruction});
+    m3Damage_AfterStep(&state->destruction);
     m3Systems_EndStep(&state->systems, dt, substeps);
     state->stepCount += 1;
 
