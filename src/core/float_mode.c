@@ -1,5 +1,11 @@
 #include "core/float_mode.h"
 
+#include <float.h>
+
+#if defined(__FAST_MATH__) || FLT_EVAL_METHOD != 0
+#error "Mortar needs exact IEEE arithmetic: no -ffast-math, and on 32-bit x86, -msse2 -mfpmath=sse."
+#endif
+
 #if defined(__x86_64__)
 #include <xmmintrin.h>
 

@@ -15,6 +15,8 @@
 // `offset` floats into it, into four m3Lanes; scattering does the reverse.
 #if M3_LANE_COUNT == 1
 #include "core/lanes_scalar.h"
+#elif M3_LANE_COUNT == 4 && defined(__aarch64__)
+#include "core/lanes_neon.h"
 #elif M3_LANE_COUNT == 4
 #include "core/lanes_sse2.h"
 #elif M3_LANE_COUNT == 8

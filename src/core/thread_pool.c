@@ -4,8 +4,9 @@
 // A finish call runs its task itself if no thread has taken it, so it never waits on a queue.
 #include <mortar/thread_pool.h>
 
-#include <pthread.h>
 #include <stdlib.h>
+
+#include "core/threads.h"
 
 enum {
     JOB_CAPACITY = 4 * M3_MAX_WORKERS,
@@ -28,11 +29,11 @@ typedef struct Job {
 } Job;
 
 struct m3ThreadPool {
-    pthread_mutex_t lock;
-    pthread_cond_t jobAdded, jobDone;
+    m3Lock lock;
+    m3Signal jobAdded, jobDone;
     bool isClosing;
     int32_t threadCount;
-    pthread_t threads[M3_MAX_WORKERS];
+    m3Thread threads[M3_MAX_WORKERS];
     Job jobs[JOB_CAPACITY];
 };
 
@@ -48,39 +49,33 @@ static Job* findJob(m3ThreadPool* pool, JobState state) {
 // Is called with the lock held, and lets go of it while the task runs.
 static void runJob(m3ThreadPool* pool, Job* job) {
     job->state = running;
-    pthread_mutex_unlock(&pool->lock);
+    m3Lock_Drop(&pool->lock);
     job->task(job->context);
-    pthread_mutex_lock(&pool->lock);
+    m3Lock_Take(&pool->lock);
     job->state = done;
 }
 
-static void* work(void* context) {
+static m3ThreadResult work(void* context) {
     m3ThreadPool* pool = context;
-    pthread_mutex_lock(&pool->lock);
+    m3Lock_Take(&pool->lock);
     while (!pool->isClosing) {
         Job* job = findJob(pool, waiting);
         if (job) {
             runJob(pool, job);
-            pthread_cond_broadcast(&pool->jobDone);
+            m3Signal_WakeAll(&pool->jobDone);
         } else {
-            pthread_cond_wait(&pool->jobAdded, &pool->lock);
+            m3Signal_Wait(&pool->jobAdded, &pool->lock);
         }
     }
-    pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    m3Lock_Drop(&pool->lock);
+    return (m3ThreadResult)0;
 }
 
 static bool startThreads(m3ThreadPool* pool, int32_t count) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0) {
-        return false;
-    }
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     while (pool->threadCount < count &&
-           pthread_create(&pool->threads[pool->threadCount], &attributes, work, pool) == 0) {
+           m3Thread_Start(&pool->threads[pool->threadCount], STACK_SIZE, work, pool)) {
         pool->threadCount++;
     }
-    pthread_attr_destroy(&attributes);
     return pool->threadCount == count;
 }
 
@@ -96,9 +91,8 @@ m3Result m3CreateThreadPool(int32_t workerCount, m3ThreadPool** pool) {
     if (!made) {
         return m3_errorCapacity;
     }
-    *made = (m3ThreadPool){.lock = PTHREAD_MUTEX_INITIALIZER,
-                           .jobAdded = PTHREAD_COND_INITIALIZER,
-                           .jobDone = PTHREAD_COND_INITIALIZER};
+    *made =
+        (m3ThreadPool){.lock = M3_NEW_LOCK, .jobAdded = M3_NEW_SIGNAL, .jobDone = M3_NEW_SIGNAL};
     if (!startThreads(made, workerCount - 1)) {
         m3DestroyThreadPool(made);
         return m3_errorCapacity;
@@ -111,16 +105,16 @@ void m3DestroyThreadPool(m3ThreadPool* pool) {
     if (!pool) {
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    m3Lock_Take(&pool->lock);
     pool->isClosing = true;
-    pthread_cond_broadcast(&pool->jobAdded);
-    pthread_mutex_unlock(&pool->lock);
+    m3Signal_WakeAll(&pool->jobAdded);
+    m3Lock_Drop(&pool->lock);
     for (int32_t i = 0; i < pool->threadCount; i++) {
-        pthread_join(pool->threads[i], NULL);
+        m3Thread_Join(pool->threads[i]);
     }
-    pthread_cond_destroy(&pool->jobDone);
-    pthread_cond_destroy(&pool->jobAdded);
-    pthread_mutex_destroy(&pool->lock);
+    m3Signal_Destroy(&pool->jobDone);
+    m3Signal_Destroy(&pool->jobAdded);
+    m3Lock_Destroy(&pool->lock);
     free(pool);
 }
 
@@ -129,15 +123,15 @@ void* m3ThreadPool_EnqueueTask(m3TaskFn* task, void* taskContext, void* userCont
     m3ThreadPool* pool = userContext;
     Job* job = NULL;
     if (pool && task) {
-        pthread_mutex_lock(&pool->lock);
+        m3Lock_Take(&pool->lock);
         job = findJob(pool, vacant);
         if (job) {
             *job = (Job){task, taskContext, waiting};
         }
-        pthread_mutex_unlock(&pool->lock);
+        m3Lock_Drop(&pool->lock);
     }
     if (job) {
-        pthread_cond_signal(&pool->jobAdded);
+        m3Signal_WakeOne(&pool->jobAdded);
     } else if (task) {
         task(taskContext);
     }
@@ -150,13 +144,13 @@ void m3ThreadPool_FinishTask(void* handle, void* userContext) {
     if (!pool || !job) {
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    m3Lock_Take(&pool->lock);
     if (job->state == waiting) {
         runJob(pool, job);
     }
     while (job->state == running) {
-        pthread_cond_wait(&pool->jobDone, &pool->lock);
+        m3Signal_Wait(&pool->jobDone, &pool->lock);
     }
     job->state = vacant;
-    pthread_mutex_unlock(&pool->lock);
+    m3Lock_Drop(&pool->lock);
 }

@@ -77,6 +77,9 @@ static const m3Kernels* kernelsOf(m3Simd simd) {
         return &m3_sse2Kernels;
     case m3_simdAvx2:
         return __builtin_cpu_supports("avx2") ? &m3_avx2Kernels : NULL;
+#elif defined(__aarch64__)
+    case m3_simdNeon:
+        return &m3_neonKernels;
 #endif
     default:
         return NULL;
@@ -90,7 +93,10 @@ m3Simd m3ResolveSimd(m3Simd requested) {
     if (kernelsOf(m3_simdAvx2)) {
         return m3_simdAvx2;
     }
-    return kernelsOf(m3_simdSse2) ? m3_simdSse2 : m3_simdScalar;
+    if (kernelsOf(m3_simdSse2)) {
+        return m3_simdSse2;
+    }
+    return kernelsOf(m3_simdNeon) ? m3_simdNeon : m3_simdScalar;
 }
 
 // One implicit Euler substep of x'' + 2 zeta omega x' + omega^2 x = 0 (Catto, "Solver2D", 2024).

@@ -148,7 +148,7 @@ typedef struct m3Kernels {
     m3RangeFn *prepareJoints, *pushJoints, *relaxJoints, *idleJoints;
 } m3Kernels;
 
-extern const m3Kernels m3_scalarKernels, m3_sse2Kernels, m3_avx2Kernels;
+extern const m3Kernels m3_scalarKernels, m3_sse2Kernels, m3_avx2Kernels, m3_neonKernels;
 
 // Lends its arena: what borrows from `memory` after this loses its contents in every m3Solve.
 m3Solver* m3Solver_Reserve(m3Memory* memory, int32_t bodies, int32_t pairs, int32_t manifolds,

@@ -5,7 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__) && !defined(_WIN32)
+#if defined(_WIN32) && defined(M3_BUILD)
+#define M3_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define M3_API __attribute__((visibility("default")))
 #else
 #define M3_API
