@@ -2,8 +2,15 @@ cmake_minimum_required(VERSION 3.21)
 project(mortar VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Voxel destruction and rigid-body physics that replays bit for bit")
 
+find_path(LUAJIT_INCLUDE_DIR luajit.h PATH_SUFFIXES luajit-2.1)
+set(has_luajit OFF)
+if(PROJECT_IS_TOP_LEVEL AND LUAJIT_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
+    set(has_luajit ON)
+endif()
+
 option(MORTAR_BUILD_FORMATS "Build the .vox reader" ${PROJECT_IS_TOP_LEVEL})
 option(MORTAR_BUILD_LUA "Build the Lua module, and the .vox reader with it" ${PROJECT_IS_TOP_LEVEL})
+option(MORTAR_BUILD_LUAJIT "Build the module for LuaJIT" ${has_luajit})
 option(MORTAR_BUILD_COMMAND "Build the mortar command, which needs the module" ${MORTAR_BUILD_LUA})
 option(MORTAR_BUILD_TESTS "Build the C tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(MORTAR_WERROR "Treat warnings as errors" OFF)
@@ -23,7 +30,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-psabi)
 
 # Contraction would fuse a * b + c on some targets and not on others, and change the bits.
-add_compile_options(-ffp-contract=off -fno-math-errno)
+# These come after a host's own flags, and so undo them.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # GCC bug 54412: on Windows it does not align the stack for the AVX2 values that it spills.
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+endif()
 if(MORTAR_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -32,19 +44,10 @@ if(MORTAR_SANITIZE)
     add_link_options(-fsanitize=${MORTAR_SANITIZE})
 endif()
 
-find_package(Threads REQUIRED)
-
 # The build tree has the layout of an install, so the command finds its files the same way in both.
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-
-function(mortar_install_scripts folder destination)
-    get_filename_component(parent ${PROJECT_BINARY_DIR}/${destination} DIRECTORY)
-    file(MAKE_DIRECTORY ${parent})
-    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${destination} SYMBOLIC)
-    install(DIRECTORY ${folder}/ DESTINATION ${destination} FILES_MATCHING PATTERN *.lua
-            PATTERN builtin EXCLUDE)
-endfunction()
+include(scripts/cmake/libraries.cmake)
 
 # ---- The engine: compiled once, for the static and the shared library alike ----
 
@@ -52,44 +55,55 @@ set(engine_folders core geometry voxel collision dynamics destruction systems wo
 list(TRANSFORM engine_folders REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS ${engine_folders})
 
+set(system_libraries m)
+if(UNIX AND NOT EMSCRIPTEN)
+    find_package(Threads REQUIRED)
+    list(APPEND system_libraries Threads::Threads)
+endif()
+
+# Tests link this one, in which the private functions can be reached.
 add_library(mortar_objects OBJECT ${engine_sources})
-target_include_directories(mortar_objects PRIVATE src src/include)
-target_compile_options(mortar_objects PRIVATE -fno-semantic-interposition)
+target_include_directories(mortar_objects PUBLIC src src/include)
+target_compile_definitions(mortar_objects PRIVATE M3_BUILD)
+target_link_libraries(mortar_objects PUBLIC ${system_libraries})
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_compile_options(mortar_objects PRIVATE -fno-semantic-interposition)
+endif()
 
-add_library(mortar STATIC $<TARGET_OBJECTS:mortar_objects>)
-add_library(mortar_shared SHARED $<TARGET_OBJECTS:mortar_objects>)
-set_target_properties(mortar_shared PROPERTIES OUTPUT_NAME mortar VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-foreach(library mortar mortar_shared)
-    target_include_directories(${library} PUBLIC src/include)
-    target_link_libraries(${library} PUBLIC m Threads::Threads)
-endforeach()
+mortar_add_static_library(mortar mortar_objects)
+target_link_libraries(mortar PUBLIC ${system_libraries})
+mortar_export(mortar mortar mortar)
 
-configure_file(scripts/mortar.pc.in lib/pkgconfig/mortar.pc @ONLY)
-install(TARGETS mortar mortar_shared DESTINATION lib)
+if(NOT EMSCRIPTEN)
+    add_library(mortar_shared SHARED $<TARGET_OBJECTS:mortar_objects>)
+    set_target_properties(mortar_shared PROPERTIES OUTPUT_NAME mortar VERSION ${PROJECT_VERSION}
+                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    target_link_libraries(mortar_shared PUBLIC ${system_libraries})
+    mortar_export(mortar_shared shared mortar)
+endif()
+
 install(DIRECTORY src/include/mortar DESTINATION include)
-install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/mortar.pc DESTINATION lib/pkgconfig)
 
-# ---- The .vox reader, the Lua module and the command ----
+# ---- The .vox reader, the Lua modules and the command ----
 
-if(MORTAR_BUILD_FORMATS OR MORTAR_BUILD_LUA)
+if(MORTAR_BUILD_FORMATS OR MORTAR_BUILD_LUA OR MORTAR_BUILD_LUAJIT)
     find_package(ZLIB REQUIRED)
     file(GLOB format_sources CONFIGURE_DEPENDS src/formats/*.c)
-    add_library(mortar_formats STATIC ${format_sources})
-    target_include_directories(mortar_formats PRIVATE src)
+    add_library(mortar_formats_objects OBJECT ${format_sources})
+    target_include_directories(mortar_formats_objects PUBLIC src src/include)
+    target_compile_definitions(mortar_formats_objects PRIVATE M3_BUILD)
+    target_link_libraries(mortar_formats_objects PUBLIC ZLIB::ZLIB)
+
+    mortar_add_static_library(mortar_formats mortar_formats_objects)
     target_link_libraries(mortar_formats PUBLIC mortar PRIVATE ZLIB::ZLIB)
-    install(TARGETS mortar_formats DESTINATION lib)
+    mortar_export(mortar_formats formats formats)
 endif()
 
-if(MORTAR_BUILD_LUA)
-    find_package(Lua 5.4 EXACT REQUIRED)
-    add_subdirectory(src/lua)
-    mortar_install_scripts(lua/mortar share/lua/5.4/mortar)
-endif()
+add_subdirectory(src/lua)
 
 if(MORTAR_BUILD_LUA AND MORTAR_BUILD_COMMAND)
     add_executable(mortar_command src/app/main.c)
-    target_link_libraries(mortar_command PRIVATE mortar_lua)
+    target_link_libraries(mortar_command PRIVATE mortar_lua_objects)
     set_target_properties(mortar_command PROPERTIES OUTPUT_NAME mortar
                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     install(TARGETS mortar_command DESTINATION bin)
@@ -99,7 +113,7 @@ endif()
 if(MORTAR_BUILD_TESTS)
     enable_testing()
     add_subdirectory(spec/c)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
-        add_subdirectory(examples)
-    endif()
+    add_subdirectory(examples)
 endif()
+
+include(scripts/cmake/packages.cmake)

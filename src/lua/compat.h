@@ -1,5 +1,5 @@
-// The calls that differ between Lua versions. The rest of the binding uses only these and what
-// Lua 5.1 has too, so a port to LuaJIT is a second half of this file.
+// The calls that differ between Lua 5.4 and LuaJIT. The rest of the binding uses only these and
+// what both have, but for the folders scene and sandbox, which are built for 5.4 alone.
 #pragma once
 
 #include <lauxlib.h>
@@ -9,85 +9,56 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if LUA_VERSION_NUM < 504
-#error "The binding needs Lua 5.4."
-#endif
-
 // Pushes a userdata that can keep `linkCount` Lua values alive, numbered from 1.
-static inline void* m3LuaNewUserdata(lua_State* L, size_t size, int linkCount) {
-    return lua_newuserdatauv(L, size, linkCount);
-}
+static inline void* m3LuaNewUserdata(lua_State* L, size_t size, int linkCount);
 
-// Pushes a link and returns its type.
-static inline int m3LuaGetLink(lua_State* L, int index, int link) {
-    return lua_getiuservalue(L, index, link);
-}
+// Each Get pushes a value and returns its type, and each Set pops one. All are raw: no script runs
+// between a call's checks and its work.
+static inline int m3LuaGetLink(lua_State* L, int index, int link);
+static inline void m3LuaSetLink(lua_State* L, int index, int link);
+static inline int m3LuaGetItem(lua_State* L, int index, int64_t item);
+static inline void m3LuaSetItem(lua_State* L, int index, int64_t item);
+static inline int m3LuaGetRegistered(lua_State* L, const void* key);
+static inline void m3LuaSetRegistered(lua_State* L, const void* key);
 
-// Pops a value into a link.
-static inline void m3LuaSetLink(lua_State* L, int index, int link) {
-    lua_setiuservalue(L, index, link);
-}
-
-static inline int m3LuaAbsolute(lua_State* L, int index) {
-    return lua_absindex(L, index);
-}
-
-static inline size_t m3LuaLength(lua_State* L, int index) {
-    return (size_t)lua_rawlen(L, index);
-}
-
-// The next three push a value and return its type.
-static inline int m3LuaGetItem(lua_State* L, int index, int64_t item) {
-    return lua_rawgeti(L, index, item);
-}
-
-// Raw, as all the binding's reads are: no script runs between a call's checks and its work.
-static inline int m3LuaGetField(lua_State* L, int index, const char* name) {
-    index = lua_absindex(L, index);
-    lua_pushstring(L, name);
-    return lua_rawget(L, index);
-}
-
-static inline int m3LuaGetRegistered(lua_State* L, const void* key) {
-    return lua_rawgetp(L, LUA_REGISTRYINDEX, key);
-}
-
-static inline void m3LuaSetItem(lua_State* L, int index, int64_t item) {
-    lua_rawseti(L, index, item);
-}
-
-static inline void m3LuaSetRegistered(lua_State* L, const void* key) {
-    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
-}
+static inline int m3LuaAbsolute(lua_State* L, int index);
+static inline size_t m3LuaLength(lua_State* L, int index);
 
 // False unless the value is a number with an exact 64-bit integer form.
-static inline bool m3LuaToInteger(lua_State* L, int index, int64_t* integer) {
-    int exact = 0;
-    *integer = lua_tointegerx(L, index, &exact);
-    return exact && lua_type(L, index) == LUA_TNUMBER;
+static inline bool m3LuaToInteger(lua_State* L, int index, int64_t* integer);
+
+// Pushes an integer that may need all of its 64 bits.
+static inline void m3LuaPushBits(lua_State* L, int64_t bits);
+
+static inline void m3LuaPushPreloadTable(lua_State* L);
+static inline bool m3LuaIsCollecting(lua_State* L);
+
+// True inside every finalizer, and perhaps at other times.
+static inline bool m3LuaIsFinalizing(lua_State* L);
+
+// Pops a name and a function, and pushes one that calls it and lets it yield. Its first upvalue is
+// the name, and it is in C or has the source M3_LUA_WRAPPER_SOURCE.
+static inline void m3LuaWrapFunction(lua_State* L);
+#define M3_LUA_WRAPPER_SOURCE "=[mortar]"
+
+#if LUA_VERSION_NUM >= 504
+#include "lua/compat_54.h"
+#elif LUA_VERSION_NUM == 501 && __has_include(<luajit.h>)
+#include "lua/compat_jit.h"
+#else
+#error "The binding needs Lua 5.4 or LuaJIT 2.1."
+#endif
+
+static inline int m3LuaGetField(lua_State* L, int index, const char* name) {
+    index = m3LuaAbsolute(L, index);
+    lua_pushstring(L, name);
+    lua_rawget(L, index);
+    return lua_type(L, -1);
 }
 
-static inline void m3LuaPushPreloadTable(lua_State* L) {
-    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-}
-
-static inline bool m3LuaIsCollecting(lua_State* L) {
-    return lua_gc(L, LUA_GCISRUNNING) == 1;
-}
-
-static inline bool m3LuaIsFinalizing(lua_State* L) {
-    return lua_gc(L, LUA_GCISRUNNING) < 0;
-}
-
-static inline int m3LuaReturnAll(lua_State* L, int status, lua_KContext context) {
-    (void)status;
-    (void)context;
-    return lua_gettop(L);
-}
-
-// Calls the function at index 1 on the rest of the stack, and lets it yield. To be returned from
-// a C function.
-static inline int m3LuaCallAndReturn(lua_State* L) {
-    lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, m3LuaReturnAll);
-    return lua_gettop(L);
+// With i = 0, `-i` is 0 in Lua 5.4 and -0.0 in LuaJIT, which has no integers. Reading both as 0
+// gives a script one hash under both.
+static inline double m3LuaToNumber(lua_State* L, int index) {
+    double number = lua_tonumber(L, index);
+    return number == 0.0 ? 0.0 : number;
 }

@@ -4,17 +4,11 @@
 #include "lua/module.h"
 #include "lua/values.h"
 
-static int callThrough(lua_State* L) {
-    lua_pushvalue(L, lua_upvalueindex(2));
-    lua_insert(L, 1);
-    return m3LuaCallAndReturn(L);
-}
-
-// core.public(name, fn): a C function that calls fn. It gives errors the name, and keeps the line
-// of a script that makes a tail call.
+// core.public(name, fn): a function that calls fn. It gives errors the name, and in Lua 5.4 keeps
+// the line of a script that makes a tail call.
 static int makePublic(lua_State* L) {
     lua_settop(L, 2);
-    lua_pushcclosure(L, callThrough, 2);
+    m3LuaWrapFunction(L);
     return 1;
 }
 

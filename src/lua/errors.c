@@ -22,14 +22,15 @@ static void pushPlace(lua_State* L) {
     for (int level = 0; lua_getstack(L, level, &frame); ++level) {
         lua_getinfo(L, "Slf", &frame);
         bool builtin = !strncmp(frame.source, M3_LUA_BUILTIN_SOURCE, strlen(M3_LUA_BUILTIN_SOURCE));
-        if (frame.currentline > 0 && !builtin) {
+        bool named = lua_iscfunction(L, -1) || !strcmp(frame.source, M3_LUA_WRAPPER_SOURCE);
+        if (frame.currentline > 0 && !builtin && !named) {
             lua_pushfstring(L, "%s:%d: %s: ", frame.short_src, frame.currentline,
                             lua_tostring(L, -2));
             lua_replace(L, -3);
             lua_pop(L, 1);
             return;
         }
-        if (lua_iscfunction(L, -1) && lua_getupvalue(L, -1, 1)) {
+        if (named && lua_getupvalue(L, -1, 1)) {
             if (lua_type(L, -1) == LUA_TSTRING) {
                 lua_replace(L, -3);
             } else {

@@ -241,7 +241,7 @@ int m3LuaPush(const m3LuaCall* call, const m3LuaForm* form, const void* value) {
         lua_pushinteger(L, *(const uint32_t*)value);
         break;
     case m3_luaInt64:
-        lua_pushinteger(L, *(const int64_t*)value);
+        m3LuaPushBits(L, *(const int64_t*)value);
         break;
     case m3_luaSize:
         lua_pushinteger(L, (lua_Integer)(*(const size_t*)value));

@@ -326,7 +326,7 @@ static int isValid(lua_State* L) {
 }
 
 int m3LuaPushId(lua_State* L, m3LuaId id) {
-    lua_pushinteger(L, (lua_Integer)((uint64_t)id.generation << 32 | (uint32_t)id.index1));
+    m3LuaPushBits(L, (int64_t)((uint64_t)id.generation << 32 | (uint32_t)id.index1));
     return 1;
 }
 

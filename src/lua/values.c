@@ -10,7 +10,7 @@ double m3LuaCheckAnyNumber(lua_State* L, int index, const char* name) {
     if (lua_type(L, index) != LUA_TNUMBER) {
         m3LuaMisuse(L, "%s must be a number, not %s", name, m3LuaDescribe(L, index));
     }
-    return lua_tonumber(L, index);
+    return m3LuaToNumber(L, index);
 }
 
 static void checkMagnitude(lua_State* L, double number, double largest, const char* name) {

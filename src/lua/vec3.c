@@ -21,7 +21,7 @@ bool m3LuaToComponents(lua_State* L, int index, double* components, int count) {
     for (int i = 0; i < count && valid; ++i) {
         int type = length ? m3LuaGetItem(L, index, i + 1) : m3LuaGetField(L, index, keys[i]);
         valid = type == LUA_TNUMBER;
-        components[i] = lua_tonumber(L, -1);
+        components[i] = m3LuaToNumber(L, -1);
         lua_pop(L, 1);
     }
     return valid;
@@ -117,7 +117,7 @@ static m3LuaVector factor(lua_State* L, int index) {
     if (lua_type(L, index) != LUA_TNUMBER) {
         return operand(L, index);
     }
-    double number = lua_tonumber(L, index);
+    double number = m3LuaToNumber(L, index);
     return (m3LuaVector){number, number, number};
 }
 

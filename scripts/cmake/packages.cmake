@@ -1,0 +1,23 @@
+# The ways to find an install, and the Debian package: `cpack` in the build folder.
+include(CMakePackageConfigHelpers)
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/mortar.pc.in lib/pkgconfig/mortar.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/mortar.pc DESTINATION lib/pkgconfig)
+
+write_basic_package_version_file(mortar-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/mortar-config.cmake
+              ${PROJECT_BINARY_DIR}/mortar-config-version.cmake DESTINATION lib/cmake/mortar)
+install(FILES LICENSE DESTINATION share/doc/mortar RENAME copyright)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_PACKAGE_CONTACT "The Mortar authors" CACHE STRING "The package's maintainer")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+    if(TARGET mortar_command)
+        set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua-argparse, lua-dkjson")
+    endif()
+    include(CPack)
+endif()
