@@ -17,6 +17,11 @@ typedef struct Walk {
     Bytes snapshot;
 } Walk;
 
+static inline uint64_t seedCount(uint64_t usual) {
+    const char* text = getenv("MORTAR_WALKS");
+    return text ? strtoull(text, NULL, 10) : usual;
+}
+
 static inline bool oneIn(Walk* walk, int32_t odds) {
     return odds > 0 && randomInt(&walk->random, 1, odds) == 1;
 }

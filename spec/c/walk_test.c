@@ -7,11 +7,6 @@ enum {
     CALLS = 400
 };
 
-static uint64_t seedCount(uint64_t usual) {
-    const char* text = getenv("MORTAR_WALKS");
-    return text ? strtoull(text, NULL, 10) : usual;
-}
-
 #define assert_walk(condition, walk, seed, call)                                                   \
     do {                                                                                           \
         if (!(condition)) {                                                                        \

@@ -18,6 +18,11 @@ enum {
 static const m3TreeEntry emptyEntry = {
     {HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, 0};
 
+static m3TreeNode* changeNode(m3Tree* tree, int32_t index) {
+    m3MarkSet_Add(&tree->nodeMarks->unsaved, index);
+    return &tree->nodes[index];
+}
+
 // Lanes
 
 static m3TreeEntry itemEntry(int32_t item, const m3Bounds* bounds) {
@@ -58,12 +63,13 @@ static inline bool setBounds(m3TreeNode* node, int32_t lane, const m3TreeEntry* 
 }
 
 static void setLane(m3Tree* tree, int32_t index, int32_t lane, const m3TreeEntry* entry) {
-    setBounds(&tree->nodes[index], lane, entry);
+    setBounds(changeNode(tree, index), lane, entry);
     tree->nodes[index].children[lane] = entry->child;
     if (entry->child < 0) {
+        m3MarkSet_Add(&tree->placeMarks->unsaved, ~entry->child);
         tree->places[~entry->child] = index * M3_TREE_LANES + lane;
     } else {
-        tree->nodes[entry->child].place = index * M3_TREE_LANES + lane;
+        changeNode(tree, entry->child)->place = index * M3_TREE_LANES + lane;
     }
 }
 
@@ -76,7 +82,7 @@ static void refit(m3Tree* tree, int32_t index) {
         m3TreeEntry entry = nodeEntry(tree, index);
         int32_t place = tree->nodes[index].place;
         index = place / M3_TREE_LANES;
-        if (!setBounds(&tree->nodes[index], place % M3_TREE_LANES, &entry)) {
+        if (!setBounds(changeNode(tree, index), place % M3_TREE_LANES, &entry)) {
             break;
         }
     }
@@ -106,7 +112,7 @@ static int32_t takeNode(m3Tree* tree) {
 }
 
 static void freeNode(m3Tree* tree, int32_t index) {
-    tree->nodes[index].place = tree->freeNode;
+    changeNode(tree, index)->place = tree->freeNode;
     tree->freeNode = index;
 }
 
@@ -191,7 +197,7 @@ static int32_t group(m3TreeEntry* entries, int32_t count, int32_t starts[M3_TREE
 }
 
 static void build(m3Tree* tree, int32_t index, m3TreeEntry* entries, int32_t count) {
-    clearNode(&tree->nodes[index], count);
+    clearNode(changeNode(tree, index), count);
     if (count <= M3_TREE_LANES) {
         for (int32_t i = 0; i < count; i++) {
             addLane(tree, index, &entries[i]);
@@ -237,11 +243,11 @@ static void rebuild(m3Tree* tree, int32_t index) {
 }
 
 static void rebuildWorn(m3Tree* tree, int32_t index) {
-    m3TreeNode* node = &tree->nodes[index];
+    const m3TreeNode* node = &tree->nodes[index];
     if (!node->hasWornOut) {
         return;
     }
-    node->hasWornOut = false;
+    changeNode(tree, index)->hasWornOut = false;
     if (node->life <= 0) {
         rebuild(tree, index);
         return;
@@ -278,10 +284,10 @@ static int32_t cheapestLane(const m3TreeNode* node, const m3TreeEntry* entry) {
 }
 
 static void markWornOut(m3Tree* tree, int32_t index) {
-    tree->nodes[index].hasWornOut = true;
+    changeNode(tree, index)->hasWornOut = true;
     while (index != ROOT) {
         index = tree->nodes[index].place / M3_TREE_LANES;
-        tree->nodes[index].hasWornOut = true;
+        changeNode(tree, index)->hasWornOut = true;
     }
 }
 
@@ -289,7 +295,7 @@ static void markWornOut(m3Tree* tree, int32_t index) {
 static int32_t land(m3Tree* tree, const m3TreeEntry* entry) {
     int32_t index = ROOT;
     for (int32_t depth = 1;; depth++) {
-        m3TreeNode* node = &tree->nodes[index];
+        m3TreeNode* node = changeNode(tree, index);
         if (node->life > 0 && --node->life == 0) {
             markWornOut(tree, index);
         }
@@ -302,7 +308,7 @@ static int32_t land(m3Tree* tree, const m3TreeEntry* entry) {
             m3TreeEntry sibling = laneEntry(node, lane);
             m3TreeEntry pair = sibling;
             pair.child = takeNode(tree);
-            clearNode(&tree->nodes[pair.child], 2);
+            clearNode(changeNode(tree, pair.child), 2);
             addLane(tree, pair.child, &sibling);
             setLane(tree, index, lane, &pair);
             index = pair.child;
@@ -332,15 +338,19 @@ static void landWithinDepth(m3Tree* tree, const m3TreeEntry* entry) {
 
 void m3Tree_Reserve(m3Tree* tree, m3Memory* memory, int32_t capacity) {
     *tree = (m3Tree){0};
-    M3_RESERVE(memory, tree->nodes, m3MaxInt(capacity, 1));
-    M3_RESERVE(memory, tree->places, capacity);
+    tree->nodeMarks = m3ReserveMarks(memory, capacity);
+    tree->placeMarks = m3ReserveMarks(memory, capacity);
+    M3_RESERVE_STATE(memory, tree->nodes, m3MaxInt(capacity, 1), &tree->nodeCount,
+                     .marks = tree->nodeMarks);
+    M3_RESERVE_STATE(memory, tree->places, capacity, &tree->itemEnd, .marks = tree->placeMarks);
     M3_RESERVE(memory, tree->entries, capacity);
 }
 
 void m3Tree_Insert(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
     if (tree->nodeCount == 0) {
-        clearNode(&tree->nodes[takeNode(tree)], 0);
+        clearNode(changeNode(tree, takeNode(tree)), 0);
     }
+    tree->itemEnd = m3MaxInt(tree->itemEnd, item + 1);
     m3TreeEntry entry = itemEntry(item, bounds);
     landWithinDepth(tree, &entry);
     rebuildWorn(tree, ROOT);
@@ -379,7 +389,7 @@ void m3Tree_Move(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
         m3Tree_Remove(tree, item);
         landWithinDepth(tree, &entry);
     } else {
-        setBounds(node, lane, &entry);
+        setBounds(changeNode(tree, index), lane, &entry);
         refit(tree, index);
     }
 }

@@ -4,8 +4,8 @@
 // which a query visits items. Queries only read, and may run on many workers at once.
 #pragma once
 
+#include "core/marks.h"
 #include "core/math.h"
-#include "core/memory.h"
 
 // Its members are private to tree*.c.
 typedef struct m3Tree {
@@ -15,6 +15,8 @@ typedef struct m3Tree {
     int32_t* places;             // of each item that is in the tree
     struct m3TreeEntry* entries; // scratch for rebuilding
     uint64_t moveCount;
+    int32_t itemEnd; // past the highest item that it has had
+    m3Marks *nodeMarks, *placeMarks;
 } m3Tree;
 
 // Items run from 0 to capacity - 1.

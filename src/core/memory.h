@@ -8,7 +8,8 @@
 typedef struct m3Memory {
     m3Allocator allocator;
     struct m3Reservation* newest;
-    struct m3Region* regions; // those that hold state; see core/region.h
+    bool holdsState;
+    struct m3Region* regions; // if so, those that hold state; see core/region.h
     size_t bytes;             // asked of the allocator so far
     char* loan;               // what is left to borrow
     size_t loanBytes;

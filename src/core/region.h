@@ -2,10 +2,13 @@
 //
 // A region is the part of an array that is in use. Without marks it is compared with its last copy,
 // so no write can be missed, and it costs its size. With marks it costs only what changed, but each
-// write must be marked.
+// write must be marked; spec/c/checkpoint_test.c names the region of one that is not.
 #pragma once
 
 #include "core/memory.h"
+
+// Counts one holder more or fewer of the allocation, if any, that an item points to.
+typedef void m3HoldFn(const void* item, int32_t change, const m3Allocator* allocator);
 
 typedef struct m3Region {
     const char* name;
@@ -17,10 +20,17 @@ typedef struct m3Region {
     int32_t bias;
 
     struct m3Marks* marks; // by item; regions with the same indices share theirs
+    m3HoldFn* hold;
     struct m3Region* next;
 } m3Region;
 
-// Reserves the region's items, and returns them.
+static inline size_t m3Region_Size(const m3Region* region) {
+    return region->itemSize *
+           (region->end ? (size_t)(*region->end + region->bias) : region->capacity);
+}
+
+// The first is for items that are reserved already. The second reserves and returns them.
+void m3AddRegion(m3Memory* memory, m3Region region);
 void* m3ReserveRegion(m3Memory* memory, m3Region region);
 
 // clang-format off

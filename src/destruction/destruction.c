@@ -29,19 +29,20 @@ static uint32_t roomFor(int32_t budget, int32_t chunks, int32_t eachChunk, int32
 void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynamics* dynamics,
                            m3DestructionCapacities capacities) {
     m3CellUsage budget = budgetFor(capacities);
-    *destruction = (m3Destruction){.dynamics = dynamics,
-                                   .capacities = capacities,
-                                   .budget = budget,
-                                   .palettes = {.allocator = memory->allocator}};
+    *destruction =
+        (m3Destruction){.dynamics = dynamics, .capacities = capacities, .budget = budget};
+    m3Palettes_Reserve(&destruction->palettes, memory,
+                       2 * capacities.shapes + capacities.fragments);
     int32_t chunks = m3MinInt(capacities.chunks, capacities.shapes);
     m3BrickPool_Reserve(&destruction->pool, memory, roomFor(budget.bricks, chunks, CHUNK_BRICKS, 1),
                         roomFor(budget.planes, chunks, CHUNK_BRICKS * M3_VALUE_BITS, M3_VALUE_BITS),
                         roomFor(budget.nodes, chunks, 1, M3_MAX_SET_DEPTH));
-    M3_RESERVE(memory, destruction->shapes, capacities.shapes);
+    destruction->shapeMarks = m3ReserveMarks(memory, capacities.shapes);
+    m3ReserveHashes(memory, destruction->shapeMarks, capacities.shapes);
+    M3_RESERVE_STATE(memory, destruction->shapes, capacities.shapes, &destruction->shapeEnd,
+                     .marks = destruction->shapeMarks);
     m3Fragments_Reserve(destruction, memory);
-    m3Slots_Reserve(&destruction->pins.slots, memory, capacities.pins);
-    M3_RESERVE(memory, destruction->pins.pins, capacities.pins);
-    M3_RESERVE(memory, destruction->pins.jointPins, 2 * dynamics->joints.slots.capacity);
+    m3Pins_Reserve(&destruction->pins, memory, capacities.pins, &dynamics->joints.slots);
     M3_RESERVE(memory, destruction->edit, 1);
     M3_RESERVE(memory, destruction->search, 1);
     destruction->damage = m3Damage_Reserve(memory, dynamics->bodySlots.capacity);
@@ -98,7 +99,7 @@ static void forgetProofs(m3Destruction* destruction, int32_t body) {
     for (int32_t shape = destruction->dynamics->bodies[body].firstShape; shape != M3_NONE;
          shape = shapes[shape].next) {
         if (m3HasCells(shapes + shape)) {
-            destruction->shapes[shape].isProven = false;
+            m3ChangeVoxelShape(destruction, shape)->isProven = false;
             destruction->shapes[shape].searchDebt = 0;
         }
     }
@@ -137,7 +138,7 @@ static void setDown(m3Destruction* destruction, int32_t body, bool wasLifted) {
 }
 
 static void release(m3Destruction* destruction, int32_t shape) {
-    m3Matter* matter = &destruction->shapes[shape].matter;
+    m3Matter* matter = &m3ChangeVoxelShape(destruction, shape)->matter;
     *(matter->palette ? &destruction->volumeCount : &destruction->chunkCount) -= 1;
     m3SetFragile(destruction, shape, false);
     m3ReleaseMatter(destruction, matter);

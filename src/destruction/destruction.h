@@ -30,6 +30,8 @@ struct m3Destruction {
     m3Palettes palettes;
 
     m3VoxelShape* shapes; // by shape slot, and set only for a chunk or a volume
+    int32_t shapeEnd;     // past the highest that has been set
+    m3Marks* shapeMarks;
     int32_t chunkCount, volumeCount, fragileCount;
     float largestCell; // no volume's cells are larger
 
@@ -41,6 +43,12 @@ struct m3Destruction {
     struct m3Search* search;
     struct m3Damage* damage;
 };
+
+// The record of a chunk or a volume that is about to be written to.
+static inline m3VoxelShape* m3ChangeVoxelShape(const m3Destruction* destruction, int32_t slot) {
+    m3Mark(destruction->shapeMarks, slot);
+    return destruction->shapes + slot;
+}
 
 // The caller then looks at memory->failed, and sets `counters`. The destruction and the dynamics
 // must stay where they are.

@@ -12,7 +12,7 @@ void m3BeginEdit(m3Destruction* destruction, m3Cause cause) {
 
 m3Draft* m3DraftOf(m3Destruction* destruction, int32_t shape) {
     m3Edit* edit = destruction->edit;
-    m3VoxelShape* record = destruction->shapes + shape;
+    m3VoxelShape* record = m3ChangeVoxelShape(destruction, shape);
     if (record->draft == M3_NONE) {
         record->draft = edit->draftCount++;
         m3CellSet_Share(&record->matter.cells, &destruction->pool);

@@ -14,13 +14,16 @@ void m3Fragments_Reserve(m3Destruction* destruction, m3Memory* memory) {
     m3Fragments* fragments = &destruction->fragments;
     size_t capacity = (size_t)destruction->capacities.fragments;
     *fragments = (m3Fragments){.tally = {.nextId = 1}, .firstId = 1};
-    M3_RESERVE(memory, fragments->events, 2 * capacity);
-    M3_RESERVE(memory, fragments->parts, capacity + volumePartCapacity(destruction));
-    M3_RESERVE(memory, fragments->pieces, capacity + volumePartCapacity(destruction));
-    M3_RESERVE(memory, fragments->recipe, destruction->capacities.recipeCells);
-    M3_RESERVE(memory, fragments->payloads, destruction->capacities.recipeCells);
-    M3_RESERVE(memory, fragments->fills, destruction->capacities.recipeCells);
-    M3_RESERVE(memory, fragments->carves, capacity);
+    const m3FragmentTally* tally = &fragments->tally;
+    size_t parts = capacity + volumePartCapacity(destruction);
+    int32_t cells = destruction->capacities.recipeCells;
+    M3_RESERVE_STATE(memory, fragments->events, 2 * capacity, &tally->count);
+    M3_RESERVE_STATE(memory, fragments->parts, parts, &tally->partCount);
+    M3_RESERVE_STATE(memory, fragments->pieces, parts, &tally->partCount);
+    M3_RESERVE_STATE(memory, fragments->recipe, cells, &tally->recipeCount);
+    M3_RESERVE_STATE(memory, fragments->payloads, cells, &tally->recipeCount);
+    M3_RESERVE_STATE(memory, fragments->fills, cells, &tally->recipeCount);
+    M3_RESERVE_STATE(memory, fragments->carves, capacity, &fragments->carveCount);
 }
 
 bool m3HasRoomForFragment(const m3Destruction* destruction, int32_t partCount) {
@@ -119,6 +122,25 @@ void m3RewindFragments(m3Destruction* destruction, m3FragmentTally tally) {
         }
     }
     fragments->tally = tally;
+}
+
+void m3ForgetFragmentEvents(m3Fragments* fragments) {
+    m3FragmentTally kept = {.nextId = fragments->tally.nextId};
+    for (int32_t i = 0; i < fragments->tally.count; ++i) {
+        m3FragmentEvent event = fragments->events[i];
+        if (fragments->pieces[event.firstPart].isOfChunk) {
+            continue;
+        }
+        for (int32_t part = 0; part < event.partCount; ++part) {
+            fragments->parts[kept.partCount + part] = fragments->parts[event.firstPart + part];
+            fragments->pieces[kept.partCount + part] = fragments->pieces[event.firstPart + part];
+        }
+        event.firstPart = kept.partCount;
+        kept.partCount += event.partCount;
+        fragments->events[kept.count++] = event;
+    }
+    fragments->tally = kept;
+    fragments->carveCount = fragments->carvesDropped = 0;
 }
 
 m3FragmentEvent* m3FindFragment(const m3Fragments* fragments, uint64_t id) {

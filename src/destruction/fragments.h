@@ -52,6 +52,9 @@ void m3NameFirstPart(m3FragmentEvent* event, const m3FragmentPart* part);
 // Forgets the fragments that came after this tally.
 void m3RewindFragments(m3Destruction* destruction, m3FragmentTally tally);
 
+// Keeps only what is state: the fragments of volumes.
+void m3ForgetFragmentEvents(m3Fragments* fragments);
+
 // Null if it was dropped, is a chunk's from before a restore, or is not of this step.
 m3FragmentEvent* m3FindFragment(const m3Fragments* fragments, uint64_t id);
 

@@ -83,6 +83,29 @@ static bool holds(const m3Palette* palette, const m3Material* const listed[M3_PA
     return true;
 }
 
+static void holdPalette(const void* shared, int32_t change, const m3Allocator* allocator) {
+    m3Palette* palette = ((const m3SharedPalette*)shared)->palette;
+    if (palette && (palette->holders += change) == 0) {
+        m3Release(allocator, palette, sizeof *palette);
+    }
+}
+
+void m3Palettes_Reserve(m3Palettes* palettes, m3Memory* memory, int32_t owners) {
+    const int32_t capacity = owners + 1; // a new palette is made before the old one goes
+    palettes->allocator = memory->allocator;
+    m3Slots_Reserve(&palettes->slots, memory, capacity);
+    M3_RESERVE_STATE(memory, palettes->shared, capacity, &palettes->slots.end,
+                     .marks = palettes->slots.marks, .hold = holdPalette);
+    for (int32_t i = 0; i < M3_PALETTE_BUCKETS; ++i) {
+        palettes->buckets[i] = M3_NONE;
+    }
+}
+
+static m3SharedPalette* changeShared(m3Palettes* palettes, int32_t slot) {
+    m3Slots_Touch(&palettes->slots, slot);
+    return palettes->shared + slot;
+}
+
 m3Palette* m3Palettes_Acquire(m3Palettes* palettes, m3Material plain, const m3PaletteEntry* entries,
                               int32_t count) {
     const m3Material* listed[M3_PALETTE_SIZE] = {&plain};
@@ -90,15 +113,17 @@ m3Palette* m3Palettes_Acquire(m3Palettes* palettes, m3Material plain, const m3Pa
         listed[entries[i].index] = &entries[i].material;
     }
     uint64_t hash = hashOf(listed);
-    m3Palette** bucket = palettes->buckets + hash % M3_PALETTE_BUCKETS;
-    for (m3Palette* palette = *bucket; palette; palette = palette->next) {
+    int32_t* bucket = palettes->buckets + hash % M3_PALETTE_BUCKETS;
+    for (int32_t slot = *bucket; slot != M3_NONE; slot = palettes->shared[slot].nextInBucket) {
+        m3Palette* palette = palettes->shared[slot].palette;
         if (palette->hash == hash && holds(palette, listed)) {
-            palette->references += 1;
+            m3Palettes_Retain(palettes, palette);
             return palette;
         }
     }
 
-    m3Palette* palette = m3Allocate(&palettes->allocator, sizeof *palette);
+    bool hasRoom = m3Slots_Room(&palettes->slots) > 0;
+    m3Palette* palette = hasRoom ? m3Allocate(&palettes->allocator, sizeof *palette) : NULL;
     if (!palette) {
         return NULL;
     }
@@ -108,32 +133,36 @@ m3Palette* m3Palettes_Acquire(m3Palettes* palettes, m3Material plain, const m3Pa
     }
     derive(palette);
     palette->hash = hash;
-    palette->references = 1;
-    palette->next = *bucket;
-    *bucket = palette;
-    palettes->count += 1;
+    palette->holders = 1;
+    palette->slot = m3Slots_Take(&palettes->slots);
+    palettes->shared[palette->slot] = (m3SharedPalette){palette, 1, *bucket};
+    *bucket = palette->slot;
     return palette;
 }
 
+void m3Palettes_Retain(m3Palettes* palettes, const m3Palette* palette) {
+    changeShared(palettes, palette->slot)->references += 1;
+}
+
 void m3Palettes_Release(m3Palettes* palettes, m3Palette* palette) {
-    if (--palette->references > 0) {
+    const int32_t slot = palette->slot;
+    m3SharedPalette* shared = changeShared(palettes, slot);
+    if (--shared->references > 0) {
         return;
     }
-    m3Palette** link = palettes->buckets + palette->hash % M3_PALETTE_BUCKETS;
-    while (*link != palette) {
-        link = &(*link)->next;
+    int32_t* link = palettes->buckets + palette->hash % M3_PALETTE_BUCKETS;
+    while (*link != slot) {
+        link = &changeShared(palettes, *link)->nextInBucket;
     }
-    *link = palette->next;
-    palettes->count -= 1;
-    m3Release(&palettes->allocator, palette, sizeof *palette);
+    *link = shared->nextInBucket;
+    holdPalette(shared, -1, &palettes->allocator);
+    shared->palette = NULL;
+    m3Slots_Give(&palettes->slots, slot);
 }
 
 void m3Palettes_Free(m3Palettes* palettes) {
-    for (int32_t i = 0; i < M3_PALETTE_BUCKETS; ++i) {
-        while (palettes->buckets[i]) {
-            palettes->buckets[i]->references = 1;
-            m3Palettes_Release(palettes, palettes->buckets[i]);
-        }
+    for (int32_t slot = 0; slot < palettes->slots.end; ++slot) {
+        holdPalette(palettes->shared + slot, -1, &palettes->allocator);
     }
 }
 

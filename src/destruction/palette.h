@@ -6,7 +6,7 @@
 
 #include <mortar/mortar.h>
 
-#include "core/memory.h"
+#include "core/slots.h"
 #include "dynamics/shape.h"
 
 enum {
@@ -24,16 +24,25 @@ typedef struct m3Palette {
     double densityPerWeight;
     float greatestToughness;
     uint64_t hash;
-    int32_t references;
-    int32_t storedOwner1;   // while a snapshot is written
-    struct m3Palette* next; // in its bucket
+    int32_t slot, holders;
+    int32_t storedOwner1; // while a snapshot is written
 } m3Palette;
+
+typedef struct m3SharedPalette {
+    m3Palette* palette; // null in a free slot
+    int32_t references;
+    int32_t nextInBucket;
+} m3SharedPalette;
 
 typedef struct m3Palettes {
     m3Allocator allocator;
-    m3Palette* buckets[M3_PALETTE_BUCKETS]; // by hash
-    int32_t count;
+    m3Slots slots;
+    m3SharedPalette* shared;
+    int32_t buckets[M3_PALETTE_BUCKETS]; // by hash
 } m3Palettes;
+
+// For so many shapes and parts of fragments.
+void m3Palettes_Reserve(m3Palettes* palettes, m3Memory* memory, int32_t owners);
 
 // What an index that a palette lacks is made of.
 m3Material m3PlainMaterial(float density, m3Surface surface);
@@ -42,6 +51,7 @@ m3Material m3PlainMaterial(float density, m3Surface surface);
 // the later counts.
 m3Palette* m3Palettes_Acquire(m3Palettes* palettes, m3Material plain, const m3PaletteEntry* entries,
                               int32_t count);
+void m3Palettes_Retain(m3Palettes* palettes, const m3Palette* palette);
 void m3Palettes_Release(m3Palettes* palettes, m3Palette* palette);
 void m3Palettes_Free(m3Palettes* palettes);
 

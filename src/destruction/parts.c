@@ -154,7 +154,7 @@ static int32_t addPiece(m3Destruction* destruction, const m3Parts* table, m3Frag
     m3Piece piece = {.matter = {.palette = source->palette}, .origin = m3BrickOrigin(corner)};
     m3CellSet* cells = &piece.matter.cells;
     *cells = m3MakeCellSet(m3AddCells(m3SubCells(bounds.upper, piece.origin), (m3Cell){1, 1, 1}));
-    source->palette->references += 1;
+    m3Palettes_Retain(&destruction->palettes, source->palette);
     for (int32_t part = first; part != end; part = parts[part].next) {
         const m3Spot* spot = &parts[part].spot;
         m3Cell place = m3SubCells(spot->place, corner);

@@ -2,6 +2,14 @@
 
 #include "destruction/destruction.h"
 
+void m3Pins_Reserve(m3Pins* pins, m3Memory* memory, int32_t capacity, const m3Slots* joints) {
+    m3Slots_Reserve(&pins->slots, memory, capacity);
+    m3ReserveHashes(memory, pins->slots.marks, capacity);
+    M3_RESERVE_MARKED(memory, pins->pins, &pins->slots);
+    M3_RESERVE_STATE_BY(memory, pins->jointPins, joints->capacity, 2, &joints->end,
+                        .marks = joints->marks);
+}
+
 // A walk over the host's pins, then those of the banks, and then those of joints.
 typedef struct Walk {
     int32_t nextSlot, bank, nextInBank, nextEnd;
@@ -31,6 +39,14 @@ static bool nextPin(m3Destruction* destruction, Walk* walk) {
     walk->end = walk->nextEnd++;
     walk->pin = pins->jointPins + walk->end;
     return true;
+}
+
+// The pin that a walk has reached, which is about to be changed. A joint's is marked with its end.
+static m3Pin* changePin(const m3Destruction* destruction, const Walk* walk) {
+    if (walk->bank == 0 && walk->nextInBank == 0) {
+        m3Slots_Touch(&destruction->pins.slots, walk->nextSlot - 1);
+    }
+    return walk->pin;
 }
 
 static m3Pin pinOn(const m3Destruction* destruction, int32_t shape, m3Pos3 point) {
@@ -101,7 +117,7 @@ m3Pos3 m3PinPosition(const m3Destruction* destruction, const m3Pin* pin) {
 }
 
 static void letGo(const m3Destruction* destruction, const Walk* walk, uint64_t fragment) {
-    m3Pin* pin = walk->pin;
+    m3Pin* pin = changePin(destruction, walk);
     m3Pin loose = {
         .shape = M3_NONE, .position = m3PinPosition(destruction, pin), .fragment = fragment};
     if (fragment) {
@@ -167,7 +183,7 @@ void m3MovePinsToBody(m3Destruction* destruction, uint64_t fragment, int32_t bod
         m3Pin moved = pinOnNewBody(destruction, walk.pin, firstShape);
         if (walk.end == M3_NONE || m3FastenEnd(destruction->dynamics, walk.end, body,
                                                walk.pin->position, moved.followsCell)) {
-            *walk.pin = moved;
+            *changePin(destruction, &walk) = moved;
         }
     }
 }

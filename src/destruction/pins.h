@@ -37,7 +37,8 @@ enum {
 };
 
 static inline void m3PinBank_Reserve(m3PinBank* bank, m3Memory* memory, int32_t capacity) {
-    M3_RESERVE(memory, bank->pins, capacity);
+    // Whole words of them, up to the highest that has been in use.
+    M3_RESERVE_STATE_BY(memory, bank->pins, capacity / 64 + 1, 64, &bank->inUse.wordCount);
     m3Bitset_Reserve(&bank->inUse, memory, capacity);
 }
 
@@ -47,6 +48,8 @@ typedef struct m3Pins {
     m3Pin* jointPins; // by end, and set only for those that are pinned
     m3PinBank banks[M3_PIN_BANK_COUNT];
 } m3Pins;
+
+void m3Pins_Reserve(m3Pins* pins, m3Memory* memory, int32_t capacity, const m3Slots* joints);
 
 // Fills in a pin on the nearest solid cell within one cell of a point. False if there is none.
 bool m3PinNear(const m3Destruction* destruction, int32_t shape, m3Pos3 point, m3Pin* pin);

@@ -196,7 +196,7 @@ void m3ReviewProofs(m3Destruction* destruction, bool wasKept) {
     // What should have fallen may still stand, in any volume.
     for (int32_t shape = 0; !wasKept && shape < dynamics->shapeSlots.end; ++shape) {
         if (m3Slots_IsLive(&dynamics->shapeSlots, shape) && m3HasCells(dynamics->shapes + shape)) {
-            destruction->shapes[shape].isProven = false;
+            m3ChangeVoxelShape(destruction, shape)->isProven = false;
             destruction->shapes[shape].searchDebt = 0;
         }
     }

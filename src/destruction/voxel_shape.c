@@ -34,7 +34,8 @@ m3MassData m3Matter_Mass(const m3Matter* matter, float cellSize, float density) 
 
 void m3PlaceVoxelShape(m3Destruction* destruction, int32_t slot, m3Matter matter, float cellSize,
                        m3Support support) {
-    m3VoxelShape* shape = destruction->shapes + slot;
+    m3VoxelShape* shape = m3ChangeVoxelShape(destruction, slot);
+    destruction->shapeEnd = m3MaxInt(destruction->shapeEnd, slot + 1);
     *shape = (m3VoxelShape){.matter = matter,
                             .view = {.pool = &destruction->pool,
                                      .set = &shape->matter.cells,
@@ -78,7 +79,7 @@ m3CellInfo m3CellInfoOf(const m3Destruction* destruction, int32_t slot, float de
 }
 
 void m3RefreshVoxelShape(m3Destruction* destruction, int32_t slot) {
-    m3CellView_Refresh(&destruction->shapes[slot].view);
+    m3CellView_Refresh(&m3ChangeVoxelShape(destruction, slot)->view);
     m3CellInfo info = m3CellInfoOf(destruction, slot, destruction->dynamics->shapes[slot].density);
     m3RefreshCells(destruction->dynamics, slot, &info);
     m3ExpireWeldedManifolds(destruction, slot);

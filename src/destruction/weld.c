@@ -48,7 +48,7 @@ static void run(Survey survey) {
 }
 
 static void join(m3Destruction* destruction, int32_t slot, int32_t face, int32_t other) {
-    m3VoxelShape* chunk = destruction->shapes + slot;
+    m3VoxelShape* chunk = m3ChangeVoxelShape(destruction, slot);
     if (other == M3_NONE || chunk->welds[face] == M3_NONE || other < chunk->welds[face]) {
         chunk->welds[face] = other;
         chunk->view.welds[face] = other == M3_NONE ? NULL : &destruction->shapes[other].view;

@@ -92,7 +92,7 @@ void m3TeleportBody(m3Dynamics* dynamics, int32_t slot, m3Pose pose) {
 }
 
 void m3SetBodyType(m3Dynamics* dynamics, int32_t slot, m3BodyType type) {
-    m3Body* body = &dynamics->bodies[slot];
+    m3Body* body = m3ChangeBody(dynamics, slot);
     if (body->type == type) {
         return;
     }

@@ -49,7 +49,7 @@ void m3InsertProxy(m3Dynamics* dynamics, int32_t slot) {
 }
 
 void m3AddProxy(m3Dynamics* dynamics, int32_t slot) {
-    m3Shape* shape = &dynamics->shapes[slot];
+    m3Shape* shape = m3ChangeShape(dynamics, slot);
     if (shape->type != m3_planeShape) {
         m3Refit(dynamics, shape, M3_ZERO_VEC3);
     }
@@ -59,7 +59,7 @@ void m3AddProxy(m3Dynamics* dynamics, int32_t slot) {
 
 void m3RemoveProxy(m3Dynamics* dynamics, int32_t slot) {
     m3BroadPhase* broadPhase = &dynamics->broadPhase;
-    m3Shape* shape = &dynamics->shapes[slot];
+    m3Shape* shape = m3ChangeShape(dynamics, slot);
     m3RemoveContactsOf(dynamics, slot);
     m3Bitset_Remove(&broadPhase->moved, slot);
     shape->fatBounds = (m3Bounds){0};
@@ -75,7 +75,7 @@ void m3RemoveProxy(m3Dynamics* dynamics, int32_t slot) {
 }
 
 void m3MoveProxy(m3Dynamics* dynamics, int32_t slot) {
-    const m3Shape* shape = &dynamics->shapes[slot];
+    const m3Shape* shape = m3ChangeShape(dynamics, slot);
     m3Tree_Move(treeOf(dynamics, shape), slot, &shape->fatBounds);
     m3Bitset_Add(&dynamics->broadPhase.moved, slot);
 }

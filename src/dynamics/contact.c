@@ -2,6 +2,7 @@
 #include "dynamics/dynamics.h"
 
 static m3Edge* edgeAt(m3Dynamics* dynamics, int32_t edge) {
+    m3Slots_Touch(&dynamics->contactSlots, edge >> 1);
     return &dynamics->contacts[edge >> 1].edges[edge & 1];
 }
 
@@ -14,7 +15,7 @@ int32_t m3AddContact(m3Dynamics* dynamics, int32_t shapeA, int32_t shapeB) {
                                         dynamics->shapes[shapeB].isSensor,
                            .shapes = {shapeA, shapeB}};
     for (int32_t side = 0; side < 2; ++side) {
-        m3Shape* shape = &dynamics->shapes[contact->shapes[side]];
+        m3Shape* shape = m3ChangeShape(dynamics, contact->shapes[side]);
         contact->edges[side] = (m3Edge){M3_NONE, shape->firstEdge};
         if (shape->firstEdge != M3_NONE) {
             edgeAt(dynamics, shape->firstEdge)->previous = 2 * slot + side;
@@ -30,11 +31,12 @@ int32_t m3AddContact(m3Dynamics* dynamics, int32_t shapeA, int32_t shapeB) {
 }
 
 void m3ReleaseManifolds(m3Dynamics* dynamics, m3Contact* contact, int32_t kept) {
-    m3Body* a = &dynamics->bodies[contact->bodyA];
-    m3Body* b = &dynamics->bodies[contact->bodyB];
+    m3Body* a = m3ChangeBody(dynamics, contact->bodyA);
+    m3Body* b = m3ChangeBody(dynamics, contact->bodyB);
     for (int32_t i = kept; i < contact->colouredCount; ++i) {
         m3FlipColour(a, b, m3BucketColour(contact->buckets[i]));
         if (i > 0) {
+            m3TouchSpare(dynamics, contact->spares[i - 1]);
             dynamics->spares.released[dynamics->spares.releasedCount++] = contact->spares[i - 1];
         }
     }
@@ -50,7 +52,7 @@ void m3RemoveContact(m3Dynamics* dynamics, int32_t slot) {
     }
     m3SetTouching(dynamics, contact, false);
     for (int32_t side = 0; side < 2; ++side) {
-        m3Shape* shape = &dynamics->shapes[contact->shapes[side]];
+        m3Shape* shape = m3ChangeShape(dynamics, contact->shapes[side]);
         m3Edge edge = contact->edges[side];
         if (edge.previous == M3_NONE) {
             shape->firstEdge = edge.next;

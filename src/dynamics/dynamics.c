@@ -29,25 +29,45 @@ static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
     dynamics->scratchBytes = memory->bytes - before;
 }
 
+// One array, of which the pairs' part and the spare part each fill from their start.
+static void reserveManifolds(m3Dynamics* dynamics, m3Memory* memory,
+                             m3DynamicsCapacities capacities) {
+    m3SpareManifolds* spares = &dynamics->spares;
+    M3_RESERVE_STATE(memory, dynamics->manifolds, spares->limit, &dynamics->contactSlots.end,
+                     .marks = dynamics->contactSlots.marks);
+    M3_RESERVE_STATE(memory, spares->released, capacities.spareManifolds, &spares->releasedCount);
+    spares->marks = m3ReserveMarks(memory, capacities.spareManifolds);
+    if (!memory->failed) {
+        m3AddRegion(memory, (m3Region){.name = "spare manifolds",
+                                       .items = dynamics->manifolds + capacities.pairs,
+                                       .itemSize = sizeof(m3Manifold),
+                                       .capacity = (size_t)capacities.spareManifolds,
+                                       .end = &spares->end,
+                                       .bias = -capacities.pairs,
+                                       .marks = spares->marks});
+    }
+}
+
 void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapacities capacities) {
     const int32_t manifolds = capacities.pairs + capacities.spareManifolds;
     *dynamics = (m3Dynamics){.spares = {.end = capacities.pairs, .limit = manifolds}};
     m3Slots_Reserve(&dynamics->bodySlots, memory, capacities.bodies);
     m3Slots_Reserve(&dynamics->shapeSlots, memory, capacities.shapes);
     m3Slots_Reserve(&dynamics->contactSlots, memory, capacities.pairs);
-    M3_RESERVE(memory, dynamics->bodies, capacities.bodies);
-    M3_RESERVE(memory, dynamics->shapes, capacities.shapes);
-    M3_RESERVE(memory, dynamics->contacts, capacities.pairs);
-    M3_RESERVE(memory, dynamics->manifolds, manifolds);
-    M3_RESERVE(memory, dynamics->spares.released, capacities.spareManifolds);
+    M3_RESERVE_MARKED(memory, dynamics->bodies, &dynamics->bodySlots);
+    M3_RESERVE_MARKED(memory, dynamics->shapes, &dynamics->shapeSlots);
+    M3_RESERVE_MARKED(memory, dynamics->contacts, &dynamics->contactSlots);
+    m3ReserveHashes(memory, dynamics->bodySlots.marks, capacities.bodies);
+    m3ReserveHashes(memory, dynamics->shapeSlots.marks, capacities.shapes);
+    reserveManifolds(dynamics, memory, capacities);
     m3Joints_Reserve(&dynamics->joints, memory, capacities.joints);
     m3Hulls_Reserve(&dynamics->hulls, memory, capacities.shapes);
-    m3Meshes_Reserve(&dynamics->meshes, memory, capacities.meshes);
+    m3Meshes_Reserve(&dynamics->meshes, memory, capacities.meshes, capacities.shapes);
 
     m3BroadPhase* broadPhase = &dynamics->broadPhase;
     m3Tree_Reserve(&broadPhase->staticTree, memory, capacities.shapes);
     m3Tree_Reserve(&broadPhase->movingTree, memory, capacities.shapes);
-    M3_RESERVE(memory, broadPhase->planes, capacities.shapes);
+    M3_RESERVE_STATE(memory, broadPhase->planes, capacities.shapes, &broadPhase->planeCount);
     m3Bitset_Reserve(&broadPhase->moved, memory, capacities.shapes);
     m3Bitset_Reserve(&dynamics->activeBodies, memory, capacities.bodies);
     m3Bitset_Reserve(&dynamics->sensorContacts, memory, capacities.pairs);

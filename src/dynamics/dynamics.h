@@ -38,6 +38,7 @@ typedef struct m3SpareManifolds {
     int32_t* released;
     int32_t releasedCount;
     int32_t end, limit; // the slots from end to limit have never been used
+    m3Marks* marks;     // from the first spare slot
 } m3SpareManifolds;
 
 // Lists that a call fills and is done with before it returns.
@@ -113,6 +114,21 @@ static inline m3BodyId m3BodyIdOf(const m3Dynamics* dynamics, int32_t slot) {
 
 static inline m3ShapeId m3ShapeIdOf(const m3Dynamics* dynamics, int32_t slot) {
     return (m3ShapeId){slot + 1, dynamics->shapeSlots.generations[slot]};
+}
+
+static inline void m3TouchSpare(const m3Dynamics* dynamics, int32_t manifold) {
+    m3Mark(dynamics->spares.marks, manifold - dynamics->contactSlots.capacity);
+}
+
+// A body or a shape that is about to be written to.
+static inline m3Body* m3ChangeBody(const m3Dynamics* dynamics, int32_t slot) {
+    m3Slots_Touch(&dynamics->bodySlots, slot);
+    return &dynamics->bodies[slot];
+}
+
+static inline m3Shape* m3ChangeShape(const m3Dynamics* dynamics, int32_t slot) {
+    m3Slots_Touch(&dynamics->shapeSlots, slot);
+    return &dynamics->shapes[slot];
 }
 
 // Whether it is static, or kinematic and at rest. To its contacts, its axes are then the world's.

@@ -7,10 +7,10 @@
 // A touch can end only once between two narrow phases, and can begin only once in one.
 void m3Events_Reserve(m3Events* events, m3Memory* memory, int32_t bodies, int32_t pairs) {
     *events = (m3Events){0};
-    M3_RESERVE(memory, events->touches, 2 * (size_t)pairs);
-    M3_RESERVE(memory, events->ending, pairs);
-    M3_RESERVE(memory, events->hits, pairs);
-    M3_RESERVE(memory, events->moves, bodies);
+    M3_RESERVE_STATE(memory, events->touches, 2 * (size_t)pairs, &events->touchCount);
+    M3_RESERVE_STATE(memory, events->ending, pairs, &events->endingCount);
+    M3_RESERVE_STATE(memory, events->hits, pairs, &events->hitCount);
+    M3_RESERVE_STATE(memory, events->moves, bodies, &events->moveCount);
 }
 
 static m3ContactEvent eventOf(const m3Dynamics* dynamics, const m3Contact* contact,
@@ -20,11 +20,6 @@ static m3ContactEvent eventOf(const m3Dynamics* dynamics, const m3Contact* conta
     return (m3ContactEvent){type, m3ShapeIdOf(dynamics, a), m3ShapeIdOf(dynamics, b),
                             m3BodyIdOf(dynamics, dynamics->shapes[a].body),
                             m3BodyIdOf(dynamics, dynamics->shapes[b].body)};
-}
-
-static m3ContactEvent* endingAt(const m3Dynamics* dynamics, bool ofSensors, int32_t index) {
-    return &dynamics->events
-                .ending[ofSensors ? dynamics->contactSlots.capacity - 1 - index : index];
 }
 
 void m3SetTouching(m3Dynamics* dynamics, m3Contact* contact, bool isTouching) {
@@ -39,24 +34,32 @@ void m3SetTouching(m3Dynamics* dynamics, m3Contact* contact, bool isTouching) {
     if (isTouching) {
         events->touches[events->touchCount++] = eventOf(dynamics, contact, m3_touchBegin);
     } else {
-        int32_t index = events->endingCounts[contact->hasSensor]++;
-        *endingAt(dynamics, contact->hasSensor, index) = eventOf(dynamics, contact, m3_touchEnd);
+        events->ending[events->endingCount++] =
+            (m3Ending){eventOf(dynamics, contact, m3_touchEnd), contact->hasSensor};
     }
 }
 
 void m3PublishEnds(m3Dynamics* dynamics, bool ofSensors) {
     m3Events* events = &dynamics->events;
     m3Keyed* order = dynamics->scratch.keyed;
-    const int32_t count = events->endingCounts[ofSensors];
-    for (int32_t i = 0; i < count; ++i) {
-        const m3ContactEvent* event = endingAt(dynamics, ofSensors, i);
-        order[i] = (m3Keyed){m3PairKey(event->shapeA.index1, event->shapeB.index1), i};
+    int32_t count = 0;
+    for (int32_t i = 0; i < events->endingCount; ++i) {
+        const m3ContactEvent* event = &events->ending[i].event;
+        if (events->ending[i].isOfSensor == ofSensors) {
+            order[count++] = (m3Keyed){m3PairKey(event->shapeA.index1, event->shapeB.index1), i};
+        }
     }
     m3SortKeyed(order, count);
     for (int32_t i = 0; i < count; ++i) {
-        events->touches[events->touchCount++] = *endingAt(dynamics, ofSensors, order[i].value);
+        events->touches[events->touchCount++] = events->ending[order[i].value].event;
     }
-    events->endingCounts[ofSensors] = 0;
+    int32_t left = 0;
+    for (int32_t i = 0; i < events->endingCount; ++i) {
+        if (events->ending[i].isOfSensor != ofSensors) {
+            events->ending[left++] = events->ending[i];
+        }
+    }
+    events->endingCount = left;
 }
 
 static m3Vec3 velocityAt(const m3Dynamics* dynamics, int32_t slot, m3Pos3 point) {

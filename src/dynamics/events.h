@@ -4,19 +4,24 @@
 #include <mortar/mortar.h>
 
 #include "core/crew.h"
-#include "core/memory.h"
+#include "core/region.h"
 
 typedef struct m3Dynamics m3Dynamics;
 typedef struct m3Contact m3Contact;
+
+typedef struct m3Ending {
+    m3ContactEvent event;
+    int32_t isOfSensor;
+} m3Ending;
 
 typedef struct m3Events {
     // The contacts that began, those that ended, and then the same for sensors.
     m3ContactEvent* touches;
     int32_t touchCount, firstSensorTouch;
 
-    // The ends that have yet to join them: contacts' from the front, and sensors' from the back.
-    m3ContactEvent* ending;
-    int32_t endingCounts[2];
+    // The ends that have yet to join them.
+    m3Ending* ending;
+    int32_t endingCount;
 
     m3HitEvent* hits;   // in the order of their pairs
     m3MoveEvent* moves; // in slot order

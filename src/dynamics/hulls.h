@@ -5,7 +5,7 @@
 #include "core/slots.h"
 
 typedef struct m3SharedHull {
-    m3Hull* hull;
+    m3Hull* hull; // null in a free slot
     int32_t users;
     int32_t nextInBucket;
 } m3SharedHull;

@@ -57,6 +57,7 @@ static inline bool nextLink(Walk* walk) {
 void m3UpdateContactActivity(m3Dynamics* dynamics, int32_t slot) {
     const m3Contact* contact = &dynamics->contacts[slot];
     m3Scratch* scratch = &dynamics->scratch;
+    m3Slots_Touch(&dynamics->contactSlots, slot);
     if (contact->hasSensor) {
         return;
     }
@@ -80,7 +81,7 @@ static bool isActive(const m3Body* body) {
 }
 
 void m3UpdateActivity(m3Dynamics* dynamics, int32_t slot) {
-    const m3Body* body = &dynamics->bodies[slot];
+    const m3Body* body = m3ChangeBody(dynamics, slot);
     bool active = isActive(body);
     if (active == m3Bitset_Has(&dynamics->activeBodies, slot)) {
         return;
@@ -134,7 +135,7 @@ void m3SleepIsland(m3Dynamics* dynamics, int32_t slot) {
 }
 
 void m3WakeBody(m3Dynamics* dynamics, int32_t slot) {
-    m3Body* body = &dynamics->bodies[slot];
+    m3Body* body = m3ChangeBody(dynamics, slot);
     body->restTime = 0.0f;
     if (body->isAsleep) {
         setIslandAsleep(dynamics, slot, false);

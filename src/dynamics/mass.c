@@ -124,7 +124,7 @@ static void forgetContactForces(m3Dynamics* dynamics, const m3Body* body) {
 }
 
 void m3UpdateMass(m3Dynamics* dynamics, int32_t slot) {
-    m3Body* body = &dynamics->bodies[slot];
+    m3Body* body = m3ChangeBody(dynamics, slot);
     m3Vec3 before = body->localCenter;
     float massBefore = body->mass;
     m3DeriveMass(dynamics, body);

@@ -7,14 +7,14 @@
 #include "geometry/mesh.h"
 
 typedef struct m3SharedMesh {
-    m3Mesh* mesh;
+    m3Mesh* mesh; // null in a free slot
     int32_t users;
     int32_t firstUser; // scratch, for writing a snapshot
 } m3SharedMesh;
 
 typedef struct m3MeshPaint {
-    struct m3MeshPaint *previous, *next; // among the world's
-    uint64_t hash;                       // of the surfaces and the materials
+    int32_t slot, holders;
+    uint64_t hash; // of the surfaces and the materials
     int32_t surfaceCount, triangleCount;
     m3Surface surfaces[M3_MAX_MESH_MATERIALS];
     uint8_t materials[]; // for each triangle
@@ -24,7 +24,8 @@ typedef struct m3Meshes {
     m3Allocator allocator;
     m3Slots slots;
     m3SharedMesh* shared;
-    m3MeshPaint* paints;
+    m3Slots paintSlots;
+    m3MeshPaint** paints; // null in a free slot
     size_t bytes;
 
     // While a snapshot is read: the meshes of the state that it will replace. Those that it needs
@@ -32,7 +33,7 @@ typedef struct m3Meshes {
     const struct m3Meshes* donor;
 } m3Meshes;
 
-void m3Meshes_Reserve(m3Meshes* meshes, m3Memory* memory, int32_t capacity);
+void m3Meshes_Reserve(m3Meshes* meshes, m3Memory* memory, int32_t capacity, int32_t shapes);
 void m3Meshes_FreeAll(m3Meshes* meshes);
 
 // Finds or builds the mesh of this source, and counts one more user of it.

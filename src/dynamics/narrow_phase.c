@@ -258,6 +258,9 @@ static uint64_t settleSpares(Round* round) {
         spares->releasedCount = m3MaxInt(spares->releasedCount - wanted, 0);
         return 0;
     }
+    for (int32_t i = 0; i < spares->releasedCount; ++i) {
+        m3TouchSpare(dynamics, spares->released[i]); // it was written to, and stays free
+    }
     for (int32_t i = 0, count = round->changeCount; i < count; ++i) {
         m3Contact* contact = &dynamics->contacts[dynamics->scratch.keyed[i].value];
         int32_t held = m3MaxInt(contact->colouredCount, 1);

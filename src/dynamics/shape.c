@@ -37,11 +37,11 @@ static void takeCells(m3Shape* shape, const m3CellInfo* cells) {
 }
 
 static int32_t* linkAfter(m3Dynamics* dynamics, m3Body* body, int32_t shape) {
-    return shape == M3_NONE ? &body->firstShape : &dynamics->shapes[shape].next;
+    return shape == M3_NONE ? &body->firstShape : &m3ChangeShape(dynamics, shape)->next;
 }
 
 static int32_t* linkBefore(m3Dynamics* dynamics, m3Body* body, int32_t shape) {
-    return shape == M3_NONE ? &body->lastShape : &dynamics->shapes[shape].previous;
+    return shape == M3_NONE ? &body->lastShape : &m3ChangeShape(dynamics, shape)->previous;
 }
 
 // The body's shape with the highest slot below this one. The list is walked down from its end, and
@@ -151,7 +151,7 @@ void m3RemoveShapesOf(m3Dynamics* dynamics, int32_t body) {
 }
 
 void m3RefreshCells(m3Dynamics* dynamics, int32_t slot, const m3CellInfo* cells) {
-    m3Shape* shape = &dynamics->shapes[slot];
+    m3Shape* shape = m3ChangeShape(dynamics, slot);
     takeCells(shape, cells);
     m3UpdateMass(dynamics, shape->body);
     m3ExpireManifolds(dynamics, slot);
@@ -191,6 +191,7 @@ void m3RepaintMesh(m3Dynamics* dynamics, int32_t slot, m3MeshPaint* paint) {
 void m3ExpireManifolds(m3Dynamics* dynamics, int32_t slot) {
     m3Contact* contacts = dynamics->contacts;
     for (int32_t e = dynamics->shapes[slot].firstEdge; e != M3_NONE; e = m3NextEdge(contacts, e)) {
+        m3Slots_Touch(&dynamics->contactSlots, e >> 1);
         contacts[e >> 1].slack = 0.0f;
     }
 }

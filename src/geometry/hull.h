@@ -55,8 +55,9 @@ typedef struct m3Hull {
 
     const m3Vec3* points;
     int32_t pointCount;
-    uint64_t hash; // of the points
-    size_t size;   // of the block
+    uint64_t hash;   // of the points
+    size_t size;     // of the block
+    int32_t holders; // counted by the world that it belongs to
 } m3Hull;
 
 // Past 64 vertices, the points that add least are left out. A refusal sets `reason` to a phrase

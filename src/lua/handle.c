@@ -32,12 +32,16 @@ typedef enum State {
     removed
 } State;
 
-typedef struct Handle {
+typedef struct m3LuaHandle {
     const m3LuaType* type;
     m3LuaWorld* owner;
     m3LuaId id;
     int64_t epoch; // of its object's making; 0 if that was not by a script's call
     State state;
+
+    // Tenants are listed in the order in which they became so.
+    int64_t admission; // an epoch
+    struct m3LuaHandle *older, *newer;
 } Handle;
 
 static const m3LuaHandleKind* kindOf(const Handle* handle) {
@@ -146,10 +150,20 @@ static int64_t epochOfMark(lua_State* L, int mark) {
     return epoch;
 }
 
+static void endTenancy(Handle* handle, State state) {
+    if (handle->state == tenant) {
+        *(handle->newer ? &handle->newer->older : &handle->owner->newestTenant) = handle->older;
+        if (handle->older) {
+            handle->older->newer = handle->newer;
+        }
+    }
+    handle->state = state;
+}
+
 // Makes the handle on top dormant.
 static void retire(lua_State* L, Handle* handle) {
     int top = lua_gettop(L);
-    handle->state = dormant;
+    endTenancy(handle, dormant);
     setEntry(L, m3_luaWorldDormant, idKey(kindOf(handle), handle->id));
     if (handle->epoch < handle->owner->epoch && m3LuaGetLink(L, top, dataLink) != LUA_TNIL) {
         int marks = pushTable(L, m3_luaWorldMarks);
@@ -172,14 +186,24 @@ static void admit(lua_State* L, Handle* handle) {
         retire(L, previous);
     }
     lua_pop(L, 1);
-    handle->state = tenant;
     setEntry(L, m3_luaWorldTenants, key);
+
+    m3LuaWorld* owner = handle->owner;
+    handle->state = tenant;
+    handle->admission = owner->epoch;
+    handle->older = owner->newestTenant;
+    handle->newer = NULL;
+    if (handle->older) {
+        handle->older->newer = handle;
+    }
+    owner->newestTenant = handle;
 }
 
 static Handle* pushFresh(const m3LuaCall* call, const m3LuaHandleKind* kind, m3LuaId id) {
     Handle* handle = m3LuaNewObject(call->L, &kind->type, sizeof(Handle), dataLink);
     handle->owner = call->owner;
     handle->id = id;
+    handle->state = dormant;
     pushWorld(call->L);
     m3LuaSetLink(call->L, -2, worldLink);
     return handle;
@@ -244,46 +268,61 @@ static int64_t digestOf(const void* bytes, size_t size) {
     return (int64_t)digest;
 }
 
-void m3LuaMarkSnapshot(const m3LuaCall* call, const void* bytes, size_t size, bool remember) {
+// Pushes the mark under a key, which now stands for the present epoch, and starts the next.
+static int64_t pushMark(const m3LuaCall* call, int64_t key) {
     lua_State* L = call->L;
-    int64_t digest = digestOf(bytes, size);
-    pushEntry(L, m3_luaWorldMarks, digest);
+    pushEntry(L, m3_luaWorldMarks, key);
     if (lua_isnil(L, -1)) {
         lua_pop(L, 1);
         lua_newtable(L);
-        setEntry(L, m3_luaWorldMarks, digest);
+        setEntry(L, m3_luaWorldMarks, key);
     }
     lua_pushinteger(L, call->owner->epoch);
     m3LuaSetItem(L, -2, 1);
-    if (remember) {
-        setEntry(L, m3_luaWorldRecentMarks, call->owner->epoch % recentMarkCount + 1);
+    return call->owner->epoch++;
+}
+
+void m3LuaMarkSnapshot(const m3LuaCall* call, const void* bytes, size_t size) {
+    pushMark(call, digestOf(bytes, size));
+    setEntry(call->L, m3_luaWorldRecentMarks, call->owner->snapshotCount++ % recentMarkCount + 1);
+    lua_pop(call->L, 1);
+}
+
+int64_t m3LuaMarkCheckpoint(const m3LuaCall* call) {
+    return pushMark(call, -call->owner->epoch);
+}
+
+static Handle* olderThan(const Handle* handle, const m3LuaWorld* owner, int64_t since) {
+    Handle* older = handle ? handle->older : owner->newestTenant;
+    return older && older->admission > since ? older : NULL;
+}
+
+void m3LuaRetireHandlesSince(const m3LuaCall* call, int64_t epoch) {
+    for (Handle *kept = NULL, *handle; (handle = olderThan(kept, call->owner, epoch));) {
+        if (engineKnows(handle)) {
+            kept = handle;
+            continue;
+        }
+        int64_t key = slotKey(kindOf(handle), handle->id);
+        retire(call->L, pushEntry(call->L, m3_luaWorldTenants, key));
+        clearEntry(call->L, m3_luaWorldTenants, key);
+        lua_pop(call->L, 1);
     }
-    call->owner->epoch += 1;
 }
 
 void m3LuaRetireHandles(const m3LuaCall* call) {
-    lua_State* L = call->L;
-    int tenants = pushTable(L, m3_luaWorldTenants);
-    for (lua_pushnil(L); lua_next(L, tenants); lua_pop(L, 1)) {
-        Handle* handle = lua_touserdata(L, -1);
-        if (!engineKnows(handle)) {
-            retire(L, handle);
-            clearEntry(L, m3_luaWorldTenants, slotKey(kindOf(handle), handle->id));
-        }
-    }
-    lua_pop(L, 1);
+    m3LuaRetireHandlesSince(call, -1);
 }
 
-static void removeAbsent(lua_State* L, int64_t epoch) {
-    int tenants = pushTable(L, m3_luaWorldTenants);
-    for (lua_pushnil(L); lua_next(L, tenants); lua_pop(L, 1)) {
-        Handle* handle = lua_touserdata(L, -1);
-        if (handle->epoch > epoch || !engineKnows(handle)) {
-            handle->state = removed;
-            clearEntry(L, m3_luaWorldTenants, slotKey(kindOf(handle), handle->id));
+static void removeAbsent(const m3LuaCall* call, int64_t since, int64_t epoch) {
+    for (Handle *kept = NULL, *handle; (handle = olderThan(kept, call->owner, since));) {
+        if (handle->epoch <= epoch && engineKnows(handle)) {
+            kept = handle;
+            continue;
         }
+        endTenancy(handle, removed);
+        clearEntry(call->L, m3_luaWorldTenants, slotKey(kindOf(handle), handle->id));
     }
-    lua_pop(L, 1);
 }
 
 static void revivePresent(lua_State* L, int64_t epoch) {
@@ -304,9 +343,14 @@ void m3LuaReviseHandles(const m3LuaCall* call, const void* bytes, size_t size) {
     lua_State* L = call->L;
     pushEntry(L, m3_luaWorldMarks, digestOf(bytes, size));
     int64_t epoch = lua_isnil(L, -1) ? INT64_MAX : epochOfMark(L, -1);
-    removeAbsent(L, epoch);
+    removeAbsent(call, -1, epoch);
     revivePresent(L, epoch);
     lua_pop(L, 1);
+}
+
+void m3LuaReviseHandlesSince(const m3LuaCall* call, int64_t epoch) {
+    removeAbsent(call, epoch, epoch);
+    revivePresent(call->L, epoch);
 }
 
 // ---- What every handle has ----

@@ -35,10 +35,17 @@ int m3LuaPushId(lua_State* L, m3LuaId id);
 // Gives the world object on top its empty tables of handles.
 void m3LuaStartHandles(lua_State* L);
 
-// Notes that a snapshot has been taken, and pushes its mark. Handles are revived exactly for a
-// snapshot whose mark is alive; `remember` keeps it so while it is among the latest.
-void m3LuaMarkSnapshot(const m3LuaCall* call, const void* bytes, size_t size, bool remember);
+// Notes that a snapshot has been taken. Its handles are revived exactly while it is among the
+// latest.
+void m3LuaMarkSnapshot(const m3LuaCall* call, const void* bytes, size_t size);
+
+// The same for a checkpoint, for as long as the mark that this pushes is alive. Returns its epoch.
+int64_t m3LuaMarkCheckpoint(const m3LuaCall* call);
 
 // The first goes before a restore, and the second after one that succeeds.
 void m3LuaRetireHandles(const m3LuaCall* call);
 void m3LuaReviseHandles(const m3LuaCall* call, const void* bytes, size_t size);
+
+// The same for a checkpoint. They pass over the handles that have been tenants since before it.
+void m3LuaRetireHandlesSince(const m3LuaCall* call, int64_t epoch);
+void m3LuaReviseHandlesSince(const m3LuaCall* call, int64_t epoch);

@@ -1,4 +1,4 @@
-// A world's hash, snapshots, checkpoints and journal.
+// A world's hash, snapshots and journal.
 #include "lua/history.h"
 
 #include "lua/errors.h"
@@ -9,15 +9,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-// A snapshot, and in its link the mark that keeps its handles.
-typedef struct Checkpoint {
-    const m3LuaType* type;
-    size_t size;
-    char bytes[];
-} Checkpoint;
-
-static const m3LuaType checkpointType = {"checkpoint"};
 
 bool m3LuaBytes_Write(const void* data, size_t size, void* context) {
     m3LuaBytes* bytes = context;
@@ -46,42 +37,28 @@ void m3LuaPushHash(const m3LuaCall* call, const void* value) {
     m3LuaPushFormatted(call->L, "%016" PRIx64, *(const uint64_t*)value);
 }
 
-// Pushes a checkpoint, and returns it unless the engine refuses.
-static const Checkpoint* capture(const m3LuaCall* call, bool remember) {
-    size_t size = m3World_GetSnapshotSize(call->world);
-    Checkpoint* taken = m3LuaNewObject(call->L, &checkpointType, sizeof(Checkpoint) + size, 1);
-    if (m3World_Snapshot(call->world, taken->bytes, size, &taken->size) != m3_success) {
-        return NULL;
-    }
-    m3LuaMarkSnapshot(call, taken->bytes, taken->size, remember);
-    m3LuaSetLink(call->L, -2, 1);
-    return taken;
-}
-
-static int checkpoint(lua_State* L) {
-    m3LuaCall call = m3LuaBeginWorld(L);
-    return capture(&call, false) ? 1 : m3LuaFinishCommand(&call);
-}
-
 static int snapshot(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
-    const Checkpoint* taken = capture(&call, true);
-    if (!taken) {
+    size_t size = m3World_GetSnapshotSize(call.world);
+    char* bytes = m3LuaPushScratch(L, size, 1);
+    if (m3World_Snapshot(call.world, bytes, size, &size) != m3_success) {
         return m3LuaFinishCommand(&call);
     }
-    lua_pushlstring(L, taken->bytes, taken->size);
+    m3LuaMarkSnapshot(&call, bytes, size);
+    lua_pushlstring(L, bytes, size);
     return 1;
 }
 
 static int restore(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
-    const Checkpoint* taken = m3LuaToObject(L, 2, &checkpointType);
-    if (!taken && lua_type(L, 2) != LUA_TSTRING) {
-        m3LuaMisuse(L, "the argument must be a snapshot or a checkpoint, not %s",
-                    m3LuaDescribe(L, 2));
+    if (lua_type(L, 2) != LUA_TSTRING) {
+        return m3LuaRollBack(&call);
     }
-    size_t size = taken ? taken->size : m3LuaLength(L, 2);
-    const char* bytes = taken ? taken->bytes : lua_tostring(L, 2);
+    if (!lua_isnoneornil(L, 3)) {
+        m3LuaMisuse(L, "a snapshot holds no events, and its restore takes no options");
+    }
+    size_t size = m3LuaLength(L, 2);
+    const char* bytes = lua_tostring(L, 2);
     m3LuaRetireHandles(&call);
     if (m3World_Restore(call.world, bytes, size) == m3_success) {
         m3LuaReviseHandles(&call, bytes, size);
@@ -119,23 +96,15 @@ static int replayJournal(lua_State* L) {
     return m3LuaFinishCommand(&call);
 }
 
-static int describeCheckpoint(lua_State* L) {
-    const Checkpoint* taken = m3LuaCheckObject(L, 1, &checkpointType, "self");
-    m3LuaPushFormatted(L, "checkpoint (%zu bytes)", taken->size);
-    return 1;
-}
-
 void m3LuaOpenHistory(lua_State* L) {
-    static const luaL_Reg metamethods[] = {{"__tostring", describeCheckpoint}, {NULL, NULL}};
     static const luaL_Reg methods[] = {
         {"snapshot", snapshot},
-        {"checkpoint", checkpoint},
         {"restore", restore},
         {"start_journal", startJournal},
         {"stop_journal", stopJournal},
         {"replay_journal", replayJournal},
         {NULL, NULL},
     };
-    m3LuaDefineType(L, &checkpointType, metamethods);
+    m3LuaOpenCheckpoints(L);
     m3LuaAddMethods(L, &m3LuaWorldType, methods);
 }

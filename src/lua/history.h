@@ -7,6 +7,11 @@
 bool m3LuaBytes_Write(const void* data, size_t size, void* context);
 void m3LuaBytes_Free(m3LuaBytes* bytes);
 
+void m3LuaOpenCheckpoints(lua_State* L);
+
+// world:restore, for an argument that is not a snapshot.
+int m3LuaRollBack(const m3LuaCall* call);
+
 // Ends the world's recording, if it has one. The recording can still be saved.
 void m3LuaEndRecording(m3LuaWorld* owner);
 

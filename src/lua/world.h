@@ -17,7 +17,10 @@ typedef struct m3LuaWorld {
     m3World* world; // null once freed, which may be later than the close
     m3ThreadPool* pool;
     bool isOpen;
-    int64_t epoch;      // the snapshots taken so far
+    int64_t epoch; // the snapshots and checkpoints taken so far
+    int64_t snapshotCount;
+    struct m3LuaHandle* newestTenant;
+    size_t collectAt;   // the bytes of checkpoints at which to look for those that were dropped
     lua_State* stepper; // the thread that is inside the engine's step, if one is
     m3LuaBytes tape;
     struct m3LuaRecording* recording;

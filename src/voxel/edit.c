@@ -13,7 +13,7 @@ m3CellSet m3MakeCellSet(m3Cell size) {
 
 m3CellSet m3CellSet_Share(const m3CellSet* set, m3BrickPool* pool) {
     if (set->root) {
-        pool->nodes[set->root].references += 1;
+        m3BrickPool_ChangeNode(pool, set->root)->references += 1;
     }
     return *set;
 }
@@ -25,7 +25,7 @@ void m3CellSet_Release(m3CellSet* set, m3BrickPool* pool) {
 
 // Makes `link` name a node that nothing else does.
 static m3CellNode* ownNode(m3CellSet* set, m3BrickPool* pool, uint32_t* link, int32_t level) {
-    m3CellNode* shared = pool->nodes + *link;
+    m3CellNode* shared = m3BrickPool_ChangeNode(pool, *link);
     if (!*link) {
         *link = m3BrickPool_NewNode(pool);
         set->usage.nodes += 1;
@@ -39,7 +39,7 @@ static m3CellNode* ownNode(m3CellSet* set, m3BrickPool* pool, uint32_t* link, in
             if (level == 0) {
                 m3BrickPool_Retain(pool, child);
             } else {
-                pool->nodes[child].references += 1;
+                m3BrickPool_ChangeNode(pool, child)->references += 1;
             }
         }
     }

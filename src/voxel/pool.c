@@ -5,31 +5,41 @@
 
 #include "core/hash.h"
 
-void m3BrickPool_Reserve(m3BrickPool* pool, m3Memory* memory, uint32_t bricks, uint32_t planes,
-                         uint32_t nodes) {
-    *pool = (m3BrickPool){.brickShelf = {.capacity = bricks},
-                          .planeShelf = {.capacity = planes},
-                          .nodeShelf = {.capacity = nodes}};
-    M3_RESERVE(memory, pool->bricks, (size_t)bricks + 1);
-    M3_RESERVE(memory, pool->infos, (size_t)bricks + 1);
-    M3_RESERVE(memory, pool->planes, (size_t)planes + 1);
-    M3_RESERVE(memory, pool->nextPlane, (size_t)planes + 1);
-    M3_RESERVE(memory, pool->nodes, (size_t)nodes + 1);
+static m3Shelf reserveShelf(m3Memory* memory, uint32_t capacity) {
+    return (m3Shelf){.capacity = capacity, .marks = m3ReserveMarks(memory, (int32_t)capacity)};
 }
 
-static void copyShelf(m3Shelf* to, const m3Shelf* from) {
-    *to = (m3Shelf){to->capacity, from->end, from->used, from->firstFree};
+#define RESERVE_ON(memory, array, shelf)                                                           \
+    M3_RESERVE_STATE(memory, array, (size_t)(shelf).capacity + 1, &(shelf).end, .bias = 1,         \
+                     .marks = (shelf).marks)
+
+void m3BrickPool_Reserve(m3BrickPool* pool, m3Memory* memory, uint32_t bricks, uint32_t planes,
+                         uint32_t nodes) {
+    pool->brickShelf = reserveShelf(memory, bricks);
+    pool->planeShelf = reserveShelf(memory, planes);
+    pool->nodeShelf = reserveShelf(memory, nodes);
+    RESERVE_ON(memory, pool->bricks, pool->brickShelf);
+    RESERVE_ON(memory, pool->infos, pool->brickShelf);
+    RESERVE_ON(memory, pool->planes, pool->planeShelf);
+    RESERVE_ON(memory, pool->nextPlane, pool->planeShelf);
+    RESERVE_ON(memory, pool->nodes, pool->nodeShelf);
+}
+
+// Returns the number of its indices.
+static size_t copyShelf(m3Shelf* to, const m3Shelf* from) {
+    *to = (m3Shelf){to->capacity, from->used, from->firstFree, from->end, to->marks};
+    return (size_t)from->end;
 }
 
 void m3BrickPool_Copy(m3BrickPool* to, const m3BrickPool* from) {
-    copyShelf(&to->brickShelf, &from->brickShelf);
-    copyShelf(&to->planeShelf, &from->planeShelf);
-    copyShelf(&to->nodeShelf, &from->nodeShelf);
-    memcpy(to->bricks + 1, from->bricks + 1, from->brickShelf.end * sizeof *to->bricks);
-    memcpy(to->infos + 1, from->infos + 1, from->brickShelf.end * sizeof *to->infos);
-    memcpy(to->planes + 1, from->planes + 1, from->planeShelf.end * sizeof *to->planes);
-    memcpy(to->nextPlane + 1, from->nextPlane + 1, from->planeShelf.end * sizeof *to->nextPlane);
-    memcpy(to->nodes + 1, from->nodes + 1, from->nodeShelf.end * sizeof *to->nodes);
+    size_t bricks = copyShelf(&to->brickShelf, &from->brickShelf);
+    size_t planes = copyShelf(&to->planeShelf, &from->planeShelf);
+    size_t nodes = copyShelf(&to->nodeShelf, &from->nodeShelf);
+    memcpy(to->bricks + 1, from->bricks + 1, bricks * sizeof *to->bricks);
+    memcpy(to->infos + 1, from->infos + 1, bricks * sizeof *to->infos);
+    memcpy(to->planes + 1, from->planes + 1, planes * sizeof *to->planes);
+    memcpy(to->nextPlane + 1, from->nextPlane + 1, planes * sizeof *to->nextPlane);
+    memcpy(to->nodes + 1, from->nodes + 1, nodes * sizeof *to->nodes);
 }
 
 // A free item keeps the index of the next in a field of its own: `link` is that of the first.
@@ -37,14 +47,17 @@ static uint32_t take(m3Shelf* shelf, const uint32_t* link) {
     assert(shelf->used < shelf->capacity);
     shelf->used += 1;
     uint32_t index = shelf->firstFree;
-    if (!index) {
-        return ++shelf->end;
+    if (index) {
+        shelf->firstFree = *link;
+    } else {
+        index = (uint32_t)++shelf->end;
     }
-    shelf->firstFree = *link;
+    m3Shelf_Touch(shelf, index);
     return index;
 }
 
 static void give(m3Shelf* shelf, uint32_t index, uint32_t* link) {
+    m3Shelf_Touch(shelf, index);
     *link = shelf->firstFree;
     shelf->firstFree = index;
     shelf->used -= 1;
@@ -132,12 +145,17 @@ m3BrickRef m3BrickPool_Select(m3BrickPool* pool, m3BrickRef ref, const m3Brick* 
 
 void m3BrickPool_Retain(m3BrickPool* pool, m3BrickRef ref) {
     if (isStored(ref)) {
+        m3Shelf_Touch(&pool->brickShelf, ref);
         pool->infos[ref].references += 1;
     }
 }
 
 void m3BrickPool_Release(m3BrickPool* pool, m3BrickRef ref) {
-    if (!isStored(ref) || --pool->infos[ref].references > 0) {
+    if (!isStored(ref)) {
+        return;
+    }
+    m3Shelf_Touch(&pool->brickShelf, ref);
+    if (--pool->infos[ref].references > 0) {
         return;
     }
     for (uint32_t plane = pool->infos[ref].planes; plane;) {
@@ -155,7 +173,7 @@ uint32_t m3BrickPool_NewNode(m3BrickPool* pool) {
 }
 
 void m3BrickPool_ReleaseNode(m3BrickPool* pool, uint32_t node, int32_t level) {
-    if (!node || --pool->nodes[node].references > 0) {
+    if (!node || --m3BrickPool_ChangeNode(pool, node)->references > 0) {
         return;
     }
     m3CellNode* record = pool->nodes + node;

@@ -6,7 +6,7 @@
 // each array names nothing, and no result depends on an index.
 #pragma once
 
-#include "core/memory.h"
+#include "core/marks.h"
 #include "voxel/brick.h"
 
 // Zero for an empty brick, M3_UNIFORM_BRICK | value for a full one of one value, else an index.
@@ -47,7 +47,9 @@ typedef struct m3CellNode {
 
 // Hands out indices: given-back ones first, so that untouched memory stays untouched.
 typedef struct m3Shelf {
-    uint32_t capacity, end, used, firstFree;
+    uint32_t capacity, used, firstFree;
+    int32_t end; // the highest index so far
+    m3Marks* marks;
 } m3Shelf;
 
 typedef struct m3BrickPool {
@@ -58,6 +60,16 @@ typedef struct m3BrickPool {
     m3CellNode* nodes;
     m3Shelf brickShelf, planeShelf, nodeShelf;
 } m3BrickPool;
+
+static inline void m3Shelf_Touch(const m3Shelf* shelf, uint32_t index) {
+    m3MarkSet_Add(&shelf->marks->unsaved, (int32_t)index);
+}
+
+// A node that is about to be written to.
+static inline m3CellNode* m3BrickPool_ChangeNode(m3BrickPool* pool, uint32_t node) {
+    m3Shelf_Touch(&pool->nodeShelf, node);
+    return pool->nodes + node;
+}
 
 // A brick unpacked for editing, in the same form as it is stored.
 typedef struct m3BrickData {

@@ -95,6 +95,33 @@ void m3EndChange(m3World* world, m3FloatMode hostMode) {
     atomic_store_explicit(&world->isChanging, false, memory_order_release);
 }
 
+// An op may write to whatever it names, and to the body and the cells of a shape that it names.
+static void touchNamed(const m3World* world, const m3Schema* schema, const void* arguments) {
+    for (int32_t i = 0; i < schema->fieldCount; ++i) {
+        const m3Field* field = &schema->fields[i];
+        if (field->type != m3_idField || field->form != m3_inlineForm) {
+            continue;
+        }
+        m3BodyId id; // every kind has this layout
+        memcpy(&id, m3FieldElements(field, arguments), sizeof id);
+        const m3Slots* slots = m3SlotsOf(world, (m3IdKind)field->idKind);
+        int32_t slot = m3Slots_Find(slots, id.index1, id.generation);
+        if (slot == M3_NONE) {
+            continue;
+        }
+        m3Slots_Touch(slots, slot);
+        if (field->idKind == m3_shapeIdKind) {
+            m3ChangeBody(m3DynamicsOf(world), m3ShapeAt(world, slot)->body);
+            m3ChangeVoxelShape(&world->state->destruction, slot);
+        }
+    }
+}
+
+void m3RecordOp(m3World* world, const m3Op* op, const void* arguments) {
+    m3WriteCall(&world->journal, op, arguments);
+    m3RecordCall(world, op, arguments);
+}
+
 m3Result m3RunOp(m3World* world, const m3Op* op, const void* arguments) {
     m3FloatMode hostMode;
     m3Result result = m3BeginChange(world, &hostMode);
@@ -104,7 +131,9 @@ m3Result m3RunOp(m3World* world, const m3Op* op, const void* arguments) {
     }
     result = m3Admit(world, &op->arguments, arguments);
     if (result == m3_success) {
+        touchNamed(world, &op->arguments, arguments);
         result = op->apply(world, arguments);
+        world->state->areMarksBehind = true;
         m3Systems_Settle(&world->state->systems);
     }
     if (op == &m3World_StepEntry && world->answeredStep.shapeCount > 0) {
@@ -112,8 +141,7 @@ m3Result m3RunOp(m3World* world, const m3Op* op, const void* arguments) {
         arguments = &world->answeredStep;
     }
     if (result == m3_success) {
-        m3WriteCall(&world->journal, op, arguments);
-        m3RecordCall(world, op, arguments);
+        m3RecordOp(world, op, arguments);
     }
     m3EndChange(world, hostMode);
     return result;

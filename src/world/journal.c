@@ -13,6 +13,13 @@ static bool appendToJournal(const void* data, size_t size, void* context) {
     return fits;
 }
 
+void m3BreakStreams(m3World* world) {
+    world->journal.failed = world->recording.stream.failed = true;
+    if (world->journal.write == appendToJournal) {
+        world->journalBuffer.bytes[0] = 0;
+    }
+}
+
 static m3Result startJournal(m3World* world, m3WriteFn* write, void* context, m3Buffer buffer) {
     m3FloatMode hostMode;
     m3Result result = m3BeginChange(world, &hostMode);
@@ -116,10 +123,8 @@ static void playForStreams(m3World* world, m3Sections sections) {
     m3DestroyState(trial.state);
     world->journal = trial.journal;
     world->recording = trial.recording;
-    world->journal.failed |= !played;
-    world->recording.stream.failed |= !played;
-    if (!played && world->journal.write == appendToJournal) {
-        world->journalBuffer.bytes[0] = 0;
+    if (!played) {
+        m3BreakStreams(world);
     }
 }
 

@@ -130,7 +130,7 @@ static bool findKeyframe(Cursor* cursor, int64_t step) {
 }
 
 // Another revision's hashes say nothing about this one's results.
-static void checkHash(Cursor* cursor, const m3State* state, uint64_t recorded) {
+static void checkHash(Cursor* cursor, m3State* state, uint64_t recorded) {
     if (cursor->sections.simulationRevision == M3_SIMULATION_REVISION) {
         uint64_t hash = m3HashState(state);
         if (hash != recorded) {

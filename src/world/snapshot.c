@@ -33,14 +33,24 @@ static const Part boundsPart = {"bnds", "bounds", m3WriteFatBounds, m3ReadFatBou
 static const Part contactsPart = {"cont", "contacts", m3WriteContacts, m3ReadContacts};
 static const Part forcesPart = {"forc", "joints' forces", m3WriteJointCache, m3ReadJointCache};
 
-uint64_t m3HashState(const m3State* state) {
+static uint64_t hashParts(const m3State* state, bool keepsHashes) {
     m3Writer writer;
     m3Writer_Begin(&writer, m3_hashing, NULL, NULL);
+    writer.keepsHashes = keepsHashes;
     for (int32_t i = 0; i < DURABLE_COUNT; ++i) {
         durableParts[i].write(&writer, state);
     }
     m3Writer_Flush(&writer);
     return writer.checksum;
+}
+
+uint64_t m3HashState(m3State* state) {
+    m3CatchUpMarks(state);
+    return hashParts(state, true);
+}
+
+uint64_t m3HashWholeState(const m3State* state) {
+    return hashParts(state, false);
 }
 
 static m3Schema capacitySchema(m3Field fields[M3_MAX_COLUMNS], const m3WorldDef* defaults) {
@@ -185,21 +195,35 @@ m3Result m3LoadWorld(const m3WorldDef* def, const void* data, size_t size, m3Wor
     return error->result;
 }
 
-m3State* m3CopyState(const m3World* world, m3Error* error) {
+m3Buffer m3AllocateSnapshot(const m3World* world) {
     size_t size = m3WriteSnapshot(world, NULL, NULL).size;
     m3Buffer buffer = {.bytes = m3Allocate(&world->def.allocator, size), .capacity = size};
+    if (buffer.bytes) {
+        m3WriteSnapshot(world, m3Buffer_Append, &buffer);
+    }
+    return buffer;
+}
+
+m3State* m3CopyState(const m3World* world, m3Error* error) {
+    m3Buffer buffer = m3AllocateSnapshot(world);
     if (!buffer.bytes) {
         m3Fail(error, m3_errorCapacity, "the allocator refused the memory for a copy of the world");
         return NULL;
     }
-    m3WriteSnapshot(world, m3Buffer_Append, &buffer);
-    m3State* state = m3LoadState(world, buffer.bytes, size, error);
-    m3Release(&world->def.allocator, buffer.bytes, size);
+    m3State* state = m3LoadState(world, buffer.bytes, buffer.size, error);
+    m3Release(&world->def.allocator, buffer.bytes, buffer.capacity);
     return state;
 }
 
+// The marks are of no use in the middle of a step, and serve one thread at a time.
 uint64_t m3World_HashQuery(const m3World* world) {
-    return m3HashState(world->state);
+    atomic_bool* isHashing = (atomic_bool*)&world->isHashing;
+    if (atomic_load(&world->isChanging) || atomic_exchange(isHashing, true)) {
+        return m3HashWholeState(world->state);
+    }
+    uint64_t hash = m3HashState(world->state);
+    atomic_store(isHashing, false);
+    return hash;
 }
 
 // Measuring and writing use the state's scratch, so each needs the world to itself.

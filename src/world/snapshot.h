@@ -16,4 +16,10 @@ m3Result m3LoadWorld(const m3WorldDef* def, const void* data, size_t size, m3Wor
 // What a restore of the world's snapshot would give, or null with the cause.
 m3State* m3CopyState(const m3World* world, m3Error* error);
 
-uint64_t m3HashState(const m3State* state);
+// The world's snapshot in a block from its allocator, which is null if that refuses.
+m3Buffer m3AllocateSnapshot(const m3World* world);
+
+// The first costs what has changed since its last call. The second gives the same by reading all of
+// the state, and writes nothing.
+uint64_t m3HashState(m3State* state);
+uint64_t m3HashWholeState(const m3State* state);

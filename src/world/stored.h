@@ -10,6 +10,12 @@
 #include "world/table.h"
 #include "world/world.h"
 
+// The context of an m3ItemFn that writes a row of one table.
+typedef struct m3Rows {
+    const m3State* state;
+    m3Table table;
+} m3Rows;
+
 // Durable, and read in this order.
 void m3WriteSettings(m3Writer* writer, const m3State* state);
 void m3ReadSettings(m3Reader* reader, m3State* state);

@@ -63,23 +63,29 @@ bool m3HaveSameSettings(const m3Joint* first, const m3Joint* second) {
     return true;
 }
 
-void m3WriteJoints(m3Writer* writer, const m3State* state) {
-    const m3Joints* joints = &state->dynamics.joints;
-    m3Table table, pins;
-    m3WriteSlots(writer, &joints->slots);
-    m3WriteTable(writer, &jointTable, &table);
-    m3WriteTable(writer, &m3_pinTable, &pins);
-    for (int32_t slot = 0; slot < joints->slots.end; ++slot) {
-        if (!m3Slots_IsLive(&joints->slots, slot)) {
-            continue;
-        }
-        m3WriteRow(writer, &table, &joints->joints[slot]);
-        for (int32_t side = 0; side < 2; ++side) {
-            if (joints->joints[slot].pinned >> side & 1) {
-                m3WriteRow(writer, &pins, &state->destruction.pins.jointPins[2 * slot + side]);
-            }
+typedef struct Writing {
+    const m3State* state;
+    m3Table joints, pins;
+} Writing;
+
+static void writeJoint(m3Writer* writer, int32_t slot, const void* context) {
+    const Writing* writing = context;
+    const m3Joint* joint = &writing->state->dynamics.joints.joints[slot];
+    m3WriteRow(writer, &writing->joints, joint);
+    for (int32_t side = 0; side < 2; ++side) {
+        if (joint->pinned >> side & 1) {
+            m3WriteRow(writer, &writing->pins,
+                       &writing->state->destruction.pins.jointPins[2 * slot + side]);
         }
     }
+}
+
+void m3WriteJoints(m3Writer* writer, const m3State* state) {
+    Writing writing = {.state = state};
+    m3BeginObjects(writer, &state->dynamics.joints.slots);
+    m3WriteTable(writer, &jointTable, &writing.joints);
+    m3WriteTable(writer, &m3_pinTable, &writing.pins);
+    m3WriteObjects(writer, &state->dynamics.joints.slots, writeJoint, &writing);
 }
 
 static void readPin(m3Reader* reader, const m3Table* table, m3State* state, int32_t end) {

@@ -94,16 +94,16 @@ void m3ReadSettings(m3Reader* reader, m3State* state) {
     M3_READ(reader, state->stepCount);
 }
 
+static void writeBody(m3Writer* writer, int32_t slot, const void* context) {
+    const m3Rows* rows = context;
+    m3WriteRow(writer, &rows->table, &rows->state->dynamics.bodies[slot]);
+}
+
 void m3WriteBodies(m3Writer* writer, const m3State* state) {
-    const m3Slots* slots = &state->dynamics.bodySlots;
-    m3Table table;
-    m3WriteSlots(writer, slots);
-    m3WriteTable(writer, &m3_bodyTable, &table);
-    for (int32_t slot = 0; slot < slots->end; ++slot) {
-        if (m3Slots_IsLive(slots, slot)) {
-            m3WriteRow(writer, &table, &state->dynamics.bodies[slot]);
-        }
-    }
+    m3Rows rows = {.state = state};
+    m3BeginObjects(writer, &state->dynamics.bodySlots);
+    m3WriteTable(writer, &m3_bodyTable, &rows.table);
+    m3WriteObjects(writer, &state->dynamics.bodySlots, writeBody, &rows);
 }
 
 // What the step would take up must be there only if a call could have put it there.
@@ -162,23 +162,24 @@ static void readHull(m3Reader* reader, m3Hulls* hulls, int32_t* slot) {
     }
 }
 
-void m3WriteShapes(m3Writer* writer, const m3State* state) {
-    const m3Dynamics* dynamics = &state->dynamics;
-    m3Table table;
-    m3WriteSlots(writer, &dynamics->shapeSlots);
-    m3WriteTable(writer, &shapeTable, &table);
-    m3BeginWritingMeshes(writer, &dynamics->meshes);
-    for (int32_t slot = 0; slot < dynamics->shapeSlots.end; ++slot) {
-        if (m3Slots_IsLive(&dynamics->shapeSlots, slot)) {
-            const m3Shape* shape = &dynamics->shapes[slot];
-            m3WriteRow(writer, &table, shape);
-            if (shape->type == m3_hullShape) {
-                writeHull(writer, dynamics->hulls.shared[shape->geometry.content].hull);
-            } else if (m3HasMesh(shape)) {
-                m3WriteMesh(writer, dynamics, slot);
-            }
-        }
+static void writeShape(m3Writer* writer, int32_t slot, const void* context) {
+    const m3Rows* rows = context;
+    const m3Dynamics* dynamics = &rows->state->dynamics;
+    const m3Shape* shape = &dynamics->shapes[slot];
+    m3WriteRow(writer, &rows->table, shape);
+    if (shape->type == m3_hullShape) {
+        writeHull(writer, dynamics->hulls.shared[shape->geometry.content].hull);
+    } else if (m3HasMesh(shape)) {
+        m3WriteMesh(writer, dynamics, slot);
     }
+}
+
+void m3WriteShapes(m3Writer* writer, const m3State* state) {
+    m3Rows rows = {.state = state};
+    m3BeginObjects(writer, &state->dynamics.shapeSlots);
+    m3WriteTable(writer, &shapeTable, &rows.table);
+    m3BeginWritingMeshes(writer, &state->dynamics.meshes);
+    m3WriteObjects(writer, &state->dynamics.shapeSlots, writeShape, &rows);
 }
 
 // Whether a create could have left it so.

@@ -95,21 +95,19 @@ static bool isVoxelShape(const m3Dynamics* dynamics, int32_t slot) {
 }
 
 typedef struct Writing {
-    m3Writer* writer;
     const m3Destruction* destruction;
-    m3Table materials;
-    int32_t owner;
+    m3Table materials, shapes;
 } Writing;
 
-static void writePalette(Writing* writing, m3Palette* palette) {
-    m3Writer* writer = writing->writer;
+static void writePalette(m3Writer* writer, const Writing* writing, m3Palette* palette,
+                         int32_t owner) {
     if (writer->purpose == m3_hashing) {
         M3_WRITE(writer, palette->hash);
         return;
     }
     m3WriteCount(writer, (uint64_t)palette->storedOwner1);
     if (palette->storedOwner1 == 0) {
-        palette->storedOwner1 = writing->owner + 1;
+        palette->storedOwner1 = owner + 1;
         for (int32_t i = M3_PALETTE_SIZE - 1; i >= 0; --i) {
             if (palette->isListed[i]) {
                 m3WriteCount(writer, (uint64_t)i);
@@ -119,15 +117,23 @@ static void writePalette(Writing* writing, m3Palette* palette) {
     }
 }
 
-static void writeMatter(Writing* writing, const m3Matter* matter) {
-    m3WriteCells(writing->writer, &matter->cells, &writing->destruction->pool);
+static void writeMatter(m3Writer* writer, const Writing* writing, const m3Matter* matter,
+                        int32_t owner) {
+    m3WriteCells(writer, &matter->cells, &writing->destruction->pool);
     if (matter->palette) {
-        writePalette(writing, matter->palette);
+        writePalette(writer, writing, matter->palette, owner);
     }
 }
 
-static void writeFragments(Writing* writing) {
-    m3Writer* writer = writing->writer;
+static void writeShape(m3Writer* writer, int32_t slot, const void* context) {
+    const Writing* writing = context;
+    if (isVoxelShape(writing->destruction->dynamics, slot)) {
+        m3WriteRow(writer, &writing->shapes, writing->destruction->shapes + slot);
+        writeMatter(writer, writing, &writing->destruction->shapes[slot].matter, slot);
+    }
+}
+
+static void writeFragments(m3Writer* writer, const Writing* writing) {
     const m3Fragments* fragments = &writing->destruction->fragments;
     if (writer->purpose != m3_hashing) {
         M3_WRITE(writer, fragments->firstId);
@@ -137,6 +143,7 @@ static void writeFragments(Writing* writing) {
     m3WriteTable(writer, &eventTable, &events);
     m3WriteTable(writer, &partTable, &parts);
     m3WriteCount(writer, (uint64_t)(fragments->tally.count - fragments->tally.chunkCount));
+    int32_t owner = writing->destruction->dynamics->shapeSlots.end;
     for (int32_t i = 0; i < fragments->tally.count; ++i) {
         const m3FragmentEvent* event = fragments->events + i;
         if (fragments->pieces[event->firstPart].isOfChunk) {
@@ -146,43 +153,39 @@ static void writeFragments(Writing* writing) {
         for (int32_t part = event->firstPart; part < event->firstPart + event->partCount; ++part) {
             m3WriteRow(writer, &parts, fragments->parts + part);
             if (event->canAdopt) {
-                writeMatter(writing, &fragments->pieces[part].matter);
+                writeMatter(writer, writing, &fragments->pieces[part].matter, owner);
             }
-            writing->owner += 1;
+            owner += 1;
         }
     }
 }
 
-static void writePins(m3Writer* writer, const m3Pins* pins) {
-    m3Table table;
-    m3WriteSlots(writer, &pins->slots);
-    m3WriteTable(writer, &m3_pinTable, &table);
-    for (int32_t slot = 0; slot < pins->slots.end; ++slot) {
-        if (m3Slots_IsLive(&pins->slots, slot)) {
-            m3WriteRow(writer, &table, pins->pins + slot);
-        }
-    }
+static void writePin(m3Writer* writer, int32_t slot, const void* context) {
+    const m3Rows* rows = context;
+    m3WriteRow(writer, &rows->table, rows->state->destruction.pins.pins + slot);
+}
+
+static void writePins(m3Writer* writer, const m3State* state) {
+    m3Rows rows = {.state = state};
+    m3BeginObjects(writer, &state->destruction.pins.slots);
+    m3WriteTable(writer, &m3_pinTable, &rows.table);
+    m3WriteObjects(writer, &state->destruction.pins.slots, writePin, &rows);
 }
 
 void m3WriteVoxels(m3Writer* writer, const m3State* state) {
     const m3Destruction* destruction = &state->destruction;
-    for (int32_t i = 0; i < M3_PALETTE_BUCKETS && writer->purpose != m3_hashing; ++i) {
-        for (m3Palette* at = destruction->palettes.buckets[i]; at; at = at->next) {
-            at->storedOwner1 = 0;
+    const m3Palettes* palettes = &destruction->palettes;
+    for (int32_t slot = 0; slot < palettes->slots.end && writer->purpose != m3_hashing; ++slot) {
+        if (m3Slots_IsLive(&palettes->slots, slot)) {
+            palettes->shared[slot].palette->storedOwner1 = 0;
         }
     }
-    Writing writing = {.writer = writer, .destruction = destruction};
-    m3Table table;
+    Writing writing = {.destruction = destruction};
     m3WriteTable(writer, &materialTable, &writing.materials);
-    m3WriteTable(writer, &shapeTable, &table);
-    for (; writing.owner < state->dynamics.shapeSlots.end; ++writing.owner) {
-        if (isVoxelShape(&state->dynamics, writing.owner)) {
-            m3WriteRow(writer, &table, destruction->shapes + writing.owner);
-            writeMatter(&writing, &destruction->shapes[writing.owner].matter);
-        }
-    }
-    writeFragments(&writing);
-    writePins(writer, &destruction->pins);
+    m3WriteTable(writer, &shapeTable, &writing.shapes);
+    m3WriteItems(writer, destruction->shapeMarks, destruction->shapeEnd, writeShape, &writing);
+    writeFragments(writer, &writing);
+    writePins(writer, state);
 }
 
 typedef struct Reading {
@@ -208,7 +211,7 @@ static m3Palette* readPalette(Reading* reading) {
     if (owner1 > 0) {
         m3Palette* shared = paletteOfOwner(reading->destruction, owner1 - 1);
         if (shared) {
-            shared->references += 1;
+            m3Palettes_Retain(&reading->destruction->palettes, shared);
         } else {
             m3Reader_Fail(reader, m3_errorFormat, "a volume shares a palette that is not there");
         }

@@ -8,7 +8,7 @@ void m3Writer_Begin(m3Writer* writer, m3Purpose purpose, m3WriteFn* write, void*
     writer->purpose = purpose;
     writer->write = write;
     writer->context = context;
-    writer->failed = false;
+    writer->keepsHashes = writer->failed = false;
     writer->size = writer->used = 0;
     writer->checksum = 0;
 }

@@ -25,6 +25,7 @@ typedef struct m3Writer {
     m3Purpose purpose;
     m3WriteFn* write; // when storing
     void* context;
+    bool keepsHashes; // when hashing: those of the items that have not changed
     bool failed;
     size_t size;
     uint64_t checksum; // of the blocks that have been flushed

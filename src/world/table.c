@@ -141,3 +141,71 @@ bool m3ReadSlots(m3Reader* reader, m3Slots* slots, const char* capacityName) {
     m3Slots_Recount(slots, (int32_t)end);
     return true;
 }
+
+static uint64_t hashItem(int32_t item, m3ItemFn* write, const void* context) {
+    m3Writer writer;
+    m3Writer_Begin(&writer, m3_hashing, NULL, NULL);
+    writer.checksum = (uint64_t)item;
+    write(&writer, item, context);
+    m3Writer_Flush(&writer);
+    return writer.size > 0 ? writer.checksum : 0;
+}
+
+static uint64_t updateHashes(m3Marks* marks, int32_t end, m3ItemFn* write, const void* context) {
+    while (marks->hashCount > end) {
+        marks->hashSum -= marks->hashes[--marks->hashCount];
+    }
+    const m3Bitset* marked = &marks->unhashed.items;
+    for (int32_t item = 0; m3Bitset_Next(marked, &item) && item < marks->hashCount; ++item) {
+        marks->hashSum -= marks->hashes[item];
+        marks->hashSum += marks->hashes[item] = hashItem(item, write, context);
+    }
+    for (int32_t item = marks->hashCount; item < end; ++item) {
+        marks->hashSum += marks->hashes[item] = hashItem(item, write, context);
+    }
+    marks->hashCount = end;
+    m3MarkSet_Restart(&marks->unhashed);
+    return marks->hashSum;
+}
+
+void m3WriteItems(m3Writer* writer, m3Marks* marks, int32_t end, m3ItemFn* write,
+                  const void* context) {
+    if (writer->purpose != m3_hashing) {
+        for (int32_t item = 0; item < end; ++item) {
+            write(writer, item, context);
+        }
+        return;
+    }
+    uint64_t sum = writer->keepsHashes ? updateHashes(marks, end, write, context) : 0;
+    for (int32_t item = 0; !writer->keepsHashes && item < end; ++item) {
+        sum += hashItem(item, write, context);
+    }
+    M3_WRITE(writer, sum);
+}
+
+void m3BeginObjects(m3Writer* writer, const m3Slots* slots) {
+    if (writer->purpose != m3_hashing) {
+        m3WriteSlots(writer, slots);
+    }
+}
+
+typedef struct Objects {
+    const m3Slots* slots;
+    m3ItemFn* write;
+    const void* context;
+} Objects;
+
+static void writeObject(m3Writer* writer, int32_t slot, const void* context) {
+    const Objects* objects = context;
+    if (writer->purpose == m3_hashing) {
+        uint32_t place[2] = {objects->slots->states[slot], objects->slots->generations[slot]};
+        M3_WRITE(writer, place);
+    }
+    if (m3Slots_IsLive(objects->slots, slot)) {
+        objects->write(writer, slot, objects->context);
+    }
+}
+
+void m3WriteObjects(m3Writer* writer, const m3Slots* slots, m3ItemFn* write, const void* context) {
+    m3WriteItems(writer, slots->marks, slots->end, writeObject, &(Objects){slots, write, context});
+}

@@ -60,3 +60,15 @@ bool m3ReadRow(m3Reader* reader, const m3Table* table, void* record);
 // Reading fills freshly reserved slots. `capacityName` is the world def's field that sizes them.
 void m3WriteSlots(m3Writer* writer, const m3Slots* slots);
 bool m3ReadSlots(m3Reader* reader, m3Slots* slots, const char* capacityName);
+
+typedef void m3ItemFn(m3Writer* writer, int32_t item, const void* context);
+
+// Writes the items below `end`. A hash takes in only the sum of the items' own hashes, and works
+// out again only those that are marked, so the marks need m3ReserveHashes. An item that writes
+// nothing counts for nothing.
+void m3WriteItems(m3Writer* writer, m3Marks* marks, int32_t end, m3ItemFn* write,
+                  const void* context);
+
+// The same for the live objects of some slots, in two calls with room for tables between them.
+void m3BeginObjects(m3Writer* writer, const m3Slots* slots);
+void m3WriteObjects(m3Writer* writer, const m3Slots* slots, m3ItemFn* write, const void* context);

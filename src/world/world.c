@@ -1,6 +1,8 @@
 // Making and freeing worlds and their states, and what a world knows about itself.
 #include "world/world.h"
 
+#include "dynamics/moving.h"
+
 #define MAX_SCRATCH_BYTES ((size_t)1 << 31)
 
 static m3Result checkHooks(const m3WorldDef* def, m3Error* error) {
@@ -80,7 +82,7 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
         failForScratch(error);
         return NULL;
     }
-    m3Memory memory = {.allocator = def->allocator};
+    m3Memory memory = {.allocator = def->allocator, .holdsState = true};
     m3State* state = m3Reserve(&memory, 1, sizeof *state);
     if (!state) {
         failToAllocate(error);
@@ -88,6 +90,10 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
     }
     memset(state, 0, sizeof *state);
     state->memory = memory;
+    m3AddRegion(&state->memory, (m3Region){.name = "state",
+                                           .items = &state->stepCount,
+                                           .itemSize = sizeof *state - offsetof(m3State, stepCount),
+                                           .capacity = 1});
 
     m3DynamicsCapacities capacities = {def->bodyCapacity, def->shapeCapacity,
                                        def->pairCapacity, def->manifoldCapacity,
@@ -113,6 +119,7 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
 
 void m3DestroyState(m3State* state) {
     if (state) {
+        m3DestroyAlbum(state->album);
         m3Dynamics_Free(&state->dynamics);
         m3Destruction_Free(&state->destruction);
         m3Memory memory = state->memory; // the state is in one of its own reservations
@@ -120,8 +127,15 @@ void m3DestroyState(m3State* state) {
     }
 }
 
+void m3CatchUpMarks(m3State* state) {
+    if (state->areMarksBehind) {
+        m3MarkMoving(&state->dynamics);
+        state->areMarksBehind = false;
+    }
+}
+
 void m3InstallState(m3World* world, m3State* state) {
-    m3DestroyState(world->state);
+    m3RetireState(world, world->state);
     world->state = state;
     state->destruction.counters = &world->totals;
 }
@@ -179,6 +193,7 @@ void m3DestroyWorld(m3World* world) {
     m3FloatMode hostMode;
     if (m3BeginChange(world, &hostMode) == m3_success) {
         m3Allocator allocator = world->def.allocator;
+        m3ReleaseCheckpoints(world);
         m3DestroyState(world->state);
         m3Release(&allocator, world, sizeof *world);
         m3LeaveFloatMode(hostMode);
@@ -227,7 +242,7 @@ m3MemoryUsage m3World_GetMemoryUsageQuery(const m3World* world) {
     const m3State* state = world->state;
     size_t total = sizeof *world + state->memory.bytes + state->dynamics.hulls.bytes +
                    state->dynamics.meshes.bytes +
-                   (size_t)state->destruction.palettes.count * sizeof(m3Palette);
+                   (size_t)state->destruction.palettes.slots.liveCount * sizeof(m3Palette);
     size_t scratch = state->dynamics.scratchBytes;
     return (m3MemoryUsage){.persistentBytes = total - scratch, .scratchCapacity = scratch};
 }

@@ -1,7 +1,7 @@
 // A world: one state, and what the host has attached to it.
 //
-// Everything that a snapshot holds or a restore replaces is in the m3State. A restore builds a
-// second state and swaps the pointer, so nothing outside a state may point into it, and only
+// Everything that a snapshot holds or a restore replaces is in the m3State. A snapshot is read into
+// a second state and swaps the pointer, so nothing outside a state may point into it, and only
 // m3InstallState points a state at its world.
 #pragma once
 
@@ -9,11 +9,16 @@
 
 #include "core/float_mode.h"
 #include "systems/systems.h"
+#include "world/checkpoint.h"
 #include "world/generated/index.h"
 #include "world/sections.h"
 
 typedef struct m3State {
     m3Memory memory;
+    m3Album* album;      // from its first checkpoint on
+    bool areMarksBehind; // an op has run since what is moving was marked
+
+    // A checkpoint holds the struct from here on, and the memory's other regions.
     uint64_t stepCount; // stored, and not hashed
     m3Dynamics dynamics;
     m3Destruction destruction;
@@ -52,6 +57,9 @@ struct m3World {
     m3Stream journal;
     m3Buffer journalBuffer;
     m3Recording recording;
+
+    m3Checkpoints checkpoints;
+    atomic_bool isHashing; // a query is using the hashes that the state keeps
 };
 
 static inline m3Dynamics* m3DynamicsOf(const m3World* world) {
@@ -85,6 +93,12 @@ m3Result m3Report(const m3World* world, const m3Error* error);
 m3Result m3Admit(const m3World* world, const m3Schema* schema, const void* arguments);
 m3Result m3RunOp(m3World* world, const m3Op* op, const void* arguments);
 
+// Gives an op that has succeeded to the journal and the recording.
+void m3RecordOp(m3World* world, const m3Op* op, const void* arguments);
+
+// For when they have missed one: neither will end as a whole file.
+void m3BreakStreams(m3World* world);
+
 // For a hand-written call that changes the world or its streams: it refuses a null world, and one
 // that is already changing. After a success, the change must be ended.
 m3Result m3BeginChange(m3World* world, m3FloatMode* hostMode);
@@ -102,7 +116,13 @@ m3Result m3ResolveWorldDef(const m3WorldDef* def, m3WorldDef* resolved, m3Error*
 m3State* m3CreateState(const m3WorldDef* def, m3Error* error);
 void m3DestroyState(m3State* state);
 
-// Gives a world a state, and destroys the one that it had, if any.
+// For those who are about to read the marks.
+void m3CatchUpMarks(m3State* state);
+
+// Empties the lists of events of a state that has been rolled back.
+void m3ForgetEvents(m3State* state);
+
+// Gives a world a state, and retires the one that it had, if any.
 void m3InstallState(m3World* world, m3State* state);
 
 // A world around a state, which it takes over even if it fails. A null state has already failed.

@@ -258,16 +258,17 @@ function World:set_recipe(recipe) end
 ---@return string
 function World:snapshot() end
 
----The state, for a rollback in this process.
+---The state, for a rollback. It costs what has changed.
 ---@return mortar.Checkpoint
 function World:checkpoint() end
 
----Goes back to either.
+---Goes to a snapshot, or to one of this world's checkpoints, which `def` is for.
 ---@param state string|mortar.Checkpoint
+---@param def? mortar.RollBackDef
 ---@return true?
 ---@return string?
 ---@return mortar.Code?
-function World:restore(state) end
+function World:restore(state, def) end
 
 ---The bodies that differ, farthest first.
 ---@param other mortar.World
@@ -553,6 +554,10 @@ function World:shape_views() end
 ---A hash of the state, without names, tags or the step count.
 ---@return string
 function World:hash() end
+
+---The memory that the world's checkpoints hold.
+---@return integer
+function World:checkpoint_bytes() end
 
 ---A pose and a velocity, with shapes.
 ---@class mortar.Body
@@ -1571,8 +1576,17 @@ function Replay:diff(other) end
 ---@return mortar.Code?
 function Replay:save(path) end
 
----A world's state in memory.
+---A world's state in memory, for that world alone.
 ---@class mortar.Checkpoint
+local Checkpoint = {}
+
+---Frees it now, as `<close>` does, and not when it is collected.
+---@return true
+function Checkpoint:destroy() end
+
+---False once it or its world has been destroyed.
+---@return boolean
+function Checkpoint:is_valid() end
 
 ---An immutable vector of doubles, also indexed by 1 to 3. `*` and `/` go by component.
 ---@class mortar.Vec3
@@ -2361,6 +2375,10 @@ function Transform:unpack() end
 ---Where a replay file goes as it is recorded.
 ---@class mortar.RecordingDef
 ---@field keyframe_interval? integer # The steps between keyframes; 0 for none. Default `600`. At least 0.
+
+---How to go to a checkpoint.
+---@class mortar.RollBackDef
+---@field keep_events? boolean # Brings back the events of that moment; otherwise there are none.
 
 ---What to draw, and where to.
 ---@class mortar.DrawDef

@@ -39,7 +39,7 @@ local hints = {
   },
 
   -- The structs that only hand-written calls read or push.
-  inputs = { "m3WorldDef", "m3RecordingDef", "m3DrawDef", "m3Material" },
+  inputs = { "m3WorldDef", "m3RecordingDef", "m3RollBackDef", "m3DrawDef", "m3Material" },
   outputs = { "m3Replay", "m3Material", "m3FragmentEvent", "m3FragmentPart" },
 
   -- The ops and queries whose methods are written by hand.

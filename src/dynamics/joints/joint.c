@@ -7,13 +7,20 @@
 void m3Joints_Reserve(m3Joints* joints, m3Memory* memory, int32_t capacity) {
     *joints = (m3Joints){.hasChanged = true};
     m3Slots_Reserve(&joints->slots, memory, capacity);
-    M3_RESERVE(memory, joints->joints, capacity);
+    M3_RESERVE_MARKED(memory, joints->joints, &joints->slots);
+    m3ReserveHashes(memory, joints->slots.marks, capacity);
     m3Bitset_Reserve(&joints->active, memory, capacity);
     m3Bitset_Reserve(&joints->pinnedEnds, memory, 2 * capacity);
-    M3_RESERVE(memory, joints->events, capacity);
+    M3_RESERVE_STATE(memory, joints->events, capacity, &joints->eventCount);
+}
+
+// Workers read through the first. Whatever else reaches a joint or its body may change it.
+static const m3Joint* peekJoint(const m3Dynamics* dynamics, int32_t slot) {
+    return &dynamics->joints.joints[slot];
 }
 
 static m3Joint* jointAt(const m3Dynamics* dynamics, int32_t slot) {
+    m3Slots_Touch(&dynamics->joints.slots, slot);
     return &dynamics->joints.joints[slot];
 }
 
@@ -22,7 +29,7 @@ static m3Edge* edgeAt(const m3Dynamics* dynamics, int32_t end) {
 }
 
 static m3Body* bodyAt(const m3Dynamics* dynamics, int32_t end) {
-    return &dynamics->bodies[jointAt(dynamics, end >> 1)->bodies[end & 1]];
+    return m3ChangeBody(dynamics, jointAt(dynamics, end >> 1)->bodies[end & 1]);
 }
 
 static int32_t* linkAfter(const m3Dynamics* dynamics, m3Body* body, int32_t end) {
@@ -59,7 +66,8 @@ typedef struct Couple {
 } Couple;
 
 static Couple coupleOf(const m3Dynamics* dynamics, const m3Joint* joint) {
-    m3Body *a = &dynamics->bodies[joint->bodies[0]], *b = &dynamics->bodies[joint->bodies[1]];
+    m3Body *a = m3ChangeBody(dynamics, joint->bodies[0]),
+           *b = m3ChangeBody(dynamics, joint->bodies[1]);
     return b->type == m3_dynamicBody ? (Couple){a, b} : (Couple){b, a};
 }
 
@@ -291,7 +299,7 @@ void m3ForgetJointForces(m3Dynamics* dynamics, int32_t body) {
 bool m3IsMotorDriven(const m3Dynamics* dynamics, const m3Body* body) {
     const m3Joints* joints = &dynamics->joints;
     for (int32_t end = body->firstJointEnd; end != M3_NONE; end = m3NextEnd(joints, end)) {
-        const m3Joint* joint = jointAt(dynamics, end >> 1);
+        const m3Joint* joint = peekJoint(dynamics, end >> 1);
         float effort = joint->forces[m3_motorForce * M3_AXIS_COUNT + joint->motorAxis];
         if (joint->layout.motored && joint->colour != M3_NO_COLOUR && joint->motorSpeed != 0.0f &&
             m3Abs(effort) < 0.999f * joint->maxMotorEffort) {
@@ -306,7 +314,7 @@ bool m3AreKeptApart(const m3Dynamics* dynamics, int32_t body1, int32_t body2) {
     int32_t end = dynamics->bodies[fromFirst ? body1 : body2].firstJointEnd;
     for (; end != M3_NONE; end = m3NextEnd(&dynamics->joints, end)) {
         if (m3FarBody(&dynamics->joints, end) == (fromFirst ? body2 : body1) &&
-            !jointAt(dynamics, end >> 1)->collideConnected) {
+            !peekJoint(dynamics, end >> 1)->collideConnected) {
             return true;
         }
     }
@@ -346,7 +354,7 @@ void m3BeginJointStep(m3Dynamics* dynamics) {
 
 void m3RemoveBrokenJoints(m3Dynamics* dynamics) {
     for (int32_t slot = 0; m3Bitset_Next(&dynamics->joints.active, &slot); ++slot) {
-        if (jointAt(dynamics, slot)->isBroken) {
+        if (peekJoint(dynamics, slot)->isBroken) {
             breakJoint(dynamics, slot, m3_overloadBreak);
         }
     }

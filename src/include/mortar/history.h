@@ -47,6 +47,33 @@ M3_API m3Result m3World_Restore(m3World* world, const void* data, size_t size);
 M3_API m3Result m3CreateWorldFromSnapshot(const m3WorldDef* def, const void* data, size_t size,
                                           m3World** world);
 
+/// Names a state that a world keeps in memory. Zero names none.
+typedef struct m3Checkpoint {
+    uint64_t serial;
+} m3Checkpoint;
+
+/// Keeps the state, at the cost of what has changed since the last checkpoint or rollback.
+M3_API m3Result m3World_TakeCheckpoint(m3World* world, m3Checkpoint* checkpoint);
+
+/// How to go to a checkpoint.
+typedef struct m3RollBackDef {
+    /// Brings back the events of that moment; otherwise there are none.
+    bool keepEvents;
+    uint32_t cookie; ///< Private: set by the default function.
+} m3RollBackDef;
+
+/// The defaults to start from.
+M3_API m3RollBackDef m3DefaultRollBackDef(void);
+
+/// Goes to one of the world's checkpoints, earlier or later, and keeps them all.
+M3_API m3Result m3World_RollBack(m3World* world, m3Checkpoint checkpoint, const m3RollBackDef* def);
+
+/// Frees a checkpoint. Destroying its world does too.
+M3_API m3Result m3World_ReleaseCheckpoint(m3World* world, m3Checkpoint checkpoint);
+
+/// The memory that the world's checkpoints hold.
+M3_API size_t m3World_GetCheckpointBytes(const m3World* world);
+
 /// Writes each op that succeeds from now on into a buffer.
 M3_API m3Result m3World_StartJournal(m3World* world, void* buffer, size_t capacity);
 

@@ -970,6 +970,13 @@ static const m3LuaField recordingDefFields[] = {
 const m3LuaForm m3LuaRecordingDefForm = {
     .kind = m3_luaRecord, .size = sizeof(m3RecordingDef), .fields = recordingDefFields};
 
+static const m3LuaField rollBackDefFields[] = {
+    {"keep_events", m3_luaValueField, &m3LuaBoolForm, offsetof(m3RollBackDef, keepEvents), 0},
+    {0},
+};
+const m3LuaForm m3LuaRollBackDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3RollBackDef), .fields = rollBackDefFields};
+
 static const m3LuaField drawDefFields[] = {
     {"center", m3_luaValueField, &m3LuaPos3Form, offsetof(m3DrawDef, center), 0},
     {"range", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DrawDef, range), 0},

@@ -91,6 +91,7 @@ extern const m3LuaForm m3LuaPlacedVoxelForm;
 extern const m3LuaForm m3LuaWorldDefForm;
 m3WorldDef m3LuaDefaultWorldDef(void);
 extern const m3LuaForm m3LuaRecordingDefForm;
+extern const m3LuaForm m3LuaRollBackDefForm;
 extern const m3LuaForm m3LuaDrawDefForm;
 extern const m3LuaForm m3LuaMaterialKindForm;
 extern const m3LuaForm m3LuaColorForm;

@@ -10,9 +10,19 @@ static int worldHash(lua_State* L) {
     return m3LuaPush(&call, &m3LuaHashForm, (const void*)&result);
 }
 
+static int worldGetCheckpointBytes(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    size_t result = m3World_GetCheckpointBytes(call.world);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    return m3LuaPush(&call, &m3LuaSizeForm, (const void*)&result);
+}
+
 void m3LuaAddHistoryMethods(lua_State* L) {
     static const luaL_Reg worldMethods[] = {
         {"hash", worldHash},
+        {"checkpoint_bytes", worldGetCheckpointBytes},
         {NULL, NULL},
     };
     m3LuaAddMethods(L, &m3LuaWorldType, worldMethods);

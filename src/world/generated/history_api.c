@@ -110,27 +110,23 @@ m3Result m3World_Snapshot(const m3World* world, void* buffer, size_t size, size_
     return answer;
 }
 
-typedef struct WorldRestoreArguments {
-    const void* data;
-    size_t size;
-} WorldRestoreArguments;
 static const m3Field worldRestoreFields[2] = {
     {.name = "data",
      .type = m3_uint8Field,
      .form = m3_pointerForm,
-     .offset = offsetof(WorldRestoreArguments, data),
+     .offset = offsetof(m3WorldRestoreArguments, data),
      .size = 1,
      .countField = &worldRestoreFields[1]},
     {.name = "size",
      .type = m3_sizeField,
-     .offset = offsetof(WorldRestoreArguments, size),
+     .offset = offsetof(m3WorldRestoreArguments, size),
      .size = sizeof(size_t),
      .count = 1,
      .isCount = true},
 };
 
 static m3Result applyWorldRestore(m3World* world, const void* record) {
-    const WorldRestoreArguments* arguments = record;
+    const m3WorldRestoreArguments* arguments = record;
     return m3World_RestoreOp(world, arguments->data, arguments->size);
 }
 
@@ -139,9 +135,40 @@ const m3Op m3World_RestoreEntry = {32,
                                    {.name = "m3World_Restore",
                                     .fields = worldRestoreFields,
                                     .fieldCount = 2,
-                                    .size = sizeof(WorldRestoreArguments)}};
+                                    .size = sizeof(m3WorldRestoreArguments)}};
 
 m3Result m3World_Restore(m3World* world, const void* data, size_t size) {
-    WorldRestoreArguments arguments = {data, size};
+    m3WorldRestoreArguments arguments = {data, size};
     return m3RunOp(world, &m3World_RestoreEntry, &arguments);
+}
+
+static const m3Field rollBackDefFields[1] = {
+    {.name = "keepEvents",
+     .type = m3_boolField,
+     .offset = offsetof(m3RollBackDef, keepEvents),
+     .size = sizeof(bool),
+     .count = 1},
+};
+static const m3RollBackDef rollBackDefDefaults = {.keepEvents = false, .cookie = 0x921d4f68u};
+const m3Schema m3RollBackDefSchema = {.name = "m3RollBackDef",
+                                      .fields = rollBackDefFields,
+                                      .fieldCount = 1,
+                                      .size = sizeof(m3RollBackDef),
+                                      .defaults = &rollBackDefDefaults,
+                                      .cookieOffset = offsetof(m3RollBackDef, cookie)};
+
+m3RollBackDef m3DefaultRollBackDef(void) {
+    return rollBackDefDefaults;
+}
+
+static const m3Schema worldGetCheckpointBytesSchema = {.name = "m3World_GetCheckpointBytes"};
+
+size_t m3World_GetCheckpointBytes(const m3World* world) {
+    m3FloatMode hostMode = m3EnterFloatMode();
+    size_t answer = 0;
+    if (m3Admit(world, &worldGetCheckpointBytesSchema, NULL) == m3_success) {
+        answer = m3World_GetCheckpointBytesQuery(world);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
 }

@@ -9,3 +9,9 @@ int32_t m3World_CompareQuery(const m3World* world, const m3World* other,
 size_t m3World_GetSnapshotSizeQuery(const m3World* world);
 m3Result m3World_SnapshotQuery(const m3World* world, void* buffer, size_t size, size_t* written);
 m3Result m3World_RestoreOp(m3World* world, const void* data, size_t size);
+typedef struct m3WorldRestoreArguments {
+    const void* data;
+    size_t size;
+} m3WorldRestoreArguments;
+extern const m3Schema m3RollBackDefSchema;
+size_t m3World_GetCheckpointBytesQuery(const m3World* world);
