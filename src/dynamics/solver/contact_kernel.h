@@ -65,6 +65,7 @@ static void push(int32_t begin, int32_t end, void* context) {
     const m3Lanes leastBias = m3LaneSplat(-solver->pushSpeed);
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
         Row room, *row = openRow(pass, index, &room);
+        prefetchRow(solver, index, offsetof(Row, a), offsetof(Row, frictionImpulse));
         m3Lanes biasRate = m3LaneSplat(solver->softness.biasRate);
         m3Lanes massScale = m3LaneSplat(solver->softness.massScale);
         if (pass->colour >= M3_SHARED_COLOUR) {
@@ -141,6 +142,7 @@ static void relax(int32_t begin, int32_t end, void* context) {
     const m3Lanes h = m3LaneSplat(solver->h), closeRate = m3LaneSplat(1.0f / solver->h);
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
         Row room, *row = openRow(pass, index, &room);
+        prefetchRow(solver, index, 0, offsetof(Row, restitution));
         m3LaneVec3 bitangent = bitangentOf(row);
         Pair moves = loadPair(solver->moves, row);
         m3LaneVec3 opening = m3LaneScale(h, approachOf(row, &moves, bitangent));

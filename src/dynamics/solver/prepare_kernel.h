@@ -77,9 +77,10 @@ static void prepare(int32_t begin, int32_t end, void* context) {
     m3Solver* solver = pass->solver;
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
         Row room, *row = openRow(pass, index, &room);
+        prefetchRow(solver, index, 0, offsetof(Row, restitution));
         m3LaneRecords manifolds = manifoldsOf(solver, index);
         const m3Source* next =
-            &solver->sources[m3MinInt(index + 1, pass->firstRow + end - 1) * M3_LANE_COUNT];
+            &solver->sources[m3MinInt(index + 2, pass->firstRow + end - 1) * M3_LANE_COUNT];
         for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
             m3Prefetch(&solver->manifolds[next[i].manifold], sizeof(m3Manifold));
             __builtin_prefetch(&solver->links[next[i].link]);
@@ -119,6 +120,11 @@ static void save(int32_t begin, int32_t end, void* context) {
     for (int32_t index = begin; index < end; ++index) {
         Row room;
         const Row* row = openRow(context, index, &room);
+        prefetchRow(solver, index, offsetof(Row, impulses), offsetof(Row, restitution));
+        const m3Source* next = &solver->sources[m3MinInt(index + 3, end - 1) * M3_LANE_COUNT];
+        for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
+            __builtin_prefetch(solver->manifolds[next[i].manifold].normalForces);
+        }
         m3LaneRecords manifolds = manifoldsOf(solver, index);
         m3LaneVec3 friction = {finiteOrZero(rate * row->frictionImpulse.x),
                                finiteOrZero(rate * row->frictionImpulse.y),

@@ -157,6 +157,20 @@ M3_LANE_INLINE Row* openRow(const m3Pass* pass, int32_t index, Row* room) {
                : unfold(pass, index, room);
 }
 
+// A large pile's rows outgrow the cache, and the processor's own look-ahead falls short of them.
+// Asks for a later row's bytes between two offsets, less the points that it lacks.
+M3_LANE_INLINE void prefetchRow(const m3Solver* solver, int32_t index, size_t from, size_t to) {
+    const int32_t later = index + 32 / M3_LANE_COUNT;
+    if (later < solver->wholeRowCount) {
+        const char* row = (const char*)((Row*)solver->rows + later);
+        size_t pointsEnd = offsetof(Row, points) + solver->rowPoints[later] * sizeof(Point);
+        if (from < pointsEnd) {
+            m3Prefetch(row + from, pointsEnd - from);
+        }
+        m3Prefetch(row + offsetof(Row, impulses), to - offsetof(Row, impulses));
+    }
+}
+
 // Keeps what a pass has made of a row and of its bodies' velocities.
 M3_LANE_INLINE void closeRow(const m3Pass* pass, int32_t index, const Row* row, const Pair* pair) {
     storePair(pass, index, row, pair);
