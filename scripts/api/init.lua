@@ -16,6 +16,7 @@ return {
   "grid",
   "voxel",
   "explosion",
+  "water",
   "draw",
   "view",
   "history",

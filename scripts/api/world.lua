@@ -42,6 +42,7 @@ return api.topic {
   api.constant { "M3_MAX_TIME_STEP", "The longest step, in seconds.", value = "10.0f" },
   api.constant { "M3_MAX_SUBSTEPS", "The most substeps in a step.", value = "256" },
   api.constant { "M3_MAX_CAPACITY", "The most that any pool holds.", value = "(1 << 26)" },
+  api.constant { "M3_MAX_WATERS", "The most that waterCapacity may be.", value = "1024" },
 
   api.enum { "m3Simd", "A back end of the solver. All give the same bits.",
     { "m3_simdAuto", "auto", "The widest that the processor runs." },
@@ -69,6 +70,8 @@ return api.topic {
       1024, 0),
     capacity("meshCapacity", "The most meshes and height fields. Equal ones count once.", 64, 0),
     capacity("pinCapacity", "The most pins.", 64, 0),
+    { "int32_t waterCapacity", "The most boxes of water.",
+      default = 8, min = 0, max = "M3_MAX_WATERS" },
 
     { "m3Simd simd", "One that the processor lacks is refused." },
     { "int32_t workerCount", "The most tasks that share a step, the caller included.",

@@ -3,17 +3,21 @@
 void m3Systems_Reserve(m3Systems* systems, m3Memory* memory, m3Destruction* destruction,
                        const m3WorldDef* def) {
     *systems = (m3Systems){.dynamics = destruction->dynamics, .destruction = destruction};
-    (void)memory, (void)def;
+    m3Reactions_Reserve(&systems->reactions, memory, systems->dynamics);
+    m3Waters_Reserve(&systems->waters, memory, def->waterCapacity);
 }
 
 void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Systems_Settle(systems);
-    (void)dt, (void)substeps;
+    m3Waters_Push(&systems->waters, &systems->reactions, dt);
+    m3Reactions_BeginStep(&systems->reactions, dt); // last, as it reads every force
+    (void)substeps;
 }
 
 void m3Systems_EndStep(m3Systems* systems, float dt, int32_t substeps) {
+    m3Reactions_EndStep(&systems->reactions, dt); // first, before anything pushes again
     m3Systems_Settle(systems);
-    (void)dt, (void)substeps;
+    (void)substeps;
 }
 
 void m3Systems_Settle(m3Systems* systems) {

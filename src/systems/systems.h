@@ -7,10 +7,13 @@
 #pragma once
 
 #include "destruction/destruction.h"
+#include "systems/water/water.h"
 
 typedef struct m3Systems {
     m3Dynamics* dynamics;
     m3Destruction* destruction; // its `counters` are the world's
+    m3Reactions reactions;
+    m3Waters waters;
 } m3Systems;
 
 // The caller then looks at memory->failed. The destruction must stay where it is.

@@ -22,6 +22,8 @@ static const Part durableParts[] = {
     {"SHAP", "shapes", m3WriteShapes, m3ReadShapes},
     {"VOXL", "voxels", m3WriteVoxels, m3ReadVoxels},
     {"JOIN", "joints", m3WriteJoints, m3ReadJoints},
+    {"WATR", "water", m3WriteWaters, m3ReadWaters},
+    {"REAC", "reactions", m3WriteReactions, m3ReadReactions},
 };
 
 enum {

@@ -32,6 +32,10 @@ void m3WriteVoxels(m3Writer* writer, const m3State* state);
 void m3ReadVoxels(m3Reader* reader, m3State* state);
 void m3WriteJoints(m3Writer* writer, const m3State* state);
 void m3ReadJoints(m3Reader* reader, m3State* state);
+void m3WriteWaters(m3Writer* writer, const m3State* state);
+void m3ReadWaters(m3Reader* reader, m3State* state);
+void m3WriteReactions(m3Writer* writer, const m3State* state);
+void m3ReadReactions(m3Reader* reader, m3State* state);
 
 // An m3CellInfoFn over the m3State that was just read.
 bool m3RestoredCells(int32_t shape, m3CellInfo* info, void* state);

@@ -547,6 +547,20 @@ function World:carve(def) end
 ---@return mortar.CarveEvent[]
 function World:carve_events() end
 
+---Adds a box of water, and wakes what is in it.
+---@param def mortar.WaterDef
+---@return mortar.Water
+function World:add_water(def) end
+
+---Lists the boxes of water in slot order.
+---@return mortar.Water[]
+function World:waters() end
+
+---The water that a point is in, or nil.
+---@param point mortar.Vector
+---@return mortar.Water?
+function World:water_at(point) end
+
 ---Lists the shapes of the enabled bodies, in slot order.
 ---@return mortar.ShapeView[]
 function World:shape_views() end
@@ -888,6 +902,10 @@ function Body:add_chunk(def) end
 ---@param def mortar.VolumeTable
 ---@return mortar.Shape
 function Body:add_volume(def) end
+
+---The water that its shapes displace, in m^3. Zero for a static body.
+---@return number
+function Body:submerged_volume() end
 
 ---A body's geometry. The calls about cells are for chunks and volumes.
 ---@class mortar.Shape
@@ -1363,6 +1381,56 @@ function Joint:is_motor_enabled() end
 ---Whether its spring is on.
 ---@return boolean
 function Joint:is_spring_enabled() end
+
+---A box of fluid.
+---@class mortar.Water
+---@field data table # The script's own. It is in no snapshot.
+local Water = {}
+
+---False once it, or its world, is gone. Never an error.
+---@return boolean
+function Water:is_valid() end
+
+---Its slot and generation. The same calls give the same ids.
+---@return integer
+function Water:id() end
+
+---The world that it belongs to.
+---@return mortar.World
+function Water:world() end
+
+---Removes it, and wakes what was in it.
+---@return true
+function Water:destroy() end
+
+---Moves or resizes it, as for a tide or a flood.
+---@param lower mortar.Vector
+---@param upper mortar.Vector
+---@return true
+function Water:set_bounds(lower, upper) end
+
+---Sets its current.
+---@param flow mortar.Vector # The current, in m/s.
+---@return true
+function Water:set_flow(flow) end
+
+---Sets its density.
+---@param density number # In kg/m^3.
+---@return true
+function Water:set_density(density) end
+
+---Its box.
+---@return mortar.Vec3
+---@return mortar.Vec3
+function Water:bounds() end
+
+---Its current, in m/s.
+---@return mortar.Vec3
+function Water:flow() end
+
+---Its density, in kg/m^3.
+---@return number
+function Water:density() end
 
 ---A mark that follows its cell through every split.
 ---@class mortar.Pin
@@ -2320,6 +2388,16 @@ function Transform:unpack() end
 ---@field cause mortar.Cause
 ---@field material? mortar.Material # What that value stands for.
 
+---A box along the world's axes. Where two overlap, the lower slot counts.
+---@class mortar.WaterDef
+---@field lower? mortar.Vector # The box's least corner. Default `{-50, -10, -50}`. Limit 1e15.
+---@field upper? mortar.Vector # Its greatest, which sets the level. Default `{50, 0, 50}`. Limit 1e15.
+---@field density? number # In kg/m^3. Default `1000`. At least 0. Limit 1e6.
+---@field flow? mortar.Vector # The current, in m/s. Limit 1e5.
+---@field drag? number # Resists with this much of the displaced fluid's momentum each second. Default `1`. At least 0. Limit 1e4.
+---@field form_drag? number # The coefficient of the drag that grows with the square of speed. Default `1`. At least 0. Limit 1e4.
+---@field wave_drag? number # Scales the damping of bobbing and rolling at the surface. Default `1`. At least 0. Limit 1e4.
+
 ---Where a shape is, and what its looks depend on.
 ---@class mortar.ShapeView
 ---@field shape mortar.Shape
@@ -2367,6 +2445,7 @@ function Transform:unpack() end
 ---@field brick_capacity? integer # The most bricks of volumes that are neither empty nor uniform. Default `262144`. At least 0.
 ---@field mesh_capacity? integer # The most meshes and height fields. Equal ones count once. Default `4096`. At least 0.
 ---@field pin_capacity? integer # The most pins. Default `4096`. At least 0.
+---@field water_capacity? integer # The most boxes of water. Default `256`. At least 0. At most 1024.
 ---@field simd? mortar.Simd # One that the processor lacks is refused. Default `"auto"`.
 ---@field workers? integer # The most tasks that share a step, the caller included. Default `1`. At least 1. At most M3_MAX_WORKERS.
 ---@field recipe? mortar.Recipe # Spawns the fragments before and after each step.

@@ -131,6 +131,7 @@ return {
       "The coordinates of the cell at a point in the world, or nil outside the shape's range." },
     { ":grid(): Grid", "A copy of its cells." }),
   handle_class("Joint", "What holds two bodies together."),
+  handle_class("Water", "A box of fluid."),
   handle_class("Pin", "A mark that follows its cell through every split."),
 
   { "Grid", "A block of cells outside any world. Its writers return it, so they chain.",

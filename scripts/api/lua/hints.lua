@@ -76,6 +76,7 @@ local hints = {
         brickCapacity = { default = 1 << 18 },
         meshCapacity = { default = 4096 },
         pinCapacity = { default = 4096 },
+        waterCapacity = { default = 256 },
         workerCount = { name = "workers" },
       },
       extra = {
@@ -173,6 +174,8 @@ local hints = {
 
     m3ShapeView = { fields = { contentHash = { form = "Hash" }, paletteHash = { form = "Hash" } } },
     m3BrickView = { fields = { hash = { form = "Hash" } } },
+
+    m3World_GetWaterAt = { may_be_nil = true },
 
     m3World_Hash = { result = "Hash" },
     m3Replay = { fields = { stepCount = { name = "steps" }, finalHash = { form = "Hash" } } },

@@ -19,4 +19,5 @@
 #include <mortar/thread_pool.h>
 #include <mortar/view.h>
 #include <mortar/voxel.h>
+#include <mortar/water.h>
 #include <mortar/world.h>

@@ -22,6 +22,9 @@ extern "C" {
 /// The most that any pool holds.
 #define M3_MAX_CAPACITY (1 << 26)
 
+/// The most that waterCapacity may be.
+#define M3_MAX_WATERS 1024
+
 /// A back end of the solver. All give the same bits.
 typedef enum m3Simd {
     m3_simdAuto, ///< The widest that the processor runs.
@@ -58,6 +61,7 @@ typedef struct m3WorldDef {
     /// The most meshes and height fields. Equal ones count once.
     int32_t meshCapacity;
     int32_t pinCapacity;          ///< The most pins.
+    int32_t waterCapacity;        ///< The most boxes of water.
     m3Simd simd;                  ///< One that the processor lacks is refused.
     int32_t workerCount;          ///< The most tasks that share a step, the caller included.
     m3EnqueueTaskFn* enqueueTask; ///< Without it, the caller does all the work.

@@ -17,11 +17,13 @@ static bool isPinValid(const m3World* world, m3LuaId id) {
     return m3Pin_IsValid(world, (m3PinId){id.index1, id.generation});
 }
 
+static bool isWaterValid(const m3World* world, m3LuaId id) {
+    return m3Water_IsValid(world, (m3WaterId){id.index1, id.generation});
+}
+
 const m3LuaHandleKind m3LuaHandleKinds[] = {
-    {{"body"}, isBodyValid},
-    {{"shape"}, isShapeValid},
-    {{"joint"}, isJointValid},
-    {{"pin"}, isPinValid},
+    {{"body"}, isBodyValid}, {{"shape"}, isShapeValid}, {{"joint"}, isJointValid},
+    {{"pin"}, isPinValid},   {{"water"}, isWaterValid},
 };
 
 const char* const m3LuaMergedNames[] = {
@@ -872,6 +874,22 @@ const m3LuaForm m3LuaCarveEventForm = {.kind = m3_luaRecord,
                                        .fields = carveEventFields,
                                        .push = m3LuaAddMaterial};
 
+const m3LuaForm m3LuaWaterIdForm = {
+    .kind = m3_luaHandle, .size = sizeof(m3WaterId), .handle = &m3LuaHandleKinds[m3_luaWater]};
+
+static const m3LuaField waterDefFields[] = {
+    {"lower", m3_luaValueField, &m3LuaPos3Form, offsetof(m3WaterDef, lower), 0},
+    {"upper", m3_luaValueField, &m3LuaPos3Form, offsetof(m3WaterDef, upper), 0},
+    {"density", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WaterDef, density), 0},
+    {"flow", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WaterDef, flow), 0},
+    {"drag", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WaterDef, drag), 0},
+    {"form_drag", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WaterDef, formDrag), 0},
+    {"wave_drag", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WaterDef, waveDrag), 0},
+    {0},
+};
+const m3LuaForm m3LuaWaterDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3WaterDef), .fields = waterDefFields};
+
 const m3LuaForm m3LuaHashForm = {
     .kind = m3_luaCustom, .size = sizeof(uint64_t), .push = m3LuaPushHash};
 
@@ -939,6 +957,7 @@ static const m3LuaField worldDefFields[] = {
     {"brick_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, brickCapacity), 0},
     {"mesh_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, meshCapacity), 0},
     {"pin_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, pinCapacity), 0},
+    {"water_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, waterCapacity), 0},
     {"simd", m3_luaValueField, &m3LuaSimdForm, offsetof(m3WorldDef, simd), 0},
     {"workers", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, workerCount), 0},
     {"recipe", m3_luaExtraField, NULL, 0, 0},
@@ -959,6 +978,7 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.brickCapacity = 262144;
     def.meshCapacity = 4096;
     def.pinCapacity = 4096;
+    def.waterCapacity = 256;
     return def;
 }
 

@@ -8,6 +8,7 @@ enum {
     m3_luaShape,
     m3_luaJoint,
     m3_luaPin,
+    m3_luaWater,
     M3_LUA_HANDLE_KIND_COUNT,
 };
 
@@ -84,6 +85,8 @@ extern const m3LuaForm m3LuaExplosionDefForm;
 extern const m3LuaForm m3LuaCarveDefForm;
 extern const m3LuaForm m3LuaCauseForm;
 extern const m3LuaForm m3LuaCarveEventForm;
+extern const m3LuaForm m3LuaWaterIdForm;
+extern const m3LuaForm m3LuaWaterDefForm;
 extern const m3LuaForm m3LuaHashForm;
 extern const m3LuaForm m3LuaShapeViewForm;
 extern const m3LuaForm m3LuaBrickViewForm;

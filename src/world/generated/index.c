@@ -109,5 +109,10 @@ const m3Op* const m3_ops[M3_OP_CODE_END] = {
     [151] = &m3World_CarveEntry,
     [152] = &m3Body_AdoptFragmentEntry,
     [153] = &m3World_MarkFragmentSpawnedEntry,
+    [400] = &m3CreateWaterEntry,
+    [401] = &m3DestroyWaterEntry,
+    [402] = &m3Water_SetBoundsEntry,
+    [403] = &m3Water_SetFlowEntry,
+    [404] = &m3Water_SetDensityEntry,
     [32] = &m3World_RestoreEntry,
 };

@@ -15,6 +15,7 @@
 #include "world/generated/shape_api.h"
 #include "world/generated/view_api.h"
 #include "world/generated/voxel_api.h"
+#include "world/generated/water_api.h"
 #include "world/generated/world_api.h"
 
 typedef enum m3IdKind {
@@ -22,6 +23,7 @@ typedef enum m3IdKind {
     m3_shapeIdKind,
     m3_jointIdKind,
     m3_pinIdKind,
+    m3_waterIdKind,
 } m3IdKind;
 
 extern const m3Op m3World_StepEntry;
@@ -131,8 +133,13 @@ extern const m3Op m3World_ExplodeEntry;
 extern const m3Op m3World_CarveEntry;
 extern const m3Op m3Body_AdoptFragmentEntry;
 extern const m3Op m3World_MarkFragmentSpawnedEntry;
+extern const m3Op m3CreateWaterEntry;
+extern const m3Op m3DestroyWaterEntry;
+extern const m3Op m3Water_SetBoundsEntry;
+extern const m3Op m3Water_SetFlowEntry;
+extern const m3Op m3Water_SetDensityEntry;
 extern const m3Op m3World_RestoreEntry;
 
 // The ops by code, with null for a code that is not in use.
-#define M3_OP_CODE_END 361
+#define M3_OP_CODE_END 405
 extern const m3Op* const m3_ops[M3_OP_CODE_END];
