@@ -67,7 +67,7 @@ return api.topic {
     capacity("fragmentCapacity", "The most fragments reported between two steps.", 256, 0),
     capacity("recipeCapacity", "The most cells listed for those fragments.", 8192, 0),
     capacity("brickCapacity", "The most bricks of volumes that are neither empty nor uniform.",
-      1024, 0),
+      512, 0),
     capacity("meshCapacity", "The most meshes and height fields. Equal ones count once.", 64, 0),
     capacity("pinCapacity", "The most pins.", 64, 0),
     { "int32_t waterCapacity", "The most boxes of water.",

@@ -343,7 +343,7 @@ void m3Tree_Reserve(m3Tree* tree, m3Memory* memory, int32_t capacity) {
     M3_RESERVE_STATE(memory, tree->nodes, m3MaxInt(capacity, 1), &tree->nodeCount,
                      .marks = tree->nodeMarks);
     M3_RESERVE_STATE(memory, tree->places, capacity, &tree->itemEnd, .marks = tree->placeMarks);
-    M3_RESERVE(memory, tree->entries, capacity);
+    M3_BORROW(memory, tree->entries, capacity);
 }
 
 void m3Tree_Insert(m3Tree* tree, int32_t item, const m3Bounds* bounds) {

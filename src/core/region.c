@@ -11,7 +11,8 @@ void m3AddRegion(m3Memory* memory, m3Region region) {
 }
 
 void* m3ReserveRegion(m3Memory* memory, m3Region region) {
-    region.items = m3Reserve(memory, region.capacity, region.itemSize > 0 ? region.itemSize : 1);
+    size_t size = region.itemSize > 0 ? region.itemSize : 1;
+    region.items = (region.isBorrowed ? m3Borrow : m3Reserve)(memory, region.capacity, size);
     m3AddRegion(memory, region);
     return region.items;
 }

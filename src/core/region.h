@@ -21,6 +21,7 @@ typedef struct m3Region {
 
     struct m3Marks* marks; // by item; regions with the same indices share theirs
     m3HoldFn* hold;
+    bool isBorrowed; // see m3Borrow
     struct m3Region* next;
 } m3Region;
 

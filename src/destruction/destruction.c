@@ -6,7 +6,7 @@
 
 enum {
     CHUNK_BRICKS = 8,
-    SPARE_PARTS = 16384 // so that a small pool still holds 8 million cells of uniform bricks
+    SPARE_PARTS = 4096 // so that a small pool still holds 2 million cells of uniform bricks
 };
 
 // Enough for each stored brick to have any palette indices, and for a few more to be uniform or in
@@ -47,10 +47,10 @@ void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynam
     M3_RESERVE(memory, destruction->search, 1);
     destruction->damage = m3Damage_Reserve(memory, dynamics->bodySlots.capacity);
     if (!memory->failed) {
-        M3_RESERVE(memory, destruction->edit->drafts, capacities.shapes);
-        M3_RESERVE(memory, destruction->edit->shapes, capacities.shapes);
+        M3_BORROW(memory, destruction->edit->drafts, capacities.shapes);
+        M3_BORROW(memory, destruction->edit->shapes, capacities.shapes);
         m3Parts_Reserve(&destruction->search->table, memory, budget.parts);
-        M3_RESERVE(memory, destruction->search->open, budget.parts);
+        M3_BORROW(memory, destruction->search->open, budget.parts);
     }
 }
 

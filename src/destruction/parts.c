@@ -8,10 +8,10 @@ enum {
 
 void m3Parts_Reserve(m3Parts* table, m3Memory* memory, int32_t capacity) {
     *table = (m3Parts){.capacity = capacity};
-    M3_RESERVE(memory, table->parts, capacity);
-    M3_RESERVE(memory, table->sides, capacity);
-    M3_RESERVE(memory, table->buckets, 2 * (size_t)capacity + FIRST_BUCKETS);
-    M3_RESERVE(memory, table->sorted, capacity);
+    M3_BORROW(memory, table->parts, capacity);
+    M3_BORROW(memory, table->sides, capacity);
+    M3_BORROW(memory, table->buckets, 2 * (size_t)capacity + FIRST_BUCKETS);
+    M3_BORROW(memory, table->sorted, capacity);
 }
 
 void m3Parts_Clear(m3Parts* table) {

@@ -51,6 +51,7 @@ static void reserveManifolds(m3Dynamics* dynamics, m3Memory* memory,
 void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapacities capacities) {
     const int32_t manifolds = capacities.pairs + capacities.spareManifolds;
     *dynamics = (m3Dynamics){.spares = {.end = capacities.pairs, .limit = manifolds}};
+    reserveScratch(dynamics, memory, capacities); // first, for the solver's loan
     m3Slots_Reserve(&dynamics->bodySlots, memory, capacities.bodies);
     m3Slots_Reserve(&dynamics->shapeSlots, memory, capacities.shapes);
     m3Slots_Reserve(&dynamics->contactSlots, memory, capacities.pairs);
@@ -74,7 +75,6 @@ void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapaci
     m3Bitset_Reserve(&dynamics->activeContacts, memory, capacities.pairs);
 
     m3Events_Reserve(&dynamics->events, memory, capacities.bodies, capacities.pairs);
-    reserveScratch(dynamics, memory, capacities);
 }
 
 void m3Dynamics_Free(m3Dynamics* dynamics) {

@@ -5,11 +5,12 @@
 #include "dynamics/solver/solver.h"
 
 // A touch can end only once between two narrow phases, and can begin only once in one.
+// The solver runs after the ends are published and before the hits are found.
 void m3Events_Reserve(m3Events* events, m3Memory* memory, int32_t bodies, int32_t pairs) {
     *events = (m3Events){0};
     M3_RESERVE_STATE(memory, events->touches, 2 * (size_t)pairs, &events->touchCount);
-    M3_RESERVE_STATE(memory, events->ending, pairs, &events->endingCount);
-    M3_RESERVE_STATE(memory, events->hits, pairs, &events->hitCount);
+    M3_RESERVE_STATE(memory, events->ending, pairs, &events->endingCount, .isBorrowed = true);
+    M3_RESERVE_STATE(memory, events->hits, pairs, &events->hitCount, .isBorrowed = true);
     M3_RESERVE_STATE(memory, events->moves, bodies, &events->moveCount);
 }
 

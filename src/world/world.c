@@ -46,7 +46,7 @@ m3Result m3ResolveWorldDef(const m3WorldDef* def, m3WorldDef* resolved, m3Error*
         resolved->pairCapacity = m3MinInt(8 * resolved->shapeCapacity, M3_MAX_CAPACITY);
     }
     if (resolved->manifoldCapacity == 0) {
-        resolved->manifoldCapacity = resolved->pairCapacity / 2;
+        resolved->manifoldCapacity = m3MinInt(resolved->pairCapacity / 2, resolved->pairCapacity / 8 + 2 * resolved->brickCapacity);
     }
     return checkHooks(resolved, error);
 }
