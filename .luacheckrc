@@ -3,3 +3,5 @@ max_line_length = 100
 include_files = { "**/*.lua", "*.rockspec", ".luacheckrc" }
 exclude_files = { "build*/" }
 files["spec"] = { std = "+busted" }
+files["lua/mortar/builtin"] = { std = "min" } -- for LuaJIT as well
+files["examples/love"] = { std = "luajit+love" }

@@ -10,17 +10,12 @@ description = {
   license = "MIT",
 }
 
-dependencies = { "lua >= 5.4, < 5.5" }
+-- Lua 5.4, or LuaJIT, which LuaRocks calls 5.1.
+dependencies = { "lua >= 5.1, ~= 5.2, ~= 5.3, < 5.5" }
 external_dependencies = { ZLIB = { header = "zlib.h" } }
 
 build = {
   type = "command",
-  build_command = 'cmake -S . -B build-rock -DLUA_INCLUDE_DIR="$(LUA_INCDIR)"'
-    .. " -DMORTAR_BUILD_COMMAND=OFF -DMORTAR_BUILD_TESTS=OFF"
-    .. " && cmake --build build-rock --target mortar_module --parallel 2",
-  install = {
-    lib = { mortar = "build-rock/lib/lua/5.4/mortar.so" },
-    lua = { ["mortar.spec"] = "lua/mortar/spec.lua" },
-  },
+  install_command = 'scripts/rock "$(LUA)" "$(LUA_INCDIR)" "$(LIBDIR)" "$(LUADIR)"',
   copy_directories = {},
 }

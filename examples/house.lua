@@ -23,14 +23,15 @@ local function walls()
     :fill_box({ 34, 9, 0 }, { 49, 19, 1 }, glass)
 end
 
+local middle, rise = math.floor(depth / 2), math.floor(depth / 4)
+
 ---Two slopes that meet over the middle, each step overlapping the one below.
 ---@return mortar.Grid
 local function roof()
-  local rise = depth // 4
   local grid = mortar.grid(width, rise, depth)
   for y = 0, rise - 1 do
-    grid:fill_box({ 0, y, 2 * y }, { width - 1, y, math.min(2 * y + 3, depth // 2) }, wood)
-    grid:fill_box({ 0, y, math.max(depth - 2 * y - 4, depth // 2) },
+    grid:fill_box({ 0, y, 2 * y }, { width - 1, y, math.min(2 * y + 3, middle) }, wood)
+    grid:fill_box({ 0, y, math.max(depth - 2 * y - 4, middle) },
       { width - 1, y, depth - 2 * y - 1 }, wood)
   end
   return grid
@@ -43,7 +44,7 @@ local roof_shape = world:add_body { position = { 0, 0.1 * height, 0 }, tags = { 
   :add_volume { grid = roof(), palette = palette, support = "touch" }
 
 -- A pin follows its cell into whichever piece takes it.
-local ridge = roof_shape:pin(roof_shape:cell_center(width // 2, depth // 4 - 1, depth // 2))
+local ridge = roof_shape:pin(roof_shape:cell_center(math.floor(width / 2), rise - 1, middle))
 local heights = { ridge:position().y }
 
 local corners = { { 0, 1, 0 }, { 6, 1, 0 }, { 6, 1, 4 }, { 0, 1, 4 }, { 0, 1, 0 } }

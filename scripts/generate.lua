@@ -7,6 +7,7 @@ package.path = ("%s/scripts/?.lua;%s/scripts/?/init.lua;%s"):format(root, root, 
 -- Each is a function from the model to a table of texts by path.
 local emitters = {
   "generator.headers",
+  "generator.cdef",
   "generator.entry_points",
   "generator.c_reference",
   "generator.lua_binding",

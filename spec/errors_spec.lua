@@ -56,12 +56,12 @@ describe("misuse", function()
     { function() body:add_mesh { vertices = far_points, triangles = { 5 } } end, "triangles" },
     { function() world:step(0) end, "world:step: dt" },
     { function() world:step(nil, 4.5) end, "substeps must be a whole number" },
-    { function() return world:run(-1) end, "world:run: steps" },
+    { function() world:run(-1) end, "world:run: steps" },
     { function() world:run(1, { substeps = 257 }) end, "world:run: substeps" },
     { function() world:run(1, { eahc = print }) end, "mean 'each'" },
     { function() world:cast_ray({ 0, 0, 0 }, { 1, 0, 0 }, { only = { 1 } }) end, "only must list" },
     { function() world:cast_ray({ 0, 0, 0 }, { 1, 0, 0 }, { mask = 1 }) end, "mean 'mask_bits'" },
-    { function() return world:blast { recipie = print } end, "mean 'recipe'" },
+    { function() world:blast { recipie = print } end, "mean 'recipe'" },
     { function() world:blast { voxel_carve = 9, impulse_per_area = nan } end, "impulse_per_area" },
     { function() world:blast { voxel_carve = 9, falloff = -1 } end, "world:blast: falloff" },
     { function() world:spawn_fragments "hull" end, "recipe must be a function" },
@@ -89,8 +89,14 @@ describe("misuse", function()
     assert.error_matches(function() body.apply_force { 1, 0, 0 } end, "call methods with ':'")
   end)
 
+  it("in a tail call is still placed at its line #lua54", function()
+    local function call() return world:run(-1) end
+    local _, message = pcall(call)
+    assert.matches(":" .. debug.getinfo(call, "S").linedefined .. ": world:run", message)
+  end)
+
   it("in a recipe points into the recipe", function()
-    local function recipe(_, own) return own:add_body { typo = 1 } end
+    local function recipe(_, own) return (own:add_body { typo = 1 }) end
     local _, message = pcall(world.spawn_fragments, world, recipe)
     assert.matches(":" .. debug.getinfo(recipe, "S").linedefined .. ": world:add_body", message)
     assert.equal(1, #world:spawn_fragments())

@@ -194,7 +194,7 @@ describe("a handle", function()
 end)
 
 describe("a world", function()
-  it("is freed at the end of a <close> block", function()
+  it("is freed at the end of a <close> block #lua54", function()
     local body
     do
       local world <close> = mortar.world {}
@@ -229,7 +229,12 @@ describe("a world", function()
 
   it("can be destroyed by a script's finalizer", function()
     local world = mortar.world {}
-    setmetatable({}, { __gc = function() world:destroy() end })
+    local function destroy() world:destroy() end
+    if jit then -- it finalizes only userdata
+      getmetatable(newproxy(true)).__gc = destroy
+    else
+      setmetatable({}, { __gc = destroy })
+    end
     collect()
     assert.is_false(world:is_valid())
   end)

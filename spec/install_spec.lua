@@ -29,6 +29,40 @@ describe("an install that has been moved", function()
     end)
   end
 
+  if shell.cmake_setting("MORTAR_SANITIZE") == ""
+    and shell.cmake_setting("MORTAR_BUILD_LUAJIT") == "ON" then
+    local function luajit(...)
+      return folder:run("env", "LUA_PATH=" .. prefix .. "/share/lua/5.1/?.lua", ...)
+    end
+
+    it("gives LuaJIT the module", function()
+      local modules = "LUA_CPATH=" .. prefix .. "/lib/lua/5.1/?.so"
+      succeeds(luajit(modules, "luajit", "wall.lua", "c.mreplay"))
+      succeeds(folder:run(prefix .. "/bin/mortar", "replay", "verify", "c.mreplay"))
+    end)
+
+    it("gives LuaJIT's FFI the shared library, and a header that it takes as it is", function()
+      local example = shell.root .. "/examples/luajit/tower.lua"
+      assert.matches("y = 1.75", (succeeds(luajit("luajit", example))))
+      folder:write("raw.lua", [[
+        local ffi = require "ffi"
+        ffi.cdef(io.open(... .. "/include/mortar/cdef.h"):read "*a")
+        assert(ffi.load(... .. "/lib/libmortar.so").m3DefaultWorldDef().gravity.y == -10)]])
+      succeeds(luajit("luajit", "raw.lua", prefix))
+    end)
+  end
+
+  it("is found by CMake, for a C++ program that uses every header and library", function()
+    local flags = shell.compiler():match "%-fsanitize=%S+" or ""
+    succeeds(folder:run("cmake", "-GNinja", "-S", shell.root .. "/spec/host", "-B", "host",
+      "-DCMAKE_PREFIX_PATH=" .. prefix, "-DCMAKE_CXX_FLAGS=" .. flags))
+    succeeds(folder:run("cmake", "--build", "host"))
+    for _, name in ipairs { "static", "shared" } do
+      assert.matches("y = 1.75", (succeeds(folder:run("host/" .. name .. "_host"))))
+    end
+    succeeds(folder:run("host/lua_host", "wall.lua"))
+  end)
+
   it("links a C program through pkg-config, to the shared or the static library", function()
     folder:write("host.c", [[
       #include <mortar/mortar.h>
@@ -47,7 +81,7 @@ describe("an install that has been moved", function()
       ./a.out]]):format(shell.compiler(), shell.compiler())))
   end)
 
-  it("exports from the shared library just the functions that the headers declare", function()
+  it("exports from both libraries just the functions that the headers declare", function()
     local declared, exported = {}, {}
     folder:write("all.c", "#include <mortar/mortar.h>\n")
     local headers = succeeds(folder:shell(
@@ -62,5 +96,14 @@ describe("an install that has been moved", function()
     end
     assert.is_true(exported.m3World_Step)
     assert.same(declared, exported)
+
+    if shell.cmake_setting("MORTAR_SANITIZE") == "" then -- a sanitizer's objects are not joined
+      local linkable = {}
+      symbols = succeeds(folder:run("nm", "-g", "--defined-only", prefix .. "/lib/libmortar.a"))
+      for name in symbols:gmatch(" %a (%S+)\n") do
+        linkable[name] = true
+      end
+      assert.same(declared, linkable)
+    end
   end)
 end)

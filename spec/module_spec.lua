@@ -38,7 +38,7 @@ describe("the module", function()
     end
   end)
 
-  it("calls every public C function, but for those that are listed with a reason", function()
+  it("calls every public C function, but for those listed with a reason #lua54", function()
     local function text_of(patterns)
       local pipe <close> = assert(io.popen("cat " .. patterns))
       return (pipe:read "a":gsub("//[^\n]*", ""))
@@ -102,6 +102,9 @@ describe("the module", function()
   end)
 
   it("reads a pose without allocating", function()
+    if jit then -- its compiler allocates
+      jit.off(true, true)
+    end
     local body = world:add_body {}
     collectgarbage "stop"
     finally(function() collectgarbage "restart" end)

@@ -265,7 +265,8 @@ describe("a damaged .vox file", function()
     local path = folder:write("model.vox", "")
     for i = 1, count do
       local file = assert(io.open(path, "wb"))
-      file:write(make_bytes(i)):close()
+      file:write(make_bytes(i))
+      file:close()
       check(mortar.vox.load(path))
     end
   end

@@ -28,7 +28,8 @@ function(mortar_export target alias set)
     install(TARGETS ${target} EXPORT ${set} ARCHIVE DESTINATION lib LIBRARY DESTINATION lib
             RUNTIME DESTINATION bin)
     if(alias STREQUAL set)
-        install(EXPORT ${set} NAMESPACE mortar:: DESTINATION lib/cmake/mortar FILE ${set}.cmake)
+        install(EXPORT ${set} NAMESPACE mortar:: DESTINATION lib/cmake/mortar
+                FILE ${set}-targets.cmake)
     endif()
 endfunction()
 

@@ -46,6 +46,7 @@ function Folder:write(name, bytes)
   assert(os.execute("mkdir -p " .. shell.quote(path:match("^.*/"))))
   local file <close> = assert(io.open(path, "wb"))
   assert(file:write(bytes))
+  assert(file:flush())
   return path
 end
 
