@@ -223,7 +223,7 @@ m3Result m3Vox_CreateGrid(const m3Vox* vox, int32_t model, m3VoxOrientation orie
         size[i] = side > 0 ? side : 1;
     }
     m3Error unread;
-    m3Result result = m3CreateGrid(size[0], size[1], size[2], NULL, &sink.grid);
+    m3Result result = m3CreateGrid(size[0], size[1], size[2], vox->gridAllocator, &sink.grid);
     if (result == m3_success) {
         result = readCells(&sink, &unread);
     }

@@ -3,7 +3,7 @@
 
 file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS *.c)
 set(builtin_folder ${PROJECT_SOURCE_DIR}/lua/mortar/builtin)
-file(GLOB builtin_files CONFIGURE_DEPENDS ${builtin_folder}/*.lua)
+file(GLOB_RECURSE builtin_files CONFIGURE_DEPENDS ${builtin_folder}/*.lua)
 add_custom_command(OUTPUT builtins.c DEPENDS ${builtin_files} embed.cmake
                    COMMAND ${CMAKE_COMMAND} -DFOLDER=${builtin_folder} -DOUTPUT=builtins.c
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)

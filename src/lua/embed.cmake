@@ -1,5 +1,5 @@
 # Writes OUTPUT, a C file that holds each Lua file of FOLDER in m3LuaBuiltins, by order of name.
-file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*.lua)
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.lua)
 set(arrays "")
 set(entries "")
 foreach(name ${names})

@@ -2,6 +2,7 @@
 
 #include "lua/files.h"
 
+#include "lua/confinement.h"
 #include "lua/errors.h"
 #include "lua/values.h"
 
@@ -18,16 +19,17 @@ static int refuse(lua_State* L, const char* verb, const char* path, const char* 
     return m3LuaRefuse(L, "io", lua_pushfstring(L, "cannot %s %s: %s", verb, path, cause));
 }
 
-bool m3LuaReadFile(lua_State* L, const char* path) {
+// `path` is the script's name for the file at `place`.
+static bool readFrom(lua_State* L, const char* place, const char* path) {
     struct stat status;
-    bool exists = stat(path, &status) == 0;
+    bool exists = stat(place, &status) == 0;
     if (!exists || !S_ISREG(status.st_mode)) {
         refuse(L, "read", path, exists ? "not a regular file" : strerror(errno));
         return false;
     }
     size_t size = (size_t)status.st_size;
     char* bytes = m3LuaPushScratch(L, size, 1); // first, as it may raise
-    FILE* file = fopen(path, "rb");
+    FILE* file = fopen(place, "rb");
     size = file ? fread(bytes, 1, size, file) : 0;
     int cause = !file || ferror(file) ? errno : 0;
     if (file) {
@@ -40,6 +42,17 @@ bool m3LuaReadFile(lua_State* L, const char* path) {
     lua_pushlstring(L, bytes, size);
     lua_remove(L, -2);
     return true;
+}
+
+bool m3LuaReadFile(lua_State* L, const char* path) {
+    const m3LuaConfinement* confinement = m3LuaConfinementOf(L);
+    const char* refusal = NULL;
+    const char* place = confinement ? confinement->locate(L, path, &refusal) : path;
+    if (!place) {
+        refuse(L, "read", path, refusal);
+        return false;
+    }
+    return readFrom(L, place, path);
 }
 
 // Closes the file. Returns 0 or an errno.
@@ -107,6 +120,6 @@ static int save(const char* path, const void* data, size_t size) {
 }
 
 int m3LuaWriteFile(lua_State* L, const char* path, const void* data, size_t size) {
-    int cause = save(path, data, size);
+    int cause = m3LuaConfinementOf(L) ? EACCES : save(path, data, size);
     return cause ? refuse(L, "write", path, strerror(cause)) : m3LuaPushTrue(L);
 }

@@ -1,6 +1,7 @@
 // mortar.grid: a block of cells outside any world.
 #include "lua/grid.h"
 
+#include "lua/confinement.h"
 #include "lua/errors.h"
 #include "lua/generated/forms.h"
 #include "lua/module.h"
@@ -61,7 +62,7 @@ m3Grid** m3LuaPushGridOwner(lua_State* L) {
 
 m3Grid* m3LuaPushGrid(lua_State* L, int32_t sizeX, int32_t sizeY, int32_t sizeZ) {
     m3Grid** grid = m3LuaPushGridOwner(L);
-    m3Result result = m3CreateGrid(sizeX, sizeY, sizeZ, NULL, grid);
+    m3Result result = m3CreateGrid(sizeX, sizeY, sizeZ, m3LuaAllocatorOf(L), grid);
     if (result != m3_success) {
         m3LuaMisuse(L, "cannot make a grid of %" PRId32 " by %" PRId32 " by %" PRId32 ": %s", sizeX,
                     sizeY, sizeZ, m3GetResultName(result));

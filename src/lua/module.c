@@ -3,8 +3,10 @@
 
 #include "lua/errors.h"
 #include "lua/generated/methods.h"
+#include "lua/scene/scenes.h"
 
 #include <mortar/lua.h>
+#include <string.h>
 
 // Its address marks the module in the registry, so that a state defines the types only once.
 static const char moduleKey = 0;
@@ -12,6 +14,9 @@ static const char moduleKey = 0;
 // Each file returns a function of `mortar` and `core`, the two tables on top.
 static void runBuiltins(lua_State* L) {
     for (const m3LuaBuiltin* file = m3LuaBuiltins; file->name; ++file) {
+        if (strchr(file->name, '/')) { // loaded on demand, by core.import
+            continue;
+        }
         const char* source = lua_pushfstring(L, M3_LUA_BUILTIN_SOURCE "%s", file->name);
         if (luaL_loadbuffer(L, (const char*)file->text, file->size, source) != 0) {
             lua_error(L);
@@ -55,6 +60,9 @@ int luaopen_mortar(lua_State* L) {
     m3LuaOpenStep(L);
     m3LuaOpenFragments(L);
     m3LuaOpenVox(L);
+#if LUA_VERSION_NUM >= 504
+    m3LuaOpenScenes(L);
+#endif
     m3LuaAddGeneratedMethods(L);
     runBuiltins(L);
     lua_pop(L, 1);

@@ -1,4 +1,5 @@
 // The C half of mortar.vox: a file's contents as Lua values. The rest is in builtin/vox.lua.
+#include "lua/confinement.h"
 #include "lua/errors.h"
 #include "lua/files.h"
 #include "lua/grid.h"
@@ -114,6 +115,7 @@ static int readFile(lua_State* L) {
         lua_replace(L, -3);
         return 3;
     }
+    file->vox.gridAllocator = m3LuaAllocatorOf(L);
     lua_newtable(L);
     int made = lua_gettop(L);
     lua_newtable(L);

@@ -1,23 +1,26 @@
--- `mortar run`: a script runs as it would under lua5.4, and the options act on the worlds that it
--- makes. --record and --json are about the first of them.
+-- `mortar run`. A scene goes to run_scene.lua. A script runs as it would under lua5.4, and the
+-- options act on the worlds that it makes; --record and --json are about the first of them.
 local mortar = require "mortar"
 local console = require "mortar_app.console"
+local run_scene = require "mortar_app.run_scene"
+local scene_options = require "mortar_app.scene_options"
 
 local status = console.status
 local run = {}
 
 ---@param parser table
 function run.declare(parser)
-  local command = parser:command("run", "Run a Lua script.")
-  command:argument("file", "The script."):argname("FILE")
-  command:argument("arguments", "For the script; put -- before any that starts with a dash.")
+  local command = parser:command("run", "Run a scene in its sandbox, or a plain Lua script.")
+  command:argument("file", "The scene or script."):argname("FILE")
+  command:argument("arguments", "For a script; put -- before any that starts with a dash.")
     :args("*"):argname("ARGUMENT")
   console.add_world_options(command)
-  command:option("--seed", "The seed of math.random.")
-    :argname("N"):convert(console.whole_number("--seed", math.mininteger, math.maxinteger))
-  command:option("--record", "Save a replay of the script's first world."):argname("OUT")
-  command:flag("--json", "Print the first world's steps and hash, and the table that the script "
-    .. "returns. The script's own output goes to standard error.")
+  scene_options.declare(command)
+  run_scene.declare(command)
+  command:option("--record", "Save a replay of the scene, or of a script's first world.")
+    :argname("OUT")
+  command:flag("--json", "Print the steps, hash and measures; a script's measures are the table "
+    .. "that it returns. The file's own output goes to standard error.")
 end
 
 local function load_script(path)
@@ -161,6 +164,9 @@ end
 ---@param options table
 ---@return mortar_app.Status
 function run.execute(options)
+  if run_scene.is_wanted(options) then
+    return run_scene.execute(options)
+  end
   local script, message, load_status = load_script(options.file)
   if not script then
     return console.fail(load_status, "%s", message)
@@ -193,6 +199,9 @@ function run.execute(options)
   end)
 
   local ran, result = xpcall(script, describe_error, table.unpack(options.arguments))
+  if ran and getmetatable(result) == "mortar.scene" then -- one that another file declares
+    return run_scene.execute(options)
+  end
   return ran and finish(status.ok, result) or finish(console.fail(status.failed, "%s", result))
 end
 

@@ -57,6 +57,8 @@ typedef struct m3Vox {
     m3VoxInstance* instances;
     struct m3VoxModel* models; ///< Private.
     m3VoxLook palette[256];    ///< By a cell's value; 0 is air.
+    /// For the grids made from it. It starts null, which is malloc.
+    const m3Allocator* gridAllocator;
 } m3Vox;
 
 /// Checks a whole file and reads its scene. A damaged one is m3_errorFormat, one past a limit above

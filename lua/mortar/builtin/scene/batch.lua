@@ -1,0 +1,98 @@
+-- mortar.run: a scene from start to end, with no checkpoints. Live scenes start and save as it does.
+
+local option_names = {
+  "params", "preset", "seed", "input", "workers", "simd", "budget", "print", "steps", "record",
+}
+
+return function(_, core)
+  local takes, options = core.import "scene/take", core.import "scene/options"
+  local presets, schema = core.import "scene/presets", core.import "scene/schema"
+  local batch = {}
+
+  ---Loads a scene and sets it up, as far as it can.
+  ---@param path any
+  ---@param given table
+  ---@return { take: mortar.Take, problem: mortar.SceneError?, chosen: table, frames: table }?
+  ---@return string? message
+  ---@return mortar.Code?
+  function batch.start(path, given)
+    local settings, message, code = options.settings(path, given)
+    if not settings then
+      return nil, message, code
+    end
+    local take, problem = takes.load(settings)
+    if problem then
+      return { take = take, problem = problem }
+    end
+    local description = take.description
+    local chosen = {} ---@type table?
+    if given.preset then
+      chosen, message, code = presets.read(description, given.preset)
+    end
+    if not chosen then
+      take:close()
+      return nil, message, code
+    end
+    chosen = core.copy(chosen, options.params(description, given.params or {}))
+    local is_fed = type(given.input) == "function"
+    local frames = options.frames(description, not is_fed and given.input or {})
+    problem = take:set_up(options.with_defaults(description, chosen), not not given.record)
+    return { take = take, problem = problem, chosen = chosen, frames = frames }
+  end
+
+  ---@param take mortar.Take that has been recording
+  ---@param frames table<integer, mortar.InputFrame>
+  ---@param path string
+  function batch.save(take, frames, path)
+    return take.recording:save(path)
+  end
+
+  ---@return mortar.SceneError?
+  local function play(take, frames, steps, feed)
+    while take.step < steps and not take.is_finished do
+      local fed = feed and feed(take.step, take.world)
+      frames[take.step] = fed and options.frame(take.description, fed) or frames[take.step]
+      local problem = take:advance(frames[take.step])
+      if problem then
+        return problem
+      end
+    end
+  end
+
+  function batch.run(path, given)
+    given = core.check_options(nil, given, option_names)
+    local steps = given.steps and schema.check_number(given.steps, "steps", 0, nil, "integer")
+    if given.record and given.record ~= true and type(given.record) ~= "string" then
+      core.misuse(nil, "record must be a path or true, not " .. core.describe(given.record))
+    end
+    local start, message, code = batch.start(path, given)
+    if not start then
+      return nil, message, code
+    end
+    local take, measures = start.take, nil
+    local problem = start.problem or play(take, start.frames, steps or take.description.steps,
+      type(given.input) == "function" and given.input)
+    if not problem then
+      measures, problem = take:call("measure")
+    end
+
+    -- The recording of a run that failed is saved too: it is the one that someone will want.
+    if take.recording and given.record ~= true then
+      message, code = select(2, batch.save(take, start.frames, given.record))
+    end
+    if problem or message then
+      take:close()
+      return problem and error(problem.message, 0), message, code
+    end
+    local result = {
+      world = take.world, steps = take.step, hash = take.world:hash(), measures = measures,
+      params = take.params, input = start.frames, tracks = take:call("read", "tracks"),
+      camera = take:call("read", "camera"), drawings = take:call("read", "drawings"),
+      description = take.description, replay = take.recording and take.recording:stop(),
+    }
+    take.sandbox:close()
+    return result
+  end
+
+  return batch
+end

@@ -1,0 +1,65 @@
+-- Presets: parameter values in a text file, a `name = value` on each line. They are never run.
+return function(_, core)
+  local schema = core.import "scene/schema"
+  local presets = {}
+
+  local function escape(character)
+    return ("\\%03d"):format(character:byte())
+  end
+
+  local function unescape(digits)
+    return string.char(tonumber(digits) & 0xff)
+  end
+
+  ---@param description mortar.SceneDescription
+  ---@param values table<string, mortar.Value>
+  ---@return string
+  function presets.encode(description, values)
+    local lines = {}
+    for i, spec in ipairs(description.params) do
+      local value = values[spec.name]
+      local text = type(value) == "string" and '"' .. value:gsub('[%c"\\]', escape) .. '"'
+      lines[i] = ("%s = %s\n"):format(spec.name, text or schema.to_text(value))
+    end
+    return table.concat(lines)
+  end
+
+  ---@param description mortar.SceneDescription
+  ---@param text string
+  ---@param source string for messages
+  ---@return table<string, mortar.Value>? values
+  ---@return string? message
+  ---@return mortar.Code?
+  function presets.decode(description, text, source)
+    local values, number = {}, 0
+    for line in (text:gsub("^\xEF\xBB\xBF", "") .. "\n"):gmatch("([^\n]*)\n") do
+      number = number + 1
+      local name, word = line:match("^%s*([^%s=#]+)%s*=%s*(.*%S)")
+      local problem = not name and line:find("^%s*[^%s#]") and "expected NAME = VALUE"
+      if name then
+        local quoted = word:match('^"(.*)"$')
+        word = quoted and quoted:gsub("\\(%d%d%d)", unescape) or word
+        values[name], problem = schema.accept_named(description.params, "parameter", name, word)
+      end
+      if problem then
+        return nil, ("%s:%d: %s"):format(source, number, problem), "format"
+      end
+    end
+    return values
+  end
+
+  ---@param description mortar.SceneDescription
+  ---@param path string
+  ---@return table<string, mortar.Value>? values
+  ---@return string? message
+  ---@return mortar.Code?
+  function presets.read(description, path)
+    local text, message, code = core.read_file(path)
+    if not text then
+      return nil, message, code
+    end
+    return presets.decode(description, text, path)
+  end
+
+  return presets
+end

@@ -1,0 +1,195 @@
+// The budgets of time and memory, and the collector's schedule.
+//
+// A hook runs at each call and every few instructions. Once a budget is spent, it raises every
+// time, so `pcall` gains a script nothing. Library functions whose work is not bounded by the size
+// of their arguments charge for it as they go.
+#define _POSIX_C_SOURCE 200809L
+
+#include "lua/sandbox/sandbox.h"
+
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    instructionsPerHook = 100,
+    leastGarbageBytes = 512 * 1024,
+};
+
+static const double secondsBetweenReviews = 0.01;
+static const char metatablesKey = 0;
+
+#if defined(_WIN32)
+static double wallSeconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+static double processorSeconds(void) {
+    return wallSeconds();
+}
+#else
+static double secondsOn(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static double wallSeconds(void) {
+#if defined(CLOCK_MONOTONIC_COARSE)
+    return secondsOn(CLOCK_MONOTONIC_COARSE);
+#else
+    return secondsOn(CLOCK_MONOTONIC);
+#endif
+}
+
+static double processorSeconds(void) {
+    return secondsOn(CLOCK_THREAD_CPUTIME_ID);
+}
+#endif
+
+// ---- Memory ----
+
+// Lua answers a refusal by collecting and asking again, so only one that stands spends the budget.
+void* m3Sandbox_Allocate(void* context, void* block, size_t oldSize, size_t size) {
+    (void)oldSize;
+    m3Sandbox* sandbox = context;
+    if (size == 0) {
+        m3Arena_Release(sandbox->arena, block);
+        return NULL;
+    }
+    void* resized = m3Arena_Resize(sandbox->arena, block, size);
+    if (!resized) {
+        sandbox->budget.refusedSize = size;
+    } else if (size == sandbox->budget.refusedSize) {
+        sandbox->budget.refusedSize = 0;
+    }
+    return resized;
+}
+
+void m3Sandbox_PushMetatables(lua_State* L) {
+    if (m3LuaGetRegistered(L, &metatablesKey) == LUA_TNIL) {
+        lua_newtable(L);
+        lua_newtable(L);
+        lua_pushliteral(L, "k");
+        lua_setfield(L, -2, "__mode");
+        lua_setmetatable(L, -2);
+        lua_copy(L, -1, -2);
+        m3LuaSetRegistered(L, &metatablesKey);
+    }
+}
+
+// Sets the `__mode` of the metatable at -2 to the value at `mode`.
+static void setMode(lua_State* L, int mode) {
+    lua_pushliteral(L, "__mode");
+    lua_pushvalue(L, mode);
+    lua_rawset(L, -4);
+}
+
+// A weak table would show a script when the collector ran. So it runs only here, with the modes of
+// the scripts' metatables hidden.
+static void collect(lua_State* L, m3Sandbox* sandbox) {
+    luaL_checkstack(L, 10, NULL);
+    int top = lua_gettop(L), modes = top + 1, strong = top + 2, metatables = top + 3;
+    lua_newtable(L);
+    lua_pushboolean(L, false);
+    m3Sandbox_PushMetatables(L);
+    for (lua_pushnil(L); lua_next(L, metatables); lua_settop(L, metatables + 1)) {
+        lua_copy(L, -2, -1);
+        if (m3LuaGetField(L, -1, "__mode") == LUA_TSTRING) {
+            setMode(L, strong);
+            lua_rawset(L, modes);
+        }
+    }
+    lua_gc(L, LUA_GCCOLLECT);
+    for (lua_pushnil(L); lua_next(L, modes); lua_pop(L, 1)) {
+        setMode(L, lua_gettop(L));
+    }
+    lua_settop(L, top);
+
+    size_t used = m3Arena_GetUsedBytes(sandbox->arena);
+    size_t garbage = used > leastGarbageBytes ? used : leastGarbageBytes;
+    size_t halfOfRoom = (sandbox->budget.memoryBytes - used) / 2;
+    sandbox->budget.collectAt = used + (garbage < halfOfRoom ? garbage : halfOfRoom);
+}
+
+// Hulls and meshes are the part of a world that grows.
+static size_t worldGrowth(const m3Sandbox* sandbox) {
+    size_t bytes =
+        sandbox->lender ? m3World_GetMemoryUsage(sandbox->lender->world).persistentBytes : 0;
+    return bytes > sandbox->budget.worldBytes ? bytes - sandbox->budget.worldBytes : 0;
+}
+
+// ---- Running out ----
+
+static void spendTime(m3Sandbox* sandbox, lua_State* thread, double limit, const char* unit) {
+    char message[128];
+    (void)snprintf(message, sizeof(message),
+                   "the script ran past its time budget of %.10g %s; is this loop endless?", limit,
+                   unit);
+    m3Fault_Note(&sandbox->fault, thread, message);
+    sandbox->budget.spent = "time";
+}
+
+static void spendMemory(m3Sandbox* sandbox, lua_State* thread) {
+    char message[128];
+    (void)snprintf(message, sizeof(message), "the script ran past its memory budget of %g MiB",
+                   (double)sandbox->budget.memoryBytes / (1024.0 * 1024.0));
+    m3Fault_Note(&sandbox->fault, thread, message);
+    sandbox->budget.spent = "memory";
+}
+
+static void review(m3Sandbox* sandbox, lua_State* L) {
+    m3Budget* budget = &sandbox->budget;
+    if (budget->refusedSize) {
+        spendMemory(sandbox, L);
+    } else if (budget->instructionsLeft < 0) {
+        spendTime(sandbox, L, (double)budget->instructions, "instructions");
+    } else if (wallSeconds() >= budget->reviewAt) {
+        budget->reviewAt = wallSeconds() + secondsBetweenReviews;
+        if (processorSeconds() - budget->startedAt > budget->seconds) {
+            spendTime(sandbox, L, budget->seconds, "s");
+        } else if (worldGrowth(sandbox) > budget->memoryBytes) {
+            spendMemory(sandbox, L);
+        }
+    }
+}
+
+void m3Sandbox_Charge(lua_State* L, int64_t instructions) {
+    m3Sandbox* sandbox = m3SandboxOf(L);
+    if (!sandbox->budget.spent) {
+        sandbox->budget.instructionsLeft -= instructions;
+        review(sandbox, L);
+    }
+    if (sandbox->budget.spent) {
+        luaL_error(L, "the budget is spent");
+    }
+}
+
+static void hook(lua_State* L, lua_Debug* event) {
+    m3Sandbox* sandbox = m3SandboxOf(L);
+    m3Sandbox_Charge(L, event->event == LUA_HOOKCOUNT ? instructionsPerHook : 1);
+    if (m3Arena_GetUsedBytes(sandbox->arena) > sandbox->budget.collectAt) {
+        collect(L, sandbox);
+    }
+}
+
+void m3Sandbox_StartBudget(m3Sandbox* sandbox, lua_State* thread) {
+    m3Budget* budget = &sandbox->budget;
+    budget->instructionsLeft = budget->instructions;
+    budget->startedAt = processorSeconds();
+    budget->reviewAt = 0.0;
+    budget->refusedSize = 0;
+    budget->spent = NULL;
+    lua_sethook(thread, hook, LUA_MASKCALL | LUA_MASKCOUNT, instructionsPerHook);
+}
+
+void m3Sandbox_Blame(m3Sandbox* sandbox, lua_State* thread) {
+    if (sandbox->budget.refusedSize && !sandbox->budget.spent) {
+        spendMemory(sandbox, thread);
+    }
+    bool isText = lua_gettop(thread) > 0 && lua_type(thread, -1) == LUA_TSTRING;
+    const char* message = isText ? lua_tostring(thread, -1) : "an error that is not a string";
+    if (lua_status(thread) == LUA_YIELD) {
+        message = "attempt to yield outside a task or a coroutine";
+    }
+    m3Fault_Note(&sandbox->fault, thread, message);
+}
