@@ -85,6 +85,21 @@ describe("a volume", function()
     assert.near(2, cubes[3]:linear_velocity().y, 0.3)
   end)
 
+  it("refuses a volume, and a fragment's adoption, past the world's room for volumes", function()
+    local world <close> = mortar.world { volume_capacity = 2 }
+    local column, other = add_volume(world, block(2, 9, 2)), add_volume(world, block(1, 1, 1))
+    assert.matches("volume_capacity is 2", (select(2, add_volume(world, block(1, 1, 1)))))
+    column:clear_box({ 0, 4, 0 }, { 1, 4, 1 })
+    local snapshot = world:snapshot()
+    assert.same({ {}, 1 }, { world:spawn_fragments(mortar.recipes.voxels {}) })
+    assert(world:restore(snapshot))
+    other:destroy()
+    assert.equal(1, #world:spawn_fragments(mortar.recipes.voxels {}))
+
+    local smaller <close> = mortar.world { volume_capacity = 1 }
+    assert.equal("capacity", select(3, smaller:restore(snapshot)))
+  end)
+
   it("refuses an edit whole when the brick pool is full, and takes one that fits", function()
     local world <close> = mortar.world { brick_capacity = 3 }
     local volume = add_volume(world, block(64, 64, 64))

@@ -123,6 +123,7 @@ typedef struct m3WorldDef {
   int32_t pairCapacity;
   int32_t manifoldCapacity;
   int32_t voxelCapacity;
+  int32_t volumeCapacity;
   int32_t fragmentCapacity;
   int32_t recipeCapacity;
   int32_t brickCapacity;

@@ -62,8 +62,10 @@ return api.topic {
     capacity("shapeCapacity", "The most shapes.", 2048, 1),
     capacity("jointCapacity", "The most joints.", 64, 0),
     capacity("pairCapacity", "The most pairs of nearby shapes; 0 is 8 a shape.", 0, 0),
-    capacity("manifoldCapacity", "Manifolds beyond each pair's first; 0 is half the pairs.", 0, 0),
-    capacity("voxelCapacity", "The most chunks. Volumes count only as shapes.", 4, 0),
+    capacity("manifoldCapacity", "Manifolds beyond each pair's first; 0 is an eighth of the pairs "
+      .. "and 2 for each brick, or half the pairs if that is fewer.", 0, 0),
+    capacity("voxelCapacity", "The most chunks.", 4, 0),
+    capacity("volumeCapacity", "The most volumes. More than shapeCapacity cost nothing.", 256, 0),
     capacity("fragmentCapacity", "The most fragments reported between two steps.", 256, 0),
     capacity("recipeCapacity", "The most cells listed for those fragments.", 8192, 0),
     capacity("brickCapacity", "The most bricks of volumes that are neither empty nor uniform.",

@@ -49,8 +49,11 @@ static inline Solid* makeSolid(m3Cell size, float cellSize) {
     m3BrickPool_Reserve(&solid->pool, &solid->memory, 2048, 8192, 512);
     solid->set = m3MakeCellSet(size);
     solid->values = calloc((size_t)size.x * (size_t)size.y * (size_t)size.z, 1);
-    solid->view = (m3CellView){
-        .pool = &solid->pool, .set = &solid->set, .cellSize = cellSize, .hasPalette = true};
+    solid->view = (m3CellView){.pool = &solid->pool,
+                               .set = &solid->set,
+                               .list = m3Reserve(&solid->memory, 1, sizeof(m3BoxList)),
+                               .cellSize = cellSize,
+                               .hasPalette = true};
     solid->collider = (m3Collider){.type = m3_cellCollider, .cells = &solid->view};
     m3CellView_Refresh(&solid->view);
     return solid;

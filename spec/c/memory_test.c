@@ -50,6 +50,17 @@ TEST(foldedRowsGiveTheBitsOfWholeOnes) {
     m3DestroyWorld(tight[1]);
 }
 
+TEST(theDefaultWorldTakesUnder18MiB) {
+    Ledger ledger = {0};
+    m3WorldDef def = m3DefaultWorldDef();
+    def.allocator = allocatorOf(&ledger);
+    m3World* world = makeWorld(def);
+    m3MemoryUsage usage = m3World_GetMemoryUsage(world);
+    assert_int_equal(ledger.bytes, usage.persistentBytes + usage.scratchCapacity);
+    assert_in_range(ledger.bytes, 1, 18 << 20);
+    m3DestroyWorld(world);
+}
+
 TEST(borrowersShareTheLoanUntilItRunsOut) {
     m3Memory memory = {0};
     char* loan = m3Reserve(&memory, 200, 1);
@@ -66,6 +77,7 @@ TEST(borrowersShareTheLoanUntilItRunsOut) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(foldedRowsGiveTheBitsOfWholeOnes),
+        cmocka_unit_test(theDefaultWorldTakesUnder18MiB),
         cmocka_unit_test(borrowersShareTheLoanUntilItRunsOut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

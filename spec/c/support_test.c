@@ -249,7 +249,7 @@ static void assertNothingLeaks(m3World* world) {
     assert_memory_equal(&(m3CellUsage){0}, &destruction->usage, sizeof(m3CellUsage));
     assert_int_equal(0, destruction->pool.brickShelf.used + destruction->pool.planeShelf.used +
                             destruction->pool.nodeShelf.used);
-    assert_int_equal(0, destruction->palettes.count);
+    assert_int_equal(0, destruction->palettes.slots.liveCount);
     m3DestroyWorld(world);
 }
 

@@ -14,7 +14,7 @@ enum {
 static m3CellUsage budgetFor(m3DestructionCapacities capacities) {
     int32_t bricks = capacities.bricks;
     int32_t parts = 4 * bricks + SPARE_PARTS;
-    int32_t sets = capacities.shapes + capacities.fragments;
+    int32_t sets = capacities.volumes + capacities.fragments;
     return (m3CellUsage){bricks, 8 * bricks, parts / 16 + m3MinInt(sets, bricks), parts};
 }
 
@@ -28,11 +28,12 @@ static uint32_t roomFor(int32_t budget, int32_t chunks, int32_t eachChunk, int32
 
 void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynamics* dynamics,
                            m3DestructionCapacities capacities) {
+    capacities.volumes = m3MinInt(capacities.volumes, capacities.shapes);
     m3CellUsage budget = budgetFor(capacities);
     *destruction =
         (m3Destruction){.dynamics = dynamics, .capacities = capacities, .budget = budget};
     m3Palettes_Reserve(&destruction->palettes, memory,
-                       2 * capacities.shapes + capacities.fragments);
+                       2 * capacities.volumes + capacities.fragments);
     int32_t chunks = m3MinInt(capacities.chunks, capacities.shapes);
     m3BrickPool_Reserve(&destruction->pool, memory, roomFor(budget.bricks, chunks, CHUNK_BRICKS, 1),
                         roomFor(budget.planes, chunks, CHUNK_BRICKS * M3_VALUE_BITS, M3_VALUE_BITS),
@@ -41,13 +42,15 @@ void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynam
     m3ReserveHashes(memory, destruction->shapeMarks, capacities.shapes);
     M3_RESERVE_STATE(memory, destruction->shapes, capacities.shapes, &destruction->shapeEnd,
                      .marks = destruction->shapeMarks);
+    m3Slots_Reserve(&destruction->listSlots, memory, m3VoxelShapeCapacity(capacities));
+    M3_RESERVE_MARKED(memory, destruction->lists, &destruction->listSlots);
     m3Fragments_Reserve(destruction, memory);
     m3Pins_Reserve(&destruction->pins, memory, capacities.pins, &dynamics->joints.slots);
     M3_RESERVE(memory, destruction->edit, 1);
     M3_RESERVE(memory, destruction->search, 1);
     destruction->damage = m3Damage_Reserve(memory, dynamics->bodySlots.capacity);
     if (!memory->failed) {
-        M3_BORROW(memory, destruction->edit->drafts, capacities.shapes);
+        M3_BORROW(memory, destruction->edit->drafts, m3VoxelShapeCapacity(capacities));
         M3_BORROW(memory, destruction->edit->shapes, capacities.shapes);
         m3Parts_Reserve(&destruction->search->table, memory, budget.parts);
         M3_BORROW(memory, destruction->search->open, budget.parts);
@@ -142,6 +145,9 @@ static void release(m3Destruction* destruction, int32_t shape) {
     *(matter->palette ? &destruction->volumeCount : &destruction->chunkCount) -= 1;
     m3SetFragile(destruction, shape, false);
     m3ReleaseMatter(destruction, matter);
+    int32_t list = m3ListSlotOf(destruction, shape);
+    destruction->listSlots.generations[list] = 0; // no id names it, so it need never retire
+    m3Slots_Give(&destruction->listSlots, list);
 }
 
 void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape) {

@@ -11,8 +11,12 @@
 #include "dynamics/dynamics.h"
 
 typedef struct m3DestructionCapacities {
-    int32_t shapes, chunks, bricks, fragments, recipeCells, pins;
+    int32_t shapes, chunks, volumes, bricks, fragments, recipeCells, pins;
 } m3DestructionCapacities;
+
+static inline int32_t m3VoxelShapeCapacity(m3DestructionCapacities capacities) {
+    return m3MinInt(capacities.chunks + capacities.volumes, capacities.shapes);
+}
 
 // Where cells, shapes or bodies have gone, or been moved by hand, during the present op.
 typedef struct m3Disturbance {
@@ -32,6 +36,8 @@ struct m3Destruction {
     m3VoxelShape* shapes; // by shape slot, and set only for a chunk or a volume
     int32_t shapeEnd;     // past the highest that has been set
     m3Marks* shapeMarks;
+    m3BoxList* lists; // one for each of those, and most shapes need none
+    m3Slots listSlots;
     int32_t chunkCount, volumeCount, fragileCount;
     float largestCell; // no volume's cells are larger
 
@@ -48,6 +54,10 @@ struct m3Destruction {
 static inline m3VoxelShape* m3ChangeVoxelShape(const m3Destruction* destruction, int32_t slot) {
     m3Mark(destruction->shapeMarks, slot);
     return destruction->shapes + slot;
+}
+
+static inline int32_t m3ListSlotOf(const m3Destruction* destruction, int32_t slot) {
+    return (int32_t)(destruction->shapes[slot].view.list - destruction->lists);
 }
 
 // The caller then looks at memory->failed, and sets `counters`. The destruction and the dynamics

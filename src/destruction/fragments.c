@@ -7,7 +7,7 @@
 
 // A building that falls whole has a part for each of its shapes.
 static size_t volumePartCapacity(const m3Destruction* destruction) {
-    return (size_t)destruction->capacities.fragments + (size_t)destruction->capacities.shapes;
+    return (size_t)destruction->capacities.fragments + (size_t)destruction->capacities.volumes;
 }
 
 void m3Fragments_Reserve(m3Destruction* destruction, m3Memory* memory) {

@@ -36,14 +36,16 @@ void m3PlaceVoxelShape(m3Destruction* destruction, int32_t slot, m3Matter matter
                        m3Support support) {
     m3VoxelShape* shape = m3ChangeVoxelShape(destruction, slot);
     destruction->shapeEnd = m3MaxInt(destruction->shapeEnd, slot + 1);
-    *shape = (m3VoxelShape){.matter = matter,
-                            .view = {.pool = &destruction->pool,
-                                     .set = &shape->matter.cells,
-                                     .cellSize = cellSize,
-                                     .hasPalette = matter.palette != NULL},
-                            .welds = {M3_NONE, M3_NONE, M3_NONE, M3_NONE, M3_NONE, M3_NONE},
-                            .support = support,
-                            .draft = M3_NONE};
+    *shape =
+        (m3VoxelShape){.matter = matter,
+                       .view = {.pool = &destruction->pool,
+                                .set = &shape->matter.cells,
+                                .list = destruction->lists + m3Slots_Take(&destruction->listSlots),
+                                .cellSize = cellSize,
+                                .hasPalette = matter.palette != NULL},
+                       .welds = {M3_NONE, M3_NONE, M3_NONE, M3_NONE, M3_NONE, M3_NONE},
+                       .support = support,
+                       .draft = M3_NONE};
     m3CellView_Refresh(&shape->view);
     if (matter.palette) {
         destruction->volumeCount += 1;
@@ -79,6 +81,7 @@ m3CellInfo m3CellInfoOf(const m3Destruction* destruction, int32_t slot, float de
 }
 
 void m3RefreshVoxelShape(m3Destruction* destruction, int32_t slot) {
+    m3Slots_Touch(&destruction->listSlots, m3ListSlotOf(destruction, slot));
     m3CellView_Refresh(&m3ChangeVoxelShape(destruction, slot)->view);
     m3CellInfo info = m3CellInfoOf(destruction, slot, destruction->dynamics->shapes[slot].density);
     m3RefreshCells(destruction->dynamics, slot, &info);

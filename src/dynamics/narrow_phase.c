@@ -208,11 +208,13 @@ static void prefetchRecords(const m3Dynamics* dynamics, int32_t index) {
     }
 }
 
-static void prefetchCells(const m3Dynamics* dynamics, int32_t index) {
+static void prefetchCells(const m3Dynamics* dynamics, int32_t index, bool hasViews) {
     for (int32_t side = 0; side < 2; ++side) {
         const m3Shape* shape = &dynamics->shapes[contactAt(dynamics, index)->shapes[side]];
-        if (shape->collider.type == m3_cellCollider) {
-            m3CellView_Prefetch(shape->collider.cells);
+        if (shape->collider.type == m3_cellCollider && hasViews) {
+            m3CellView_PrefetchList(shape->collider.cells);
+        } else if (shape->collider.type == m3_cellCollider) {
+            m3Prefetch(shape->collider.cells, sizeof(m3CellView));
         }
     }
 }
@@ -233,8 +235,9 @@ static void updateBatch(Round* round, int32_t begin, int32_t end) {
         }
     }
     for (int32_t i = 0; i < staleCount; ++i) {
-        prefetchRecords(dynamics, stale[m3MinInt(i + 2, staleCount - 1)]);
-        prefetchCells(dynamics, stale[m3MinInt(i + 1, staleCount - 1)]);
+        prefetchRecords(dynamics, stale[m3MinInt(i + 3, staleCount - 1)]);
+        prefetchCells(dynamics, stale[m3MinInt(i + 2, staleCount - 1)], false);
+        prefetchCells(dynamics, stale[m3MinInt(i + 1, staleCount - 1)], true);
         remake(round, dynamics->scratch.activeContacts[stale[i]]);
         noteOutcome(round, stale[i], true);
     }

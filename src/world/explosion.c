@@ -99,7 +99,7 @@ m3Result m3Body_AdoptFragmentOp(m3World* world, int32_t body, uint64_t fragment)
         return m3Refuse(world, m3_errorState,
                         "the fragment has no bricks: it is a chunk's, or has been adopted");
     }
-    result = m3CheckShapeRoom(world, event->partCount);
+    result = m3CheckVolumeRoom(world, event->partCount);
     for (int32_t i = 0; !result && i < event->partCount; ++i) {
         result = checkReach(world, body, event->firstPart + i);
     }

@@ -23,6 +23,14 @@ m3Result m3CheckShapeRoom(const m3World* world, int32_t count) {
     return m3_success;
 }
 
+m3Result m3CheckVolumeRoom(const m3World* world, int32_t count) {
+    if (world->def.volumeCapacity - world->state->destruction.volumeCount < count) {
+        return m3Refuse(world, m3_errorCapacity, "the world is full: its volumeCapacity is %d",
+                        world->def.volumeCapacity);
+    }
+    return m3CheckShapeRoom(world, count);
+}
+
 m3Result m3DensityFor(const m3World* world, const m3ShapeDef* def, float unitMass, float* density) {
     *density = def->mass > 0.0f ? def->mass / unitMass : def->density;
     if (!(*density <= M3_DENSITY_LIMIT)) {

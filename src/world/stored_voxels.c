@@ -271,6 +271,10 @@ static bool readShape(Reading* reading, const m3Table* table) {
         return m3Reader_Fail(reading->reader, m3_errorCapacity,
                              "the chunks need a larger voxelCapacity");
     }
+    if (!isChunk && destruction->volumeCount == destruction->capacities.volumes) {
+        return m3Reader_Fail(reading->reader, m3_errorCapacity,
+                             "the volumes need a larger volumeCapacity");
+    }
     m3VoxelShape row;
     if (!m3ReadRow(reading->reader, table, &row) ||
         !readMatter(reading, isChunk, row.view.cellSize, &row.matter)) {

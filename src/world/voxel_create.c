@@ -182,7 +182,7 @@ static m3Result checkVolume(const m3World* world, int32_t body, const m3VolumeDe
                         usage.bricks, grid->cells.brickCount - usage.bricks,
                         world->def.brickCapacity, world->state->destruction.usage.bricks);
     }
-    return m3CheckShapeRoom(world, 1);
+    return m3CheckVolumeRoom(world, 1);
 }
 
 m3Result m3CreateVolumeShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,

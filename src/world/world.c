@@ -46,7 +46,8 @@ m3Result m3ResolveWorldDef(const m3WorldDef* def, m3WorldDef* resolved, m3Error*
         resolved->pairCapacity = m3MinInt(8 * resolved->shapeCapacity, M3_MAX_CAPACITY);
     }
     if (resolved->manifoldCapacity == 0) {
-        resolved->manifoldCapacity = m3MinInt(resolved->pairCapacity / 2, resolved->pairCapacity / 8 + 2 * resolved->brickCapacity);
+        resolved->manifoldCapacity = m3MinInt(
+            resolved->pairCapacity / 2, resolved->pairCapacity / 8 + 2 * resolved->brickCapacity);
     }
     return checkHooks(resolved, error);
 }
@@ -102,8 +103,9 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
     state->dynamics.settings = settingsOf(def);
     m3Destruction_Reserve(&state->destruction, &state->memory, &state->dynamics,
                           (m3DestructionCapacities){def->shapeCapacity, def->voxelCapacity,
-                                                    def->brickCapacity, def->fragmentCapacity,
-                                                    def->recipeCapacity, def->pinCapacity});
+                                                    def->volumeCapacity, def->brickCapacity,
+                                                    def->fragmentCapacity, def->recipeCapacity,
+                                                    def->pinCapacity});
     m3Systems_Reserve(&state->systems, &state->memory, &state->destruction, def);
 
     if (state->dynamics.scratchBytes > MAX_SCRATCH_BYTES) {

@@ -2438,8 +2438,9 @@ function Transform:unpack() end
 ---@field shape_capacity? integer # The most shapes. Default `32768`. At least 1.
 ---@field joint_capacity? integer # The most joints. Default `4096`. At least 0.
 ---@field pair_capacity? integer # The most pairs of nearby shapes; 0 is 8 a shape. Default `0`. At least 0.
----@field manifold_capacity? integer # Manifolds beyond each pair's first; 0 is half the pairs. Default `0`. At least 0.
----@field voxel_capacity? integer # The most chunks. Volumes count only as shapes. Default `4096`. At least 0.
+---@field manifold_capacity? integer # Manifolds beyond each pair's first; 0 is an eighth of the pairs and 2 for each brick, or half the pairs if that is fewer. Default `0`. At least 0.
+---@field voxel_capacity? integer # The most chunks. Default `4096`. At least 0.
+---@field volume_capacity? integer # The most volumes. More than shape_capacity cost nothing. Default `67108864`. At least 0.
 ---@field fragment_capacity? integer # The most fragments reported between two steps. Default `16384`. At least 0.
 ---@field recipe_capacity? integer # The most cells listed for those fragments. Default `4194304`. At least 0.
 ---@field brick_capacity? integer # The most bricks of volumes that are neither empty nor uniform. Default `262144`. At least 0.

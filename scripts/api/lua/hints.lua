@@ -71,6 +71,7 @@ local hints = {
         shapeCapacity = { default = 32768 },
         jointCapacity = { default = 4096 },
         voxelCapacity = { default = 4096 },
+        volumeCapacity = { default = 1 << 26 },
         fragmentCapacity = { default = 16384 },
         recipeCapacity = { default = 1 << 22 },
         brickCapacity = { default = 1 << 18 },

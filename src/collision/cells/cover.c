@@ -8,7 +8,7 @@ void m3Cells_MeasureHeights(const m3CellView* view, m3Quad direction, m3Heights*
     m3Quad perCell = direction * view->cellSize, top = m3QuadSplat(-FLT_MAX);
     float base = m3Dot(m3VecOf(perCell), m3VecOf(m3QuadFromInts(m3Cells_Lattice(view).lower)));
     for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
-        const m3ListedBoxes* four = &view->boxes[i];
+        const m3ListedBoxes* four = &view->list->boxes[i];
         m3IntQuad corners = (four->upper & upperFields) | (four->lower & ~upperFields);
         heights->boxes[i] = base + m3UnpackAxis(corners, 0) * perCell[0] +
                             m3UnpackAxis(corners, 1) * perCell[1] +
@@ -38,7 +38,7 @@ static uint64_t listedIn(const m3CellView* view, m3QuadBox window) {
     int32_t high = m3PackCorner(m3TruncateQuad(m3QuadClamp(window.upper, least, most)));
     uint64_t listed = 0;
     for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
-        listed |= (uint64_t)m3QuadBits(m3ListedBetween(&view->boxes[i], low, high)) << 4 * i;
+        listed |= (uint64_t)m3QuadBits(m3ListedBetween(&view->list->boxes[i], low, high)) << 4 * i;
     }
     return listed & ((UINT64_C(1) << view->boxCount) - 1);
 }

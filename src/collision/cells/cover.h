@@ -22,7 +22,7 @@ static inline m3Quad m3UnpackCorner(int32_t packed) {
 // A listed box's corners, in cells.
 static inline m3QuadBox m3Cells_ListedBox(const m3CellView* view, int32_t index) {
     m3Quad origin = m3QuadFromInts(m3Cells_Lattice(view).lower);
-    const m3ListedBoxes* four = &view->boxes[index >> 2];
+    const m3ListedBoxes* four = &view->list->boxes[index >> 2];
     return (m3QuadBox){origin + m3UnpackCorner(four->lower[index & 3]),
                        origin + m3UnpackCorner(four->upper[index & 3])};
 }
@@ -94,7 +94,7 @@ static inline bool m3BoxCursor_Next(m3BoxCursor* cursor) {
     }
     int32_t index = m3LowestBit(cursor->listed);
     m3QuadBox box = m3Cells_ListedBox(view, index);
-    cursor->spare = view->spare[index];
+    cursor->spare = view->list->spare[index];
     cursor->listed &= cursor->listed - 1;
     cursor->cells = (m3LatticeBox){m3TruncateQuad(box.lower), m3TruncateQuad(box.upper)};
     cursor->extent = (m3QuadBox){box.lower * view->cellSize, box.upper * view->cellSize};

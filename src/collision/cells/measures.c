@@ -16,8 +16,8 @@ static m3QuadBox placeListedBoxes(const m3CellView* view, const m3QuadFrame* fra
     m3QuadBox ranges[3] = {M3_NO_QUAD_BOX, M3_NO_QUAD_BOX, M3_NO_QUAD_BOX};
     for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
         // Twice each box's centre and half extents. A field's spare bit takes the carry.
-        m3IntQuad sums = view->boxes[i].upper + view->boxes[i].lower;
-        m3IntQuad sides = view->boxes[i].upper - view->boxes[i].lower;
+        m3IntQuad sums = view->list->boxes[i].upper + view->list->boxes[i].lower;
+        m3IntQuad sides = view->list->boxes[i].upper - view->list->boxes[i].lower;
         m3QuadVec3 center = {m3UnpackAxis(sums, 0), m3UnpackAxis(sums, 1), m3UnpackAxis(sums, 2)};
         m3QuadVec3 half = {m3UnpackAxis(sides, 0), m3UnpackAxis(sides, 1), m3UnpackAxis(sides, 2)};
         for (int32_t axis = 0; axis < 3; ++axis) {

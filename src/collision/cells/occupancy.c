@@ -29,7 +29,7 @@ static inline bool isListed(const m3CellView* view, m3IntQuad cell) {
     int32_t opposite = corner + m3PackCorner((m3IntQuad){1, 1, 1, 0});
     m3IntQuad holds = {0};
     for (int32_t i = 0; i < m3QuadCount(view->boxCount); ++i) {
-        holds |= m3ListedBetween(&view->boxes[i], opposite, corner);
+        holds |= m3ListedBetween(&view->list->boxes[i], opposite, corner);
     }
     return m3QuadBits(holds) != 0;
 }

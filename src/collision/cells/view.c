@@ -138,10 +138,10 @@ static void listBoxes(m3CellView* view) {
         for (int32_t j = 0; j < view->boxCount; ++j) {
             markSpare(boxes[i], boxes[j], j < i, &spare);
         }
-        m3ListedBoxes* four = &view->boxes[slot >> 2];
+        m3ListedBoxes* four = &view->list->boxes[slot >> 2];
         four->lower[slot & 3] = m3PackCorner(boxes[i].lower - bounds.lower);
         four->upper[slot & 3] = m3PackCorner(boxes[i].upper - bounds.lower);
-        view->spare[slot] = spare;
+        view->list->spare[slot] = spare;
     }
 }
 

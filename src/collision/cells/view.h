@@ -26,9 +26,15 @@ typedef struct m3ListedBoxes {
     m3QuadMask lower, upper;
 } m3ListedBoxes;
 
+typedef struct m3BoxList {
+    _Alignas(64) m3ListedBoxes boxes[M3_LISTED_BOXES / 4];
+    m3SpareFeatures spare[M3_LISTED_BOXES];
+} m3BoxList;
+
 struct m3CellView {
     const m3BrickPool* pool;
     const m3CellSet* set;
+    m3BoxList* list; // room for it
     float cellSize;
     bool hasPalette; // a cell's value is a palette index, which patches report
 
@@ -44,15 +50,13 @@ struct m3CellView {
     // Boxes that cover the solid, when so few will do. Otherwise there are none, and each brick is
     // covered when it is met.
     int32_t boxCount;
-    m3ListedBoxes boxes[M3_LISTED_BOXES / 4];
-    m3SpareFeatures spare[M3_LISTED_BOXES];
 };
 
 // Its cost is bounded whatever the size of the set.
 void m3CellView_Refresh(m3CellView* view);
 
 // As much as a contact reads of a typical piece of rubble.
-static inline void m3CellView_Prefetch(const m3CellView* view) {
-    m3Prefetch(view, offsetof(m3CellView, boxes) + 5 * sizeof view->boxes[0]);
-    m3Prefetch(view->spare, 16 * sizeof view->spare[0]);
+static inline void m3CellView_PrefetchList(const m3CellView* view) {
+    m3Prefetch(view->list->boxes, 5 * sizeof view->list->boxes[0]);
+    m3Prefetch(view->list->spare, 16 * sizeof view->list->spare[0]);
 }

@@ -52,10 +52,13 @@ typedef struct m3WorldDef {
     int32_t shapeCapacity;      ///< The most shapes.
     int32_t jointCapacity;      ///< The most joints.
     int32_t pairCapacity;       ///< The most pairs of nearby shapes; 0 is 8 a shape.
-    int32_t manifoldCapacity;   ///< Manifolds beyond each pair's first; 0 is half the pairs.
-    int32_t voxelCapacity;      ///< The most chunks. Volumes count only as shapes.
-    int32_t fragmentCapacity;   ///< The most fragments reported between two steps.
-    int32_t recipeCapacity;     ///< The most cells listed for those fragments.
+    /// Manifolds beyond each pair's first; 0 is an eighth of the pairs and 2 for each brick, or
+    /// half the pairs if that is fewer.
+    int32_t manifoldCapacity;
+    int32_t voxelCapacity;    ///< The most chunks.
+    int32_t volumeCapacity;   ///< The most volumes. More than shapeCapacity cost nothing.
+    int32_t fragmentCapacity; ///< The most fragments reported between two steps.
+    int32_t recipeCapacity;   ///< The most cells listed for those fragments.
     /// The most bricks of volumes that are neither empty nor uniform.
     int32_t brickCapacity;
     /// The most meshes and height fields. Equal ones count once.

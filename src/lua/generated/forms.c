@@ -951,6 +951,7 @@ static const m3LuaField worldDefFields[] = {
     {"manifold_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, manifoldCapacity),
      0},
     {"voxel_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, voxelCapacity), 0},
+    {"volume_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, volumeCapacity), 0},
     {"fragment_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, fragmentCapacity),
      0},
     {"recipe_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, recipeCapacity), 0},
@@ -973,6 +974,7 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.shapeCapacity = 32768;
     def.jointCapacity = 4096;
     def.voxelCapacity = 4096;
+    def.volumeCapacity = 67108864;
     def.fragmentCapacity = 16384;
     def.recipeCapacity = 4194304;
     def.brickCapacity = 262144;
