@@ -12,3 +12,9 @@ endforeach()
 
 add_executable(reseal ../support/reseal.c)
 target_link_libraries(reseal PRIVATE mortar_objects)
+
+# The two halves of scripts/matrix. It builds the second for each platform.
+add_executable(record_walks ../matrix/record_walks.c)
+target_link_libraries(record_walks PRIVATE mortar_objects PkgConfig::CMOCKA)
+add_executable(play EXCLUDE_FROM_ALL ../matrix/play.c)
+target_link_libraries(play PRIVATE mortar)

@@ -271,6 +271,15 @@ static inline const void* nextCall(Walk* walk) {
     return arguments;
 }
 
+static inline const m3Op* firstMissing(const bool succeeded[M3_OP_CODE_END]) {
+    for (int32_t code = 0; code < M3_OP_CODE_END; ++code) {
+        if (m3_ops[code] && !succeeded[code]) {
+            return m3_ops[code];
+        }
+    }
+    return NULL;
+}
+
 static inline void endWalk(Walk* walk) {
     m3ReleaseAll(&walk->memory);
     m3DestroyGrid(walk->grid);

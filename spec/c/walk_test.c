@@ -61,15 +61,6 @@ static void verifyFile(Bytes file) {
     }
 }
 
-static const m3Op* firstMissing(const bool succeeded[M3_OP_CODE_END]) {
-    for (int32_t code = 0; code < M3_OP_CODE_END; ++code) {
-        if (m3_ops[code] && !succeeded[code]) {
-            return m3_ops[code];
-        }
-    }
-    return NULL;
-}
-
 // Some ops need luck, so the walks go on for a while if one has not yet succeeded.
 TEST(everyOpIsRecordedAndReplaysToTheSameBytes) {
     bool succeeded[M3_OP_CODE_END] = {false};
