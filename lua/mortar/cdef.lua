@@ -1094,6 +1094,16 @@ typedef struct m3BrickView {
 } m3BrickView;
 int32_t m3VoxelShape_GetBricks(const m3World* world, m3ShapeId shape, m3BrickView* bricks, int32_t capacity);
 int32_t m3VoxelShape_GetBrickVoxels(const m3World* world, m3ShapeId shape, const int32_t place[3], m3PlacedVoxel* voxels, int32_t capacity);
+typedef struct m3JointView {
+  m3JointId joint;
+  m3JointType type;
+  m3Pos3 anchorA;
+  m3Pos3 anchorB;
+  m3Pos3 groundA;
+  m3Pos3 groundB;
+  float slackLength;
+} m3JointView;
+int32_t m3World_GetJointViews(const m3World* world, m3JointView* views, int32_t capacity);
 int32_t m3Shape_GetTriangleCorners(const m3World* world, m3ShapeId shape, m3Vec3* corners, int32_t capacity);
 enum { M3_SIMULATION_REVISION = 1 };
 typedef struct m3BodyDifference {

@@ -33,6 +33,16 @@ return api.topic {
     shape, { "const int32_t place[3]" }, { "m3PlacedVoxel* voxels", count = "capacity" }, capacity,
   },
 
+  api.struct { "m3JointView", "Where a joint runs, in the world.",
+    { "m3JointId joint" }, { "m3JointType type" }, { "m3Pos3 anchorA" }, { "m3Pos3 anchorB" },
+    { "m3Pos3 groundA", "A pulley's." }, { "m3Pos3 groundB" },
+    { "float slackLength", "A rope's length; zero for a joint that cannot go slack." },
+  },
+  api.query { "m3World_GetJointViews",
+    "Lists the joints that hold two enabled bodies, in slot order. Returns the total.",
+    returns = "int32_t", { "m3JointView* views", count = "capacity" }, capacity,
+  },
+
   api.query { "m3Shape_GetTriangleCorners",
     "Lists three corners, counter-clockwise, for each triangle of a hull, mesh or height field.",
     returns = "int32_t", shape, { "m3Vec3* corners", count = "capacity" }, capacity,

@@ -49,7 +49,10 @@ static void addSearchPaths(lua_State* L, const char* invokedAs) {
     lua_pushfstring(L, "%s/share/lua/5.4/?.lua;%s/share/lua/5.4/?/init.lua;%s;%s", prefix, prefix,
                     inherited, LUA_PATH_DEFAULT);
     lua_setfield(L, -3, "path");
-    lua_pop(L, 3);
+    lua_getfield(L, -2, "cpath");
+    lua_pushfstring(L, "%s/lib/lua/5.4/?.so;%s", prefix, lua_tostring(L, -1));
+    lua_setfield(L, -4, "cpath");
+    lua_pop(L, 4);
 }
 
 static int runCommand(lua_State* L) {

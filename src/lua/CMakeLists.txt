@@ -2,11 +2,7 @@
 # Both hold the Lua files of lua/mortar/builtin, so neither needs anything on package.path.
 
 file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS *.c)
-set(builtin_folder ${PROJECT_SOURCE_DIR}/lua/mortar/builtin)
-file(GLOB_RECURSE builtin_files CONFIGURE_DEPENDS ${builtin_folder}/*.lua)
-add_custom_command(OUTPUT builtins.c DEPENDS ${builtin_files} embed.cmake
-                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${builtin_folder} -DOUTPUT=builtins.c
-                           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
+mortar_embed(builtins.c ${PROJECT_SOURCE_DIR}/lua/mortar/builtin lua/module.h m3LuaBuiltin)
 add_custom_target(mortar_builtins DEPENDS builtins.c)
 
 function(mortar_add_binding name module version headers libraries)

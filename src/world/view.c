@@ -1,4 +1,5 @@
 // What a renderer reads: shapes, bricks and triangles, with the hashes that say what has changed.
+#include "dynamics/joints/measure.h"
 #include "geometry/hull.h"
 #include "geometry/mesh.h"
 #include "world/voxel.h"
@@ -70,6 +71,28 @@ int32_t m3VoxelShape_GetBrickVoxelsQuery(const m3World* world, int32_t shape,
                                     m3FillOfValue(value)};
     }
     return m3BrickPool_Info(pool, ref).cellCount;
+}
+
+int32_t m3World_GetJointViewsQuery(const m3World* world, m3JointView* views, int32_t capacity) {
+    const m3Dynamics* dynamics = m3DynamicsOf(world);
+    const m3Joints* joints = &dynamics->joints;
+    int32_t count = 0;
+    for (int32_t slot = 0; slot < joints->slots.end; ++slot) {
+        const m3Joint* joint = joints->joints + slot;
+        if (m3Slots_IsLive(&joints->slots, slot) && !joint->loose &&
+            m3BodyAt(world, joint->bodies[0])->isEnabled &&
+            m3BodyAt(world, joint->bodies[1])->isEnabled && count++ < capacity) {
+            bool isRope = joint->type == m3_distanceJoint && joint->limited && !joint->enableSpring;
+            views[count - 1] = (m3JointView){.joint = m3JointIdOf(joints, slot),
+                                             .type = (m3JointType)joint->type,
+                                             .anchorA = m3JointFrame(dynamics, joint, 0).position,
+                                             .anchorB = m3JointFrame(dynamics, joint, 1).position,
+                                             .groundA = joint->grounds[0],
+                                             .groundB = joint->grounds[1],
+                                             .slackLength = isRope ? joint->uppers[m3_ownAxis] : 0};
+        }
+    }
+    return count;
 }
 
 // Each face as a fan about its first corner.

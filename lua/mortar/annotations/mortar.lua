@@ -565,6 +565,10 @@ function World:water_at(point) end
 ---@return mortar.ShapeView[]
 function World:shape_views() end
 
+---Lists the joints that hold two enabled bodies, in slot order.
+---@return mortar.JointView[]
+function World:joint_views() end
+
 ---A hash of the state, without names, tags or the step count.
 ---@return string
 function World:hash() end
@@ -2420,6 +2424,16 @@ function Transform:unpack() end
 ---@field z integer
 ---@field value integer
 ---@field fill integer
+
+---Where a joint runs, in the world.
+---@class mortar.JointView
+---@field joint mortar.Joint
+---@field type mortar.JointType
+---@field anchor_a mortar.Vec3
+---@field anchor_b mortar.Vec3
+---@field ground_a mortar.Vec3 # A pulley's.
+---@field ground_b mortar.Vec3
+---@field slack_length number # A rope's length; zero for a joint that cannot go slack.
 
 ---What a world is made from. Its pools never grow.
 ---@class mortar.WorldDef

@@ -6,6 +6,7 @@
 #include <mortar/base.h>
 #include <mortar/common.h>
 #include <mortar/grid.h>
+#include <mortar/joint.h>
 #include <mortar/shape.h>
 
 #ifdef __cplusplus
@@ -46,6 +47,20 @@ M3_API int32_t m3VoxelShape_GetBricks(const m3World* world, m3ShapeId shape, m3B
 M3_API int32_t m3VoxelShape_GetBrickVoxels(const m3World* world, m3ShapeId shape,
                                            const int32_t place[3], m3PlacedVoxel* voxels,
                                            int32_t capacity);
+
+/// Where a joint runs, in the world.
+typedef struct m3JointView {
+    m3JointId joint;
+    m3JointType type;
+    m3Pos3 anchorA;
+    m3Pos3 anchorB;
+    m3Pos3 groundA; ///< A pulley's.
+    m3Pos3 groundB;
+    float slackLength; ///< A rope's length; zero for a joint that cannot go slack.
+} m3JointView;
+
+/// Lists the joints that hold two enabled bodies, in slot order. Returns the total.
+M3_API int32_t m3World_GetJointViews(const m3World* world, m3JointView* views, int32_t capacity);
 
 /// Lists three corners, counter-clockwise, for each triangle of a hull, mesh or height field.
 M3_API int32_t m3Shape_GetTriangleCorners(const m3World* world, m3ShapeId shape, m3Vec3* corners,

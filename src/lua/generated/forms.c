@@ -925,6 +925,19 @@ static const m3LuaField placedVoxelFields[] = {
 const m3LuaForm m3LuaPlacedVoxelForm = {
     .kind = m3_luaRecord, .size = sizeof(m3PlacedVoxel), .fields = placedVoxelFields};
 
+static const m3LuaField jointViewFields[] = {
+    {"joint", m3_luaValueField, &m3LuaJointIdForm, offsetof(m3JointView, joint), 0},
+    {"type", m3_luaValueField, &m3LuaJointTypeForm, offsetof(m3JointView, type), 0},
+    {"anchor_a", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, anchorA), 0},
+    {"anchor_b", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, anchorB), 0},
+    {"ground_a", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, groundA), 0},
+    {"ground_b", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, groundB), 0},
+    {"slack_length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3JointView, slackLength), 0},
+    {0},
+};
+const m3LuaForm m3LuaJointViewForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3JointView), .fields = jointViewFields};
+
 static const m3LuaField worldDefFields[] = {
     {"gravity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WorldDef, gravity), 0},
     {"wind", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WorldDef, wind), 0},

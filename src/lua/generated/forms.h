@@ -91,6 +91,7 @@ extern const m3LuaForm m3LuaHashForm;
 extern const m3LuaForm m3LuaShapeViewForm;
 extern const m3LuaForm m3LuaBrickViewForm;
 extern const m3LuaForm m3LuaPlacedVoxelForm;
+extern const m3LuaForm m3LuaJointViewForm;
 extern const m3LuaForm m3LuaWorldDefForm;
 m3WorldDef m3LuaDefaultWorldDef(void);
 extern const m3LuaForm m3LuaRecordingDefForm;

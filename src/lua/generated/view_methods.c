@@ -57,6 +57,23 @@ static int voxelShapeGetBrickVoxels(lua_State* L) {
     return m3LuaPushList(&call, &m3LuaPlacedVoxelForm, voxels, total < capacity ? total : capacity);
 }
 
+static int worldGetJointViews(lua_State* L) {
+    m3LuaCall call = m3LuaBeginWorld(L);
+    m3JointView few[m3_luaShortList];
+    m3JointView* views = few;
+    int32_t capacity = m3_luaShortList;
+    int32_t total = m3World_GetJointViews(call.world, views, capacity);
+    if (m3LuaErrorOf(&call)) {
+        return m3LuaFinishCommand(&call);
+    }
+    if (total > capacity) {
+        capacity = total;
+        views = m3LuaPushScratch(L, (size_t)total, sizeof(m3JointView));
+        total = m3World_GetJointViews(call.world, views, capacity);
+    }
+    return m3LuaPushList(&call, &m3LuaJointViewForm, views, total < capacity ? total : capacity);
+}
+
 static int shapeGetTriangleCorners(lua_State* L) {
     m3ShapeId shape;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
@@ -78,6 +95,7 @@ static int shapeGetTriangleCorners(lua_State* L) {
 void m3LuaAddViewMethods(lua_State* L) {
     static const luaL_Reg worldMethods[] = {
         {"shape_views", worldGetShapeViews},
+        {"joint_views", worldGetJointViews},
         {NULL, NULL},
     };
     m3LuaAddMethods(L, &m3LuaWorldType, worldMethods);

@@ -136,6 +136,42 @@ int32_t m3VoxelShape_GetBrickVoxels(const m3World* world, m3ShapeId shape, const
     return answer;
 }
 
+typedef struct WorldGetJointViewsArguments {
+    m3JointView* views;
+    int32_t capacity;
+} WorldGetJointViewsArguments;
+static const m3Field worldGetJointViewsFields[2] = {
+    {.name = "views",
+     .type = m3_recordField,
+     .form = m3_outListForm,
+     .offset = offsetof(WorldGetJointViewsArguments, views),
+     .size = sizeof(m3JointView),
+     .countField = &worldGetJointViewsFields[1]},
+    {.name = "capacity",
+     .type = m3_int32Field,
+     .offset = offsetof(WorldGetJointViewsArguments, capacity),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .isCount = true,
+     .hasMin = true,
+     .min = 0},
+};
+static const m3Schema worldGetJointViewsSchema = {.name = "m3World_GetJointViews",
+                                                  .fields = worldGetJointViewsFields,
+                                                  .fieldCount = 2,
+                                                  .size = sizeof(WorldGetJointViewsArguments)};
+
+int32_t m3World_GetJointViews(const m3World* world, m3JointView* views, int32_t capacity) {
+    WorldGetJointViewsArguments arguments = {views, capacity};
+    m3FloatMode hostMode = m3EnterFloatMode();
+    int32_t answer = 0;
+    if (m3Admit(world, &worldGetJointViewsSchema, &arguments) == m3_success) {
+        answer = m3World_GetJointViewsQuery(world, arguments.views, arguments.capacity);
+    }
+    m3LeaveFloatMode(hostMode);
+    return answer;
+}
+
 typedef struct ShapeGetTriangleCornersArguments {
     m3ShapeId shape;
     m3Vec3* corners;

@@ -9,5 +9,6 @@ int32_t m3VoxelShape_GetBricksQuery(const m3World* world, int32_t shape, m3Brick
 int32_t m3VoxelShape_GetBrickVoxelsQuery(const m3World* world, int32_t shape,
                                          const int32_t place[3], m3PlacedVoxel* voxels,
                                          int32_t capacity);
+int32_t m3World_GetJointViewsQuery(const m3World* world, m3JointView* views, int32_t capacity);
 int32_t m3Shape_GetTriangleCornersQuery(const m3World* world, int32_t shape, m3Vec3* corners,
                                         int32_t capacity);

@@ -1,5 +1,6 @@
-# Writes OUTPUT, a C file that holds each Lua file of FOLDER in m3LuaBuiltins, by order of name.
-file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.lua)
+# Writes OUTPUT, a C file that holds each file of FOLDER, by order of name, in an array of TYPE.
+# The array is named by the type's plural, and HEADER declares both.
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.*)
 set(arrays "")
 set(entries "")
 foreach(name ${names})
@@ -10,5 +11,5 @@ foreach(name ${names})
     string(APPEND arrays "static const unsigned char ${array}[] = {\n${bytes}};\n")
     string(APPEND entries "    {\"${name}\", ${array}, sizeof(${array})},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"lua/module.h\"\n${arrays}"
-                     "const m3LuaBuiltin m3LuaBuiltins[] = {\n${entries}    {0},\n};\n")
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"\n${arrays}"
+                     "const ${TYPE} ${TYPE}s[] = {\n${entries}    {0},\n};\n")

@@ -1,0 +1,30 @@
+// Puts the light on the surfaces, and the sky behind them.
+out vec4 outColor;
+
+vec3 backdrop(vec3 direction) {
+    vec2 place = direction.xz / (max(direction.y, 0.0) + 0.12) * vec2(0.9, 1.6);
+    float cover = 0.55 * smoothNoise(place, 1) + 0.3 * smoothNoise(2.3 * place, 2) +
+                  0.15 * smoothNoise(5.9 * place, 3);
+    float cloud = smoothstep(0.5, 0.85, cover) * smoothstep(0.0, 0.15, direction.y);
+    float disc = smoothstep(0.9996, 0.9998, dot(direction, sunDirection));
+    return mix(skyColor(direction), skyStrength * (0.6 + 0.16 * sunColor), 0.8 * cloud) +
+           20.0 * disc * sunColor;
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec3 direction = normalize(rayThrough(gl_FragCoord.xy)), albedo = albedoAt(pixel);
+    vec3 normal = texelFetch(roundedBuffer, pixel, 0).xyz;
+    vec4 diffuse = texelFetch(diffuseBuffer, pixel, 0), material = texelFetch(materialBuffer, pixel, 0);
+    float depth = depthAt(pixel), roughness = material.x, metal = material.y;
+
+    vec3 sun = sunColor * diffuse.a;
+    vec3 scattered = albedo * (1.0 - metal) * (diffuse.rgb + sun * max(dot(normal, sunDirection), 0.0));
+    vec3 reflected = texelFetch(specularBuffer, pixel, 0).rgb +
+                     sun * highlight(normal, -direction, sunDirection, roughness);
+    vec3 mirrored = fresnel(mix(vec3(0.04), albedo, metal), -dot(normal, direction), roughness);
+    vec3 color = scattered * (1.0 - mirrored) + reflected * mirrored +
+                 2.0 * albedo * texelFetch(normalBuffer, pixel, 0).w;
+    color = mix(color, skyColor(direction), hazeAt(depth));
+    outColor = vec4(depth < FAR ? min(color, 1000.0) : backdrop(direction), 1.0);
+}
