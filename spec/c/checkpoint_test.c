@@ -207,7 +207,7 @@ TEST(noStepDoesEither) {
 // The bytes that a checkpoint adds after one cell of a sleeping level has gone.
 static size_t costOfOneEdit(int32_t volumeCount) {
     m3WorldDef def = m3DefaultWorldDef();
-    def.bodyCapacity = def.shapeCapacity = def.volumeCapacity = 2048;
+    def.bodyCapacity = def.shapeCapacity = def.volumeCapacity = def.brickCapacity = 2048;
     m3World* world = makeWorld(def);
     m3Grid* grid = makeBlock(5, 5, 5);
     m3ShapeId shape = {0};

@@ -363,7 +363,7 @@ TEST(aFullPoolRefusesWholeAndAlikeAfterARestore) {
         Ledger ledger = {0};
         m3WorldDef def = roomyDef();
         def.brickCapacity = 40 + 120 * round;
-        def.shapeCapacity = def.bodyCapacity = 1024;
+        def.shapeCapacity = def.bodyCapacity = def.volumeCapacity = 1024;
         m3World* twin = makeWorld(def);
         def.allocator = allocatorOf(&ledger);
         m3World* world = makeWorld(def);

@@ -90,6 +90,27 @@ static void change(Scene* scene, Random* random, double origin, int32_t removals
     scene->isIn[item] = choice >= removals;
 }
 
+// Half of the items at once, as a step moves them.
+static void shiftMany(m3Crew* crew, void* context) {
+    Scene* scene = context;
+    Random random = {scene->tree.round};
+    int32_t landings[ITEMS], landingCount = 0, shiftCount = 0;
+    for (int32_t item = 0; item < ITEMS; item++) {
+        if (scene->isIn[item] && randomInt(&random, 0, 1)) {
+            m3Bounds* bounds = &scene->bounds[item];
+            m3Vec3 step = randomVec3(&random, -1.0f, 1.0f);
+            *bounds = (m3Bounds){m3Offset(bounds->lower, step), m3Offset(bounds->upper, step)};
+            landings[landingCount] = item;
+            landingCount += !m3Tree_Shift(&scene->tree, item, bounds);
+            shiftCount += 1;
+        }
+    }
+    m3Tree_Refit(&scene->tree, crew, shiftCount);
+    for (int32_t i = 0; i < landingCount; i++) {
+        m3Tree_Land(&scene->tree, landings[i], &scene->bounds[landings[i]]);
+    }
+}
+
 TEST(queriesMatchAScanThroughEveryKindOfChange) {
     static Scene scene;
     for (int32_t far = 0; far < 2; far++) {
@@ -102,6 +123,9 @@ TEST(queriesMatchAScanThroughEveryKindOfChange) {
             checkQueries(&scene, &random, origin);
             for (int32_t i = 0; i < 100; i++) {
                 change(&scene, &random, origin, round / 150 % 3 == 1 ? 100 : 10);
+            }
+            if (round % 3 == 0) {
+                m3Crew_Run(&(m3TaskSystem){0}, shiftMany, &scene);
             }
             if (round % 97 == 0) {
                 m3Tree_Rebuild(&scene.tree);

@@ -6,12 +6,9 @@
 // balanced in any order of insertion. A move only refits the bounds above it, but one in every few
 // lands afresh, so that what keeps moving keeps being sorted.
 #include "collision/tree_node.h"
-#include "core/hash.h"
 
 enum {
-    ROOT = 0,
     LEAST_LIFE = 6,
-    MOVES_PER_LANDING = 16,
     SPLIT_ATTEMPTS = 24,
 };
 
@@ -25,45 +22,14 @@ static m3TreeNode* changeNode(m3Tree* tree, int32_t index) {
 
 // Lanes
 
-static m3TreeEntry itemEntry(int32_t item, const m3Bounds* bounds) {
-    return (m3TreeEntry){{bounds->lower.x, bounds->lower.y, bounds->lower.z},
-                         {bounds->upper.x, bounds->upper.y, bounds->upper.z},
-                         ~item};
-}
-
 static m3TreeEntry laneEntry(const m3TreeNode* node, int32_t lane) {
     return (m3TreeEntry){{node->lower[0][lane], node->lower[1][lane], node->lower[2][lane]},
                          {node->upper[0][lane], node->upper[1][lane], node->upper[2][lane]},
                          node->children[lane]};
 }
 
-static inline m3TreeEntry nodeEntry(const m3Tree* tree, int32_t index) {
-    m3TreeEntry entry = {.child = index};
-    for (int32_t axis = 0; axis < 3; axis++) {
-        const double* lower = tree->nodes[index].lower[axis];
-        const double* upper = tree->nodes[index].upper[axis];
-        entry.lower[axis] =
-            m3MinDouble(m3MinDouble(lower[0], lower[2]), m3MinDouble(lower[1], lower[3]));
-        entry.upper[axis] =
-            m3MaxDouble(m3MaxDouble(upper[0], upper[2]), m3MaxDouble(upper[1], upper[3]));
-    }
-    return entry;
-}
-
-// Returns whether they changed.
-static inline bool setBounds(m3TreeNode* node, int32_t lane, const m3TreeEntry* entry) {
-    int32_t changes = 0;
-    for (int32_t axis = 0; axis < 3; axis++) {
-        changes += node->lower[axis][lane] != entry->lower[axis];
-        changes += node->upper[axis][lane] != entry->upper[axis];
-        node->lower[axis][lane] = entry->lower[axis];
-        node->upper[axis][lane] = entry->upper[axis];
-    }
-    return changes > 0;
-}
-
 static void setLane(m3Tree* tree, int32_t index, int32_t lane, const m3TreeEntry* entry) {
-    setBounds(changeNode(tree, index), lane, entry);
+    m3SetLaneBounds(changeNode(tree, index), lane, entry);
     tree->nodes[index].children[lane] = entry->child;
     if (entry->child < 0) {
         m3MarkSet_Add(&tree->placeMarks->unsaved, ~entry->child);
@@ -78,11 +44,11 @@ static void addLane(m3Tree* tree, int32_t index, const m3TreeEntry* entry) {
 }
 
 static void refit(m3Tree* tree, int32_t index) {
-    while (index != ROOT) {
-        m3TreeEntry entry = nodeEntry(tree, index);
+    while (index != M3_TREE_ROOT) {
+        m3TreeEntry entry = m3NodeEntry(tree, index);
         int32_t place = tree->nodes[index].place;
         index = place / M3_TREE_LANES;
-        if (!setBounds(changeNode(tree, index), place % M3_TREE_LANES, &entry)) {
+        if (!m3SetLaneBounds(changeNode(tree, index), place % M3_TREE_LANES, &entry)) {
             break;
         }
     }
@@ -100,11 +66,12 @@ static void clearNode(m3TreeNode* node, int32_t itemCount) {
     node->count = 0;
     node->life = LEAST_LIFE + itemCount / 2;
     node->hasWornOut = false;
+    atomic_init(&node->isStale, false);
 }
 
 static int32_t takeNode(m3Tree* tree) {
     int32_t index = tree->freeNode;
-    if (index == ROOT) {
+    if (index == M3_TREE_ROOT) {
         return tree->nodeCount++;
     }
     tree->freeNode = tree->nodes[index].place;
@@ -211,7 +178,7 @@ static void build(m3Tree* tree, int32_t index, m3TreeEntry* entries, int32_t cou
         if (sizes[i] > 1) {
             int32_t child = takeNode(tree);
             build(tree, child, entries + starts[i], sizes[i]);
-            entry = nodeEntry(tree, child);
+            entry = m3NodeEntry(tree, child);
         }
         addLane(tree, index, &entry);
     }
@@ -234,10 +201,10 @@ static int32_t gather(m3Tree* tree, int32_t index, int32_t count) {
 
 static void rebuild(m3Tree* tree, int32_t index) {
     int32_t count = gather(tree, index, 0);
-    if (index == ROOT) {
+    if (index == M3_TREE_ROOT) {
         // Taking nodes in order again puts neighbours next to each other in memory.
         tree->nodeCount = 1;
-        tree->freeNode = ROOT;
+        tree->freeNode = M3_TREE_ROOT;
     }
     build(tree, index, tree->entries, count);
 }
@@ -285,7 +252,7 @@ static int32_t cheapestLane(const m3TreeNode* node, const m3TreeEntry* entry) {
 
 static void markWornOut(m3Tree* tree, int32_t index) {
     changeNode(tree, index)->hasWornOut = true;
-    while (index != ROOT) {
+    while (index != M3_TREE_ROOT) {
         index = tree->nodes[index].place / M3_TREE_LANES;
         changeNode(tree, index)->hasWornOut = true;
     }
@@ -293,7 +260,7 @@ static void markWornOut(m3Tree* tree, int32_t index) {
 
 // Returns the depth at which it landed.
 static int32_t land(m3Tree* tree, const m3TreeEntry* entry) {
-    int32_t index = ROOT;
+    int32_t index = M3_TREE_ROOT;
     for (int32_t depth = 1;; depth++) {
         m3TreeNode* node = changeNode(tree, index);
         if (node->life > 0 && --node->life == 0) {
@@ -321,7 +288,7 @@ static int32_t land(m3Tree* tree, const m3TreeEntry* entry) {
 
 static int32_t depthOf(const m3Tree* tree, int32_t item) {
     int32_t depth = 1;
-    for (int32_t place = tree->places[item]; place / M3_TREE_LANES != ROOT; depth++) {
+    for (int32_t place = tree->places[item]; place / M3_TREE_LANES != M3_TREE_ROOT; depth++) {
         place = tree->nodes[place / M3_TREE_LANES].place;
     }
     return depth;
@@ -329,9 +296,9 @@ static int32_t depthOf(const m3Tree* tree, int32_t item) {
 
 static void landWithinDepth(m3Tree* tree, const m3TreeEntry* entry) {
     if (land(tree, entry) >= M3_TREE_LANDING_DEPTH) {
-        rebuildWorn(tree, ROOT);
+        rebuildWorn(tree, M3_TREE_ROOT);
         if (depthOf(tree, ~entry->child) >= M3_TREE_LANDING_DEPTH) {
-            rebuild(tree, ROOT);
+            rebuild(tree, M3_TREE_ROOT);
         }
     }
 }
@@ -351,9 +318,9 @@ void m3Tree_Insert(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
         clearNode(changeNode(tree, takeNode(tree)), 0);
     }
     tree->itemEnd = m3MaxInt(tree->itemEnd, item + 1);
-    m3TreeEntry entry = itemEntry(item, bounds);
+    m3TreeEntry entry = m3ItemEntry(item, bounds);
     landWithinDepth(tree, &entry);
-    rebuildWorn(tree, ROOT);
+    rebuildWorn(tree, M3_TREE_ROOT);
 }
 
 void m3Tree_Remove(m3Tree* tree, int32_t item) {
@@ -361,9 +328,9 @@ void m3Tree_Remove(m3Tree* tree, int32_t item) {
     m3TreeNode* node = &tree->nodes[index];
     m3TreeEntry last = laneEntry(node, --node->count);
     setLane(tree, index, tree->places[item] % M3_TREE_LANES, &last);
-    setBounds(node, node->count, &emptyEntry);
+    m3SetLaneBounds(node, node->count, &emptyEntry);
 
-    if (node->count == 1 && index != ROOT) {
+    if (node->count == 1 && index != M3_TREE_ROOT) {
         m3TreeEntry only = laneEntry(node, 0);
         int32_t place = node->place;
         freeNode(tree, index);
@@ -373,35 +340,32 @@ void m3Tree_Remove(m3Tree* tree, int32_t item) {
     refit(tree, index);
 }
 
-void m3Tree_Move(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
-    m3TreeEntry entry = itemEntry(item, bounds);
-    int32_t index = tree->places[item] / M3_TREE_LANES;
-    int32_t lane = tree->places[item] % M3_TREE_LANES;
-    m3TreeNode* node = &tree->nodes[index];
+void m3Tree_Land(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
+    m3TreeEntry entry = m3ItemEntry(item, bounds);
+    m3Tree_Remove(tree, item);
+    landWithinDepth(tree, &entry);
+}
 
-    // Scrambled, or a steady number of moves a step would pick the same items every time.
-    bool lands = m3Scramble(++tree->moveCount) % MOVES_PER_LANDING == 0;
-    for (int32_t axis = 0; axis < 3; axis++) {
-        double reach = node->upper[axis][lane] - node->lower[axis][lane];
-        lands |= fabs(entry.lower[axis] - node->lower[axis][lane]) > 4.0 * reach;
-    }
-    if (lands) {
-        m3Tree_Remove(tree, item);
-        landWithinDepth(tree, &entry);
+void m3Tree_Move(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
+    m3TreeEntry entry = m3ItemEntry(item, bounds);
+    int32_t place = tree->places[item];
+    tree->round += 1;
+    if (m3IsDueToLand(tree, &entry)) {
+        m3Tree_Land(tree, item, bounds);
     } else {
-        setBounds(changeNode(tree, index), lane, &entry);
-        refit(tree, index);
+        m3SetLaneBounds(changeNode(tree, place / M3_TREE_LANES), place % M3_TREE_LANES, &entry);
+        refit(tree, place / M3_TREE_LANES);
     }
 }
 
 void m3Tree_Tighten(m3Tree* tree) {
     if (tree->nodeCount > 0) {
-        rebuildWorn(tree, ROOT);
+        rebuildWorn(tree, M3_TREE_ROOT);
     }
 }
 
 void m3Tree_Rebuild(m3Tree* tree) {
     if (tree->nodeCount > 0) {
-        rebuild(tree, ROOT);
+        rebuild(tree, M3_TREE_ROOT);
     }
 }

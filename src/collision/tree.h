@@ -4,6 +4,7 @@
 // which a query visits items. Queries only read, and may run on many workers at once.
 #pragma once
 
+#include "core/crew.h"
 #include "core/marks.h"
 #include "core/math.h"
 
@@ -14,8 +15,8 @@ typedef struct m3Tree {
     int32_t freeNode;            // the head of a list, or 0
     int32_t* places;             // of each item that is in the tree
     struct m3TreeEntry* entries; // scratch for rebuilding
-    uint64_t moveCount;
-    int32_t itemEnd; // past the highest item that it has had
+    uint64_t round;              // of moves; it varies which items land afresh
+    int32_t itemEnd;             // past the highest item that it has had
     m3Marks *nodeMarks, *placeMarks;
 } m3Tree;
 
@@ -27,6 +28,12 @@ void m3Tree_Remove(m3Tree* tree, int32_t item);
 
 // Cheap, and leaves the tree correct but looser, until the next m3Tree_Tighten.
 void m3Tree_Move(m3Tree* tree, int32_t item, const m3Bounds* bounds);
+
+// The same for many items, in three stages. Workers shift different items at once. One thread then
+// refits, with the number that were tried, and lands those whose shift returned false.
+bool m3Tree_Shift(const m3Tree* tree, int32_t item, const m3Bounds* bounds);
+void m3Tree_Refit(m3Tree* tree, m3Crew* crew, int32_t shiftCount);
+void m3Tree_Land(m3Tree* tree, int32_t item, const m3Bounds* bounds);
 
 // Reshapes what the moves loosened, at a cost that follows their number.
 void m3Tree_Tighten(m3Tree* tree);

@@ -74,7 +74,7 @@ void m3RemoveProxy(m3Dynamics* dynamics, int32_t slot) {
     *plane = broadPhase->planes[--broadPhase->planeCount];
 }
 
-void m3MoveProxy(m3Dynamics* dynamics, int32_t slot) {
+static void moveProxy(m3Dynamics* dynamics, int32_t slot) {
     const m3Shape* shape = m3ChangeShape(dynamics, slot);
     m3Tree_Move(treeOf(dynamics, shape), slot, &shape->fatBounds);
     m3Bitset_Add(&dynamics->broadPhase.moved, slot);
@@ -88,7 +88,7 @@ void m3RefreshProxy(m3Dynamics* dynamics, int32_t slot) {
     if (shape->type == m3_planeShape) {
         m3Bitset_Add(&dynamics->broadPhase.moved, slot);
     } else if (m3Refit(dynamics, shape, M3_ZERO_VEC3)) {
-        m3MoveProxy(dynamics, slot);
+        moveProxy(dynamics, slot);
     }
 }
 

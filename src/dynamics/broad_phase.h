@@ -28,9 +28,8 @@ void m3InsertProxy(m3Dynamics* dynamics, int32_t slot);
 void m3RemoveProxy(m3Dynamics* dynamics, int32_t slot);
 
 // Renews a shape's fat bounds if they no longer suit it and its `travel` over the next step, and
-// says whether it did. Workers may call it for different shapes; m3MoveProxy must follow.
+// says whether it did. Workers may call it for different shapes; the tree must then be told.
 bool m3Refit(const m3Dynamics* dynamics, m3Shape* shape, m3Vec3 travel);
-void m3MoveProxy(m3Dynamics* dynamics, int32_t slot);
 
 // Does both, for a shape that the host has moved or edited.
 void m3RefreshProxy(m3Dynamics* dynamics, int32_t slot);

@@ -128,7 +128,7 @@ static void moveBodies(m3Crew* crew, void* context) {
     m3SweepFastBodies(dynamics, crew, step->dt);
     profile->continuous = m3ClockLap(&mark);
 
-    m3MoveRefittedProxies(dynamics);
+    m3MoveRefittedProxies(dynamics, crew);
     if (scratch->activeBodyCount > 0 && dynamics->solver->joints.anyBroke) {
         m3RemoveBrokenJoints(dynamics);
     }

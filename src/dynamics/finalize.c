@@ -1,5 +1,8 @@
 #include "dynamics/finalize.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
 #include "dynamics/continuous.h"
 #include "dynamics/dynamics.h"
 #include "dynamics/solver/solver.h"
@@ -12,6 +15,10 @@ enum {
     WAS_REFITTED = 4,
     HAS_RESTED = 8,
     HAS_STOPPED = 16
+};
+
+enum {
+    SHIFT_BATCH = 256
 };
 
 typedef struct Landing {
@@ -133,13 +140,57 @@ void m3SweepFastBodies(m3Dynamics* dynamics, m3Crew* crew, float dt) {
     m3Crew_For(crew, listOutcome(&dynamics->scratch, IS_FAST_BULLET), 8, sweepRange, &landing);
 }
 
-void m3MoveRefittedProxies(m3Dynamics* dynamics) {
+typedef struct Shifting {
+    const m3Dynamics* dynamics;
+    _Atomic int32_t shapeCount;   // in scratch.shapeList
+    _Atomic int32_t landingCount; // in scratch.keyed
+} Shifting;
+
+static void listShapes(Shifting* shifting, const int32_t* shapes, int32_t count) {
+    int32_t first = atomic_fetch_add(&shifting->shapeCount, count);
+    memcpy(shifting->dynamics->scratch.shapeList + first, shapes, (size_t)count * sizeof *shapes);
+}
+
+static void shiftRange(int32_t begin, int32_t end, void* context) {
+    Shifting* shifting = context;
+    const m3Dynamics* dynamics = shifting->dynamics;
     const m3Scratch* scratch = &dynamics->scratch;
-    for (int32_t i = 0, count = listOutcome(scratch, WAS_REFITTED); i < count; ++i) {
-        const m3Body* body = &dynamics->bodies[scratch->activeBodies[scratch->bodyList[i]]];
-        for (int32_t s = body->firstShape; s != M3_NONE; s = dynamics->shapes[s].next) {
-            m3MoveProxy(dynamics, s);
+    int32_t shapes[SHIFT_BATCH], count = 0;
+    for (int32_t i = begin; i < end; ++i) {
+        if (!(scratch->outcomes[i] & WAS_REFITTED)) {
+            continue;
         }
+        int32_t s = dynamics->bodies[scratch->activeBodies[i]].firstShape;
+        for (; s != M3_NONE; s = dynamics->shapes[s].next) {
+            if (!m3Tree_Shift(&dynamics->broadPhase.movingTree, s,
+                              &dynamics->shapes[s].fatBounds)) {
+                scratch->keyed[shifting->landingCount++] = (m3Keyed){.value = s};
+            }
+            if (count == SHIFT_BATCH) {
+                listShapes(shifting, shapes, count);
+                count = 0;
+            }
+            shapes[count++] = s;
+        }
+    }
+    listShapes(shifting, shapes, count);
+}
+
+void m3MoveRefittedProxies(m3Dynamics* dynamics, m3Crew* crew) {
+    const m3Scratch* scratch = &dynamics->scratch;
+    m3BroadPhase* broadPhase = &dynamics->broadPhase;
+    Shifting shifting = {.dynamics = dynamics};
+    m3Crew_For(crew, scratch->activeBodyCount, 256, shiftRange, &shifting);
+    m3Tree_Refit(&broadPhase->movingTree, crew, shifting.shapeCount);
+
+    for (int32_t i = 0, count = shifting.shapeCount; i < count; ++i) {
+        m3Slots_Touch(&dynamics->shapeSlots, scratch->shapeList[i]);
+        m3Bitset_Add(&broadPhase->moved, scratch->shapeList[i]);
+    }
+    m3SortKeyed(scratch->keyed, shifting.landingCount);
+    for (int32_t i = 0, count = shifting.landingCount; i < count; ++i) {
+        int32_t slot = scratch->keyed[i].value;
+        m3Tree_Land(&broadPhase->movingTree, slot, &dynamics->shapes[slot].fatBounds);
     }
 }
 

@@ -7,5 +7,5 @@
 // In this order.
 void m3LandBodies(m3Dynamics* dynamics, m3Crew* crew, float dt);
 void m3SweepFastBodies(m3Dynamics* dynamics, m3Crew* crew, float dt);
-void m3MoveRefittedProxies(m3Dynamics* dynamics);
+void m3MoveRefittedProxies(m3Dynamics* dynamics, m3Crew* crew);
 void m3RetireStillBodies(m3Dynamics* dynamics, m3Crew* crew);
