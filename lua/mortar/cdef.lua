@@ -25,6 +25,7 @@ return {
     M3_MIN_TIME_STEP = 9.9999997473787516e-05,
     M3_MAX_TIME_STEP = 10,
     M3_MIN_CELL_SIZE = 9.9999997473787516e-05,
+    M3_MAX_SMOKE_LIFETIME = 600,
   },
   declarations = [=[
 typedef enum m3Result {
@@ -105,6 +106,13 @@ typedef enum m3Simd {
   m3_simdAvx2,
   m3_simdNeon,
 } m3Simd;
+typedef struct m3DebrisBudget {
+  int32_t maxBodies;
+  float lifetime;
+  int32_t minCells;
+  double killY;
+} m3DebrisBudget;
+m3DebrisBudget m3DefaultDebrisBudget(void);
 typedef struct m3WorldDef {
   m3Vec3 gravity;
   m3Vec3 wind;
@@ -117,6 +125,7 @@ typedef struct m3WorldDef {
   float maxAngularSpeed;
   bool enableSleep;
   bool enableContinuous;
+  m3DebrisBudget debris;
   int32_t bodyCapacity;
   int32_t shapeCapacity;
   int32_t jointCapacity;
@@ -129,6 +138,8 @@ typedef struct m3WorldDef {
   int32_t brickCapacity;
   int32_t meshCapacity;
   int32_t pinCapacity;
+  int32_t fireCapacity;
+  int32_t smokeCapacity;
   int32_t waterCapacity;
   m3Simd simd;
   int32_t workerCount;
@@ -153,6 +164,8 @@ typedef struct m3Counters {
   uint64_t fragmentsUnspawned;
   uint64_t voxelEditsRefused;
   uint64_t voxelCarvesDropped;
+  uint64_t firesDropped;
+  uint64_t smokeDropped;
   uint64_t heldPushRetakeCount;
 } m3Counters;
 typedef struct m3Profile {
@@ -944,6 +957,7 @@ typedef struct m3ExplosionDef {
   m3Vec3 direction;
   float cone;
   bool occlusion;
+  bool dust;
   uint32_t cookie;
 } m3ExplosionDef;
 m3ExplosionDef m3DefaultExplosionDef(void);
@@ -1031,7 +1045,64 @@ typedef struct m3FragmentEvents {
 m3FragmentEvents m3World_GetFragmentEvents(const m3World* world);
 int64_t m3World_GetFragmentCells(const m3World* world, uint64_t fragment, int32_t part, m3PlacedVoxel* voxels, int32_t capacity);
 m3Result m3Body_AdoptFragment(m3World* world, m3BodyId body, uint64_t fragment);
-m3Result m3World_MarkFragmentSpawned(m3World* world, uint64_t fragment, m3BodyId body);
+m3Result m3World_MarkFragmentSpawned(m3World* world, uint64_t fragment, m3BodyId body, int64_t cellCount);
+typedef struct m3IgniteDef {
+  m3Pos3 position;
+  float radius;
+  m3QueryFilter filter;
+  uint32_t cookie;
+} m3IgniteDef;
+m3IgniteDef m3DefaultIgniteDef(void);
+m3Result m3World_Ignite(m3World* world, const m3IgniteDef* def, int32_t* lit);
+typedef struct m3ExtinguishDef {
+  m3Pos3 position;
+  float radius;
+  uint32_t cookie;
+} m3ExtinguishDef;
+m3ExtinguishDef m3DefaultExtinguishDef(void);
+m3Result m3World_Extinguish(m3World* world, const m3ExtinguishDef* def, int32_t* putOut);
+typedef struct m3Flame {
+  m3Pos3 position;
+  float radius;
+  float intensity;
+  m3ShapeId shape;
+  m3BodyId body;
+  uint32_t seed;
+} m3Flame;
+int32_t m3World_GetFires(const m3World* world, m3Flame* flames, int32_t capacity);
+typedef enum m3SmokeKind {
+  m3_smoke,
+  m3_dust,
+} m3SmokeKind;
+typedef struct m3SmokeDef {
+  m3Pos3 position;
+  m3SmokeKind kind;
+  int32_t count;
+  m3Vec3 velocity;
+  float spread;
+  float radius;
+  float lifetime;
+  uint32_t color;
+  uint32_t cookie;
+} m3SmokeDef;
+m3SmokeDef m3DefaultSmokeDef(void);
+m3Result m3World_EmitSmoke(m3World* world, const m3SmokeDef* def);
+typedef struct m3SmokeParticle {
+  m3Pos3 position;
+  m3Vec3 velocity;
+  float radius;
+  float opacity;
+  float age;
+  uint32_t color;
+  m3SmokeKind kind;
+  uint32_t seed;
+} m3SmokeParticle;
+int32_t m3World_GetSmoke(const m3World* world, m3SmokeParticle* particles, int32_t capacity);
+m3Result m3World_SetDebrisBudget(m3World* world, const m3DebrisBudget* def);
+m3DebrisBudget m3World_GetDebrisBudget(const m3World* world);
+m3Result m3World_TrimDebris(m3World* world);
+m3Result m3Body_SetDebris(m3World* world, m3BodyId body, bool isDebris);
+bool m3Body_IsDebris(const m3World* world, m3BodyId body);
 typedef struct m3WaterId {
   int32_t index1;
   uint32_t generation;

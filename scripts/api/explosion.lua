@@ -33,6 +33,7 @@ return api.topic {
     { "float cone", "A half angle, up to pi.", default = "0.785398163f", min = 0,
       max = "3.14159274f" },
     { "bool occlusion", "What the blast cannot move or carve shields what is behind it." },
+    { "bool dust", "The carve raises a cloud of dust." },
   },
   api.op { "m3World_Explode", "Sets off a blast, at once.", code = 150,
     { "const m3ExplosionDef* def" },
@@ -134,5 +135,6 @@ return api.topic {
   api.op { "m3World_MarkFragmentSpawned",
     "Says that a fragment has been dealt with. Its pins move to the body, if there is one.",
     code = 153, fragment, { "m3BodyId body", "Or the null id.", unchecked = true },
+    { "int64_t cellCount", "The fragment's, for the debris budget.", min = 0 },
   },
 }

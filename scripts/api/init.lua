@@ -16,6 +16,8 @@ return {
   "grid",
   "voxel",
   "explosion",
+  "fire",
+  "debris",
   "water",
   "draw",
   "view",

@@ -33,6 +33,11 @@ static int32_t selectShapes(Selection selection, m3Pos3 start, m3Vec3 travel, fl
     return selection.count;
 }
 
+int32_t m3ListVoxelShapesNear(m3Destruction* destruction, m3Pos3 center, float radius,
+                              m3Admission admission) {
+    return selectShapes((Selection){destruction, admission, true, 0}, center, M3_ZERO_VEC3, radius);
+}
+
 static void draftShapes(m3Destruction* destruction, const m3CarveDef* cut, m3Admission admission) {
     Selection selection = {destruction, admission, true, 0};
     int32_t count = selectShapes(selection, cut->position, cut->translation, cut->radius);

@@ -15,6 +15,10 @@ bool m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admissio
 bool m3Carve(m3Destruction* destruction, const m3CarveDef* def, m3Admission admission,
              int64_t* cleared);
 
+// Lists them in edit->shapes, in slot order, and returns their number. They are found by bounds.
+int32_t m3ListVoxelShapesNear(m3Destruction* destruction, m3Pos3 center, float radius,
+                              m3Admission admission);
+
 // A blast, with what all its shapes need of it worked out.
 typedef struct m3Blast {
     const m3ExplosionDef* def;

@@ -33,6 +33,7 @@ typedef struct m3PinBank {
 enum {
     m3_wheelPins,
     m3_softPins,
+    m3_firePins,
     M3_PIN_BANK_COUNT
 };
 

@@ -5,6 +5,9 @@ void m3Systems_Reserve(m3Systems* systems, m3Memory* memory, m3Destruction* dest
     *systems = (m3Systems){.dynamics = destruction->dynamics, .destruction = destruction};
     m3Reactions_Reserve(&systems->reactions, memory, systems->dynamics);
     m3Waters_Reserve(&systems->waters, memory, def->waterCapacity);
+    m3Smoke_Reserve(&systems->smoke, memory, destruction, def->smokeCapacity);
+    m3Fire_Reserve(&systems->fire, memory, &systems->smoke, &systems->waters, def->fireCapacity);
+    m3Debris_Reserve(&systems->debris, memory, destruction, &def->debris);
 }
 
 void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
@@ -16,6 +19,9 @@ void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
 
 void m3Systems_EndStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Reactions_EndStep(&systems->reactions, dt); // first, before anything pushes again
+    m3Fire_Step(&systems->fire, dt);
+    m3Smoke_Step(&systems->smoke, dt);
+    m3Debris_Step(&systems->debris, dt);
     m3Systems_Settle(systems);
     (void)substeps;
 }
@@ -26,4 +32,5 @@ void m3Systems_Settle(m3Systems* systems) {
         return;
     }
     disturbance->isPending = false;
+    m3Fire_Settle(&systems->fire);
 }

@@ -7,6 +7,8 @@
 #pragma once
 
 #include "destruction/destruction.h"
+#include "systems/debris.h"
+#include "systems/fire/fire.h"
 #include "systems/water/water.h"
 
 typedef struct m3Systems {
@@ -14,6 +16,9 @@ typedef struct m3Systems {
     m3Destruction* destruction; // its `counters` are the world's
     m3Reactions reactions;
     m3Waters waters;
+    m3Smoke smoke;
+    m3Fire fire;
+    m3Debris debris;
 } m3Systems;
 
 // The caller then looks at memory->failed. The destruction must stay where it is.

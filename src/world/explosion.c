@@ -4,27 +4,24 @@
 #include "world/shape_def.h"
 #include "world/voxel.h"
 
-typedef struct Filtering {
-    const m3Dynamics* dynamics;
-    const m3QueryFilter* filter;
-} Filtering;
-
-static bool admits(int32_t shape, void* context) {
-    const Filtering* filtering = context;
-    return m3FilterAdmits(filtering->dynamics, filtering->filter, shape);
-}
-
 m3Result m3World_ExplodeOp(m3World* world, const m3ExplosionDef* def) {
-    Filtering filtering = {&world->state->dynamics, &def->filter};
-    if (!m3Explode(&world->state->destruction, def, (m3Admission){admits, &filtering})) {
+    m3Filtering filtering = {&world->state->dynamics, &def->filter};
+    const m3Fragments* fragments = &world->state->destruction.fragments;
+    int32_t firstCarve = fragments->carveCount;
+    if (!m3Explode(&world->state->destruction, def,
+                   (m3Admission){m3Filtering_Admits, &filtering})) {
         world->totals.voxelCarvesDropped += 1;
+    }
+    for (int32_t i = firstCarve; def->dust && i < fragments->carveCount; ++i) {
+        m3Smoke_RaiseDust(&world->state->systems.smoke, fragments->carves + i);
     }
     return m3_success;
 }
 
 m3Result m3World_CarveOp(m3World* world, const m3CarveDef* def, int64_t* cleared) {
-    Filtering filtering = {&world->state->dynamics, &def->filter};
-    return m3Carve(&world->state->destruction, def, (m3Admission){admits, &filtering}, cleared)
+    m3Filtering filtering = {&world->state->dynamics, &def->filter};
+    return m3Carve(&world->state->destruction, def, (m3Admission){m3Filtering_Admits, &filtering},
+                   cleared)
                ? m3_success
                : m3RefuseEdit(world);
 }
@@ -105,11 +102,13 @@ m3Result m3Body_AdoptFragmentOp(m3World* world, int32_t body, uint64_t fragment)
     }
     if (!result) {
         m3AdoptFragment(&world->state->destruction, event, body);
+        m3Debris_Enrol(&world->state->systems.debris, body, event->cellCount);
     }
     return result;
 }
 
-m3Result m3World_MarkFragmentSpawnedOp(m3World* world, uint64_t fragment, m3BodyId body) {
+m3Result m3World_MarkFragmentSpawnedOp(m3World* world, uint64_t fragment, m3BodyId body,
+                                       int64_t cellCount) {
     m3FragmentEvent* event;
     int32_t slot = m3Slots_Find(&world->state->dynamics.bodySlots, body.index1, body.generation);
     if (slot == M3_NONE && body.index1 != 0) {
@@ -121,6 +120,7 @@ m3Result m3World_MarkFragmentSpawnedOp(m3World* world, uint64_t fragment, m3Body
     }
     if (!result && slot != M3_NONE) {
         m3MovePinsToBody(&world->state->destruction, fragment, slot);
+        m3Debris_Enrol(&world->state->systems.debris, slot, cellCount);
     }
     return result;
 }

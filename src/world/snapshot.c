@@ -24,6 +24,9 @@ static const Part durableParts[] = {
     {"JOIN", "joints", m3WriteJoints, m3ReadJoints},
     {"WATR", "water", m3WriteWaters, m3ReadWaters},
     {"REAC", "reactions", m3WriteReactions, m3ReadReactions},
+    {"FIRE", "fire", m3WriteFire, m3ReadFire},
+    {"SMOK", "smoke", m3WriteSmoke, m3ReadSmoke},
+    {"DEBR", "debris", m3WriteDebris, m3ReadDebris},
 };
 
 enum {

@@ -36,6 +36,12 @@ void m3WriteWaters(m3Writer* writer, const m3State* state);
 void m3ReadWaters(m3Reader* reader, m3State* state);
 void m3WriteReactions(m3Writer* writer, const m3State* state);
 void m3ReadReactions(m3Reader* reader, m3State* state);
+void m3WriteFire(m3Writer* writer, const m3State* state);
+void m3ReadFire(m3Reader* reader, m3State* state);
+void m3WriteSmoke(m3Writer* writer, const m3State* state);
+void m3ReadSmoke(m3Reader* reader, m3State* state);
+void m3WriteDebris(m3Writer* writer, const m3State* state);
+void m3ReadDebris(m3Reader* reader, m3State* state);
 
 // An m3CellInfoFn over the m3State that was just read.
 bool m3RestoredCells(int32_t shape, m3CellInfo* info, void* state);

@@ -53,6 +53,9 @@
 ---What emptied cells or cut them loose.
 ---@alias mortar.Cause "edit"|"blast"|"impact"|"stress"|"fire"
 
+---How a particle moves. `smoke`: It rises, more slowly as it cools. `dust`: It billows out, hangs and sinks.
+---@alias mortar.SmokeKind "smoke"|"dust"
+
 ---A built-in material.
 ---@alias mortar.MaterialKind "concrete"|"wood"|"brick"|"plaster"|"glass"|"metal"|"rock"|"dirt"|"plastic"|"foliage"|"ice"|"grass"|"asphalt"|"rubber"
 
@@ -547,6 +550,42 @@ function World:carve(def) end
 ---@return mortar.CarveEvent[]
 function World:carve_events() end
 
+---Lights the flammable cells that a ball touches.
+---@param def mortar.IgniteDef
+---@return integer
+function World:ignite(def) end
+
+---Puts out the flames that a ball touches.
+---@param def mortar.ExtinguishDef
+---@return integer
+function World:extinguish(def) end
+
+---Lists the flames, oldest first.
+---@return mortar.Flame[]
+function World:fires() end
+
+---Adds a puff of smoke or dust, as far as there is room.
+---@param def mortar.SmokeDef
+---@return true
+function World:emit_smoke(def) end
+
+---Lists the smoke and dust, oldest first.
+---@return mortar.SmokeParticle[]
+function World:smoke() end
+
+---Sets the budget, which the next step applies.
+---@param def mortar.DebrisBudgetOptions
+---@return true
+function World:set_debris_budget(def) end
+
+---The budget.
+---@return mortar.DebrisBudget
+function World:debris_budget() end
+
+---Applies the budget now, as each step does at its end.
+---@return true
+function World:trim_debris() end
+
 ---Adds a box of water, and wakes what is in it.
 ---@param def mortar.WaterDef
 ---@return mortar.Water
@@ -906,6 +945,15 @@ function Body:add_chunk(def) end
 ---@param def mortar.VolumeTable
 ---@return mortar.Shape
 function Body:add_volume(def) end
+
+---Puts a body under the budget, from now, or takes it out.
+---@param is_debris boolean
+---@return true
+function Body:set_debris(is_debris) end
+
+---Whether the budget may remove it.
+---@return boolean
+function Body:is_debris() end
 
 ---The water that its shapes displace, in m^3. Zero for a static body.
 ---@return number
@@ -1875,6 +1923,8 @@ function Transform:unpack() end
 ---@field fragments_unspawned integer # Fragments that no body was made for.
 ---@field voxel_edits_refused integer # Edits that had no room.
 ---@field voxel_carves_dropped integer # Carves of a blast that had no room.
+---@field fires_dropped integer # Flames past fire_capacity, once for each try.
+---@field smoke_dropped integer # Particles past smoke_capacity.
 ---@field held_push_retake_count integer # Pushes of a system that only a double could hold.
 
 ---The last step's wall time, in milliseconds.
@@ -2373,6 +2423,7 @@ function Transform:unpack() end
 ---@field direction? mortar.Vector # Unless it is zero, only what is within `cone` of it is touched. Limit 1e18.
 ---@field cone? number # A half angle, up to pi. Default `0.785398163`. At least 0. At most 3.14159274.
 ---@field occlusion? boolean # What the blast cannot move or carve shields what is behind it.
+---@field dust? boolean # The carve raises a cloud of dust.
 
 ---A cut that ignores toughness and pushes nothing.
 ---@class mortar.CarveDef
@@ -2391,6 +2442,62 @@ function Transform:unpack() end
 ---@field value integer # The value that most of a volume's had. Zero for a chunk.
 ---@field cause mortar.Cause
 ---@field material? mortar.Material # What that value stands for.
+
+---A ball in which to start fires.
+---@class mortar.IgniteDef
+---@field position? mortar.Vector # Limit 1e15.
+---@field radius? number # In m. Default `0.5`. At least 0. Limit 1e18.
+---@field filter? mortar.Filter # The shapes that may catch.
+
+---A ball in which to put fires out.
+---@class mortar.ExtinguishDef
+---@field position? mortar.Vector # Limit 1e15.
+---@field radius? number # In m. Default `0.5`. At least 0. Limit 1e18.
+
+---A patch of burning cells.
+---@class mortar.Flame
+---@field position mortar.Vec3 # The middle of what is left of them.
+---@field radius number # Half the patch's side, in m.
+---@field intensity number # From 0 to 1. It grows as they catch, and fades with the last.
+---@field shape mortar.Shape
+---@field body mortar.Body
+---@field seed integer # Random, and the same all its life: for flicker and texture.
+
+---A puff of particles from one point.
+---@class mortar.SmokeDef
+---@field position? mortar.Vector # Limit 1e15.
+---@field kind? mortar.SmokeKind # Default `"smoke"`.
+---@field count? integer # Default `16`. At least 0. At most 65536.
+---@field velocity? mortar.Vector # Limit 1e5.
+---@field spread? number # Each gets up to this much more speed, in any direction. Default `1`. At least 0. Limit 1e5.
+---@field radius? number # Of a particle, which grows to three times this. Default `0.25`. Above 0. Limit 1e4.
+---@field lifetime? number # The longest, in seconds. Default `6`. At least 1e-4. Limit 600.0.
+---@field color? string # 0xRRGGBB. At most 16777215.
+
+---A ball of smoke or dust.
+---@class mortar.SmokeParticle
+---@field position mortar.Vec3
+---@field velocity mortar.Vec3
+---@field radius number
+---@field opacity number # From 0 to 1, at its centre.
+---@field age number # In seconds.
+---@field color string # 0xRRGGBB.
+---@field kind mortar.SmokeKind
+---@field seed integer # Random, and the same all its life: for flicker and texture.
+
+---Limits on the bodies that are made for fragments. None by default.
+---@class mortar.DebrisBudget
+---@field max_bodies integer # Past this many, the least noticeable go.
+---@field lifetime number # In seconds of steps; 0 is for ever.
+---@field min_cells integer # A piece of fewer cells goes.
+---@field kill_y number # A piece whose centre of mass is lower goes.
+
+---Limits on the bodies that are made for fragments. None by default.
+---@class mortar.DebrisBudgetOptions
+---@field max_bodies? integer # Past this many, the least noticeable go. Default `2147483647`. At least 0.
+---@field lifetime? number # In seconds of steps; 0 is for ever. At least 0. Limit 1e20.
+---@field min_cells? integer # A piece of fewer cells goes. At least 0.
+---@field kill_y? number # A piece whose centre of mass is lower goes. Default `-M3_POSITION_LIMIT`. Limit 1e15.
 
 ---A box along the world's axes. Where two overlap, the lower slot counts.
 ---@class mortar.WaterDef
@@ -2448,6 +2555,7 @@ function Transform:unpack() end
 ---@field max_angular_speed? number # In rad/s. Default `800`. Above 0. Limit 1e5.
 ---@field enable_sleep? boolean # Bodies at rest fall asleep. Default `true`.
 ---@field enable_continuous? boolean # Fast bodies are swept. Default `true`.
+---@field debris? mortar.DebrisBudgetOptions
 ---@field body_capacity? integer # The most bodies. Default `32768`. At least 1.
 ---@field shape_capacity? integer # The most shapes. Default `32768`. At least 1.
 ---@field joint_capacity? integer # The most joints. Default `4096`. At least 0.
@@ -2460,6 +2568,8 @@ function Transform:unpack() end
 ---@field brick_capacity? integer # The most bricks of volumes that are neither empty nor uniform. Default `262144`. At least 0.
 ---@field mesh_capacity? integer # The most meshes and height fields. Equal ones count once. Default `4096`. At least 0.
 ---@field pin_capacity? integer # The most pins. Default `4096`. At least 0.
+---@field fire_capacity? integer # The most flames. Default `1024`. At least 0.
+---@field smoke_capacity? integer # The most particles of smoke and dust. Default `16384`. At least 0.
 ---@field water_capacity? integer # The most boxes of water. Default `256`. At least 0. At most 1024.
 ---@field simd? mortar.Simd # One that the processor lacks is refused. Default `"auto"`.
 ---@field workers? integer # The most tasks that share a step, the caller included. Default `1`. At least 1. At most M3_MAX_WORKERS.

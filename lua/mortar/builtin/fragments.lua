@@ -88,7 +88,7 @@ return function(mortar, core)
       body = nil
     end
     if body or not lacked_room then
-      core.mark_fragment_spawned(world, fragment.id, body or nil)
+      core.mark_fragment_spawned(world, fragment.id, body or nil, fragment.count)
     end
     return body or nil, lacked_room and not body
   end

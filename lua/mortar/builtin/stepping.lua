@@ -14,7 +14,10 @@ return function(_, core)
     if not stepped then
       return nil, message, code
     end
-    core.spawn_fragments(world, recipe)
+    local bodies = core.spawn_fragments(world, recipe)
+    if bodies[1] and bodies[1]:is_valid() and bodies[1]:is_debris() then
+      world:trim_debris() -- so that the budget holds between steps
+    end
     return true
   end
 

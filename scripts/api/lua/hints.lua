@@ -77,6 +77,8 @@ local hints = {
         brickCapacity = { default = 1 << 18 },
         meshCapacity = { default = 4096 },
         pinCapacity = { default = 4096 },
+        fireCapacity = { default = 1024 },
+        smokeCapacity = { default = 16384 },
         waterCapacity = { default = 256 },
         workerCount = { name = "workers" },
       },
@@ -177,6 +179,9 @@ local hints = {
     m3BrickView = { fields = { hash = { form = "Hash" } } },
 
     m3World_GetWaterAt = { may_be_nil = true },
+
+    m3SmokeDef = { fields = { color = { form = "Color" } } },
+    m3SmokeParticle = { fields = { color = { form = "Color" } } },
 
     m3World_Hash = { result = "Hash" },
     m3Replay = { fields = { stepCount = { name = "steps" }, finalHash = { form = "Hash" } } },

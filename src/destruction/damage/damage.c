@@ -11,8 +11,8 @@
 
 // For one step. Further contacts hold, and further chips are not thrown.
 enum {
-    MOST_YIELDS = 128,
-    MOST_BURSTS = 256
+    MOST_YIELDS = 64,
+    MOST_BURSTS = 128
 };
 
 static const m3CellUsage spareRoom = {.bricks = 32, .planes = 64, .nodes = 64, .parts = 128};

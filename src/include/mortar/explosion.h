@@ -32,6 +32,7 @@ typedef struct m3ExplosionDef {
     float cone; ///< A half angle, up to pi.
     /// What the blast cannot move or carve shields what is behind it.
     bool occlusion;
+    bool dust;       ///< The carve raises a cloud of dust.
     uint32_t cookie; ///< Private: set by the default function.
 } m3ExplosionDef;
 
@@ -159,7 +160,9 @@ M3_API m3Result m3Body_AdoptFragment(m3World* world, m3BodyId body, uint64_t fra
 /// Says that a fragment has been dealt with. Its pins move to the body, if there is one.
 /// @param fragment The id of a fragment made since the last step began.
 /// @param body Or the null id.
-M3_API m3Result m3World_MarkFragmentSpawned(m3World* world, uint64_t fragment, m3BodyId body);
+/// @param cellCount The fragment's, for the debris budget.
+M3_API m3Result m3World_MarkFragmentSpawned(m3World* world, uint64_t fragment, m3BodyId body,
+                                            int64_t cellCount);
 
 #ifdef __cplusplus
 }

@@ -6,9 +6,11 @@
 #include <mortar/base.h>
 #include <mortar/body.h>
 #include <mortar/common.h>
+#include <mortar/debris.h>
 #include <mortar/draw.h>
 #include <mortar/event.h>
 #include <mortar/explosion.h>
+#include <mortar/fire.h>
 #include <mortar/grid.h>
 #include <mortar/history.h>
 #include <mortar/joint.h>

@@ -34,6 +34,17 @@ typedef enum m3Simd {
     m3_simdNeon,
 } m3Simd;
 
+/// Limits on the bodies that are made for fragments. None by default.
+typedef struct m3DebrisBudget {
+    int32_t maxBodies; ///< Past this many, the least noticeable go.
+    float lifetime;    ///< In seconds of steps; 0 is for ever.
+    int32_t minCells;  ///< A piece of fewer cells goes.
+    double killY;      ///< A piece whose centre of mass is lower goes.
+} m3DebrisBudget;
+
+/// The defaults to start from.
+M3_API m3DebrisBudget m3DefaultDebrisBudget(void);
+
 /// What a world is made from. Its pools never grow.
 typedef struct m3WorldDef {
     m3Vec3 gravity; ///< In m/s^2.
@@ -48,10 +59,11 @@ typedef struct m3WorldDef {
     float maxAngularSpeed;      ///< In rad/s.
     bool enableSleep;           ///< Bodies at rest fall asleep.
     bool enableContinuous;      ///< Fast bodies are swept.
-    int32_t bodyCapacity;       ///< The most bodies.
-    int32_t shapeCapacity;      ///< The most shapes.
-    int32_t jointCapacity;      ///< The most joints.
-    int32_t pairCapacity;       ///< The most pairs of nearby shapes; 0 is 8 a shape.
+    m3DebrisBudget debris;
+    int32_t bodyCapacity;  ///< The most bodies.
+    int32_t shapeCapacity; ///< The most shapes.
+    int32_t jointCapacity; ///< The most joints.
+    int32_t pairCapacity;  ///< The most pairs of nearby shapes; 0 is 8 a shape.
     /// Manifolds beyond each pair's first; 0 is an eighth of the pairs and 2 for each brick, or
     /// half the pairs if that is fewer.
     int32_t manifoldCapacity;
@@ -64,6 +76,8 @@ typedef struct m3WorldDef {
     /// The most meshes and height fields. Equal ones count once.
     int32_t meshCapacity;
     int32_t pinCapacity;          ///< The most pins.
+    int32_t fireCapacity;         ///< The most flames.
+    int32_t smokeCapacity;        ///< The most particles of smoke and dust.
     int32_t waterCapacity;        ///< The most boxes of water.
     m3Simd simd;                  ///< One that the processor lacks is refused.
     int32_t workerCount;          ///< The most tasks that share a step, the caller included.
@@ -92,6 +106,8 @@ typedef struct m3Counters {
     uint64_t fragmentsUnspawned;  ///< Fragments that no body was made for.
     uint64_t voxelEditsRefused;   ///< Edits that had no room.
     uint64_t voxelCarvesDropped;  ///< Carves of a blast that had no room.
+    uint64_t firesDropped;        ///< Flames past fireCapacity, once for each try.
+    uint64_t smokeDropped;        ///< Particles past smokeCapacity.
     uint64_t heldPushRetakeCount; ///< Pushes of a system that only a double could hold.
 } m3Counters;
 

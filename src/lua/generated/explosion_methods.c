@@ -63,12 +63,14 @@ static int bodyAdoptFragment(lua_State* L) {
 
 static int worldMarkFragmentSpawned(lua_State* L) {
     m3LuaCall call = m3LuaBeginWorld(L);
-    lua_settop(L, 3);
+    lua_settop(L, 4);
     uint64_t fragment = 0;
     m3BodyId body = {0};
+    int64_t cellCount = 0;
     m3LuaRead(&call, 2, "fragment", &m3LuaInt64Form, (void*)&fragment);
     m3LuaReadOptional(&call, 3, "body", &m3LuaBodyIdForm, (void*)&body);
-    m3World_MarkFragmentSpawned(call.world, fragment, body);
+    m3LuaRead(&call, 4, "cell_count", &m3LuaInt64Form, (void*)&cellCount);
+    m3World_MarkFragmentSpawned(call.world, fragment, body, cellCount);
     return m3LuaFinishCommand(&call);
 }
 

@@ -69,6 +69,8 @@ static const m3LuaField countersFields[] = {
      offsetof(m3Counters, voxelEditsRefused), 0},
     {"voxel_carves_dropped", m3_luaValueField, &m3LuaInt64Form,
      offsetof(m3Counters, voxelCarvesDropped), 0},
+    {"fires_dropped", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Counters, firesDropped), 0},
+    {"smoke_dropped", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Counters, smokeDropped), 0},
     {"held_push_retake_count", m3_luaValueField, &m3LuaInt64Form,
      offsetof(m3Counters, heldPushRetakeCount), 0},
     {0},
@@ -837,6 +839,7 @@ static const m3LuaField explosionDefFields[] = {
     {"direction", m3_luaValueField, &m3LuaVec3Form, offsetof(m3ExplosionDef, direction), 0},
     {"cone", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ExplosionDef, cone), 0},
     {"occlusion", m3_luaValueField, &m3LuaBoolForm, offsetof(m3ExplosionDef, occlusion), 0},
+    {"dust", m3_luaValueField, &m3LuaBoolForm, offsetof(m3ExplosionDef, dust), 0},
     {0},
 };
 const m3LuaForm m3LuaExplosionDefForm = {
@@ -873,6 +876,83 @@ const m3LuaForm m3LuaCarveEventForm = {.kind = m3_luaRecord,
                                        .size = sizeof(m3CarveEvent),
                                        .fields = carveEventFields,
                                        .push = m3LuaAddMaterial};
+
+static const m3LuaField igniteDefFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3IgniteDef, position), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3IgniteDef, radius), 0},
+    {"filter", m3_luaValueField, &m3LuaQueryFilterForm, offsetof(m3IgniteDef, filter), 0},
+    {0},
+};
+const m3LuaForm m3LuaIgniteDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3IgniteDef), .fields = igniteDefFields};
+
+static const m3LuaField extinguishDefFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3ExtinguishDef, position), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ExtinguishDef, radius), 0},
+    {0},
+};
+const m3LuaForm m3LuaExtinguishDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3ExtinguishDef), .fields = extinguishDefFields};
+
+static const m3LuaField flameFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3Flame, position), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Flame, radius), 0},
+    {"intensity", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Flame, intensity), 0},
+    {"shape", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3Flame, shape), 0},
+    {"body", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3Flame, body), 0},
+    {"seed", m3_luaValueField, &m3LuaUint32Form, offsetof(m3Flame, seed), 0},
+    {0},
+};
+const m3LuaForm m3LuaFlameForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3Flame), .fields = flameFields};
+
+_Static_assert(sizeof(m3SmokeKind) == sizeof(int), "enums are read as ints");
+static const char* const smokeKindWords[] = {"smoke", "dust", NULL};
+const m3LuaForm m3LuaSmokeKindForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3SmokeKind), .words = smokeKindWords};
+
+const m3LuaForm m3LuaColorForm = {
+    .kind = m3_luaCustom, .size = sizeof(uint32_t), .read = m3LuaReadColor, .push = m3LuaPushColor};
+
+static const m3LuaField smokeDefFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3SmokeDef, position), 0},
+    {"kind", m3_luaValueField, &m3LuaSmokeKindForm, offsetof(m3SmokeDef, kind), 0},
+    {"count", m3_luaValueField, &m3LuaInt32Form, offsetof(m3SmokeDef, count), 0},
+    {"velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3SmokeDef, velocity), 0},
+    {"spread", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeDef, spread), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeDef, radius), 0},
+    {"lifetime", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeDef, lifetime), 0},
+    {"color", m3_luaValueField, &m3LuaColorForm, offsetof(m3SmokeDef, color), 0},
+    {0},
+};
+const m3LuaForm m3LuaSmokeDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3SmokeDef), .fields = smokeDefFields};
+
+static const m3LuaField smokeParticleFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3SmokeParticle, position), 0},
+    {"velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3SmokeParticle, velocity), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeParticle, radius), 0},
+    {"opacity", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeParticle, opacity), 0},
+    {"age", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeParticle, age), 0},
+    {"color", m3_luaValueField, &m3LuaColorForm, offsetof(m3SmokeParticle, color), 0},
+    {"kind", m3_luaValueField, &m3LuaSmokeKindForm, offsetof(m3SmokeParticle, kind), 0},
+    {"seed", m3_luaValueField, &m3LuaUint32Form, offsetof(m3SmokeParticle, seed), 0},
+    {0},
+};
+const m3LuaForm m3LuaSmokeParticleForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3SmokeParticle), .fields = smokeParticleFields};
+
+const m3LuaForm m3LuaDoubleForm = {.kind = m3_luaDouble, .size = sizeof(double)};
+
+static const m3LuaField debrisBudgetFields[] = {
+    {"max_bodies", m3_luaValueField, &m3LuaInt32Form, offsetof(m3DebrisBudget, maxBodies), 0},
+    {"lifetime", m3_luaValueField, &m3LuaFloatForm, offsetof(m3DebrisBudget, lifetime), 0},
+    {"min_cells", m3_luaValueField, &m3LuaInt32Form, offsetof(m3DebrisBudget, minCells), 0},
+    {"kill_y", m3_luaValueField, &m3LuaDoubleForm, offsetof(m3DebrisBudget, killY), 0},
+    {0},
+};
+const m3LuaForm m3LuaDebrisBudgetForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3DebrisBudget), .fields = debrisBudgetFields};
 
 const m3LuaForm m3LuaWaterIdForm = {
     .kind = m3_luaHandle, .size = sizeof(m3WaterId), .handle = &m3LuaHandleKinds[m3_luaWater]};
@@ -957,6 +1037,7 @@ static const m3LuaField worldDefFields[] = {
     {"enable_sleep", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WorldDef, enableSleep), 0},
     {"enable_continuous", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WorldDef, enableContinuous),
      0},
+    {"debris", m3_luaValueField, &m3LuaDebrisBudgetForm, offsetof(m3WorldDef, debris), 0},
     {"body_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, bodyCapacity), 0},
     {"shape_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, shapeCapacity), 0},
     {"joint_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, jointCapacity), 0},
@@ -971,6 +1052,8 @@ static const m3LuaField worldDefFields[] = {
     {"brick_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, brickCapacity), 0},
     {"mesh_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, meshCapacity), 0},
     {"pin_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, pinCapacity), 0},
+    {"fire_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, fireCapacity), 0},
+    {"smoke_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, smokeCapacity), 0},
     {"water_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, waterCapacity), 0},
     {"simd", m3_luaValueField, &m3LuaSimdForm, offsetof(m3WorldDef, simd), 0},
     {"workers", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, workerCount), 0},
@@ -993,6 +1076,8 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.brickCapacity = 262144;
     def.meshCapacity = 4096;
     def.pinCapacity = 4096;
+    def.fireCapacity = 1024;
+    def.smokeCapacity = 16384;
     def.waterCapacity = 256;
     return def;
 }
@@ -1032,9 +1117,6 @@ static const char* const materialKindWords[] = {
 const m3LuaForm m3LuaMaterialKindForm = {
     .kind = m3_luaEnum, .size = sizeof(m3MaterialKind), .words = materialKindWords};
 
-const m3LuaForm m3LuaColorForm = {
-    .kind = m3_luaCustom, .size = sizeof(uint32_t), .read = m3LuaReadColor, .push = m3LuaPushColor};
-
 static const m3LuaField materialFields[] = {
     {"name", m3_luaValueField, &m3LuaMaterialKindForm, offsetof(m3Material, kind), 0},
     {"density", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Material, density), 0},
@@ -1052,8 +1134,6 @@ const m3LuaForm m3LuaMaterialForm = {.kind = m3_luaRecord,
                                      .size = sizeof(m3Material),
                                      .fields = materialFields,
                                      .push = m3LuaFinishMaterial};
-
-const m3LuaForm m3LuaDoubleForm = {.kind = m3_luaDouble, .size = sizeof(double)};
 
 static const m3LuaField replayFields[] = {
     {"size", m3_luaValueField, &m3LuaSizeForm, offsetof(m3Replay, size), 0},

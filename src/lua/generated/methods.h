@@ -13,6 +13,8 @@ void m3LuaAddEventMethods(lua_State* L);
 void m3LuaAddJointMethods(lua_State* L);
 void m3LuaAddVoxelMethods(lua_State* L);
 void m3LuaAddExplosionMethods(lua_State* L);
+void m3LuaAddFireMethods(lua_State* L);
+void m3LuaAddDebrisMethods(lua_State* L);
 void m3LuaAddWaterMethods(lua_State* L);
 void m3LuaAddViewMethods(lua_State* L);
 void m3LuaAddHistoryMethods(lua_State* L);
@@ -28,6 +30,8 @@ static inline void m3LuaAddGeneratedMethods(lua_State* L) {
     m3LuaAddJointMethods(L);
     m3LuaAddVoxelMethods(L);
     m3LuaAddExplosionMethods(L);
+    m3LuaAddFireMethods(L);
+    m3LuaAddDebrisMethods(L);
     m3LuaAddWaterMethods(L);
     m3LuaAddViewMethods(L);
     m3LuaAddHistoryMethods(L);

@@ -12,4 +12,5 @@ m3FragmentEvents m3World_GetFragmentEventsQuery(const m3World* world);
 int64_t m3World_GetFragmentCellsQuery(const m3World* world, uint64_t fragment, int32_t part,
                                       m3PlacedVoxel* voxels, int32_t capacity);
 m3Result m3Body_AdoptFragmentOp(m3World* world, int32_t body, uint64_t fragment);
-m3Result m3World_MarkFragmentSpawnedOp(m3World* world, uint64_t fragment, m3BodyId body);
+m3Result m3World_MarkFragmentSpawnedOp(m3World* world, uint64_t fragment, m3BodyId body,
+                                       int64_t cellCount);

@@ -3,9 +3,11 @@
 
 #include "world/generated/base_api.h"
 #include "world/generated/body_api.h"
+#include "world/generated/debris_api.h"
 #include "world/generated/draw_api.h"
 #include "world/generated/event_api.h"
 #include "world/generated/explosion_api.h"
+#include "world/generated/fire_api.h"
 #include "world/generated/grid_api.h"
 #include "world/generated/history_api.h"
 #include "world/generated/joint_api.h"
@@ -133,6 +135,12 @@ extern const m3Op m3World_ExplodeEntry;
 extern const m3Op m3World_CarveEntry;
 extern const m3Op m3Body_AdoptFragmentEntry;
 extern const m3Op m3World_MarkFragmentSpawnedEntry;
+extern const m3Op m3World_IgniteEntry;
+extern const m3Op m3World_ExtinguishEntry;
+extern const m3Op m3World_EmitSmokeEntry;
+extern const m3Op m3World_SetDebrisBudgetEntry;
+extern const m3Op m3World_TrimDebrisEntry;
+extern const m3Op m3Body_SetDebrisEntry;
 extern const m3Op m3CreateWaterEntry;
 extern const m3Op m3DestroyWaterEntry;
 extern const m3Op m3Water_SetBoundsEntry;

@@ -3,6 +3,7 @@
 
 #include "world/schema.h"
 
+extern const m3Schema m3DebrisBudgetSchema;
 extern const m3Schema m3WorldDefSchema;
 m3Result m3World_StepOp(m3World* world, float dt, int32_t substeps);
 m3Result m3World_StepWithVetoesOp(m3World* world, float dt, int32_t substeps,

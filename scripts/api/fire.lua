@@ -1,0 +1,67 @@
+local api = require "generator.dsl"
+
+local position = { "m3Pos3 position", limit = "M3_POSITION_LIMIT" }
+local radius = { "float radius", "In m.", default = 0.5, min = 0, limit = "M3_CAST_LIMIT" }
+local capacity = { "int32_t capacity", min = 0 }
+local seed = { "uint32_t seed", "Random, and the same all its life: for flicker and texture." }
+local kind = { "m3SmokeKind kind" }
+
+return api.topic {
+  "Fire, which eats the flammable cells of volumes, and smoke and dust, which touch nothing.",
+
+  api.def { "m3IgniteDef", "A ball in which to start fires.",
+    position, radius, { "m3QueryFilter filter", "The shapes that may catch." },
+  },
+  api.op { "m3World_Ignite", "Lights the flammable cells that a ball touches.", code = 270,
+    { "const m3IgniteDef* def" }, { "int32_t* lit", "How many flames it started." },
+  },
+  api.def { "m3ExtinguishDef", "A ball in which to put fires out.", position, radius },
+  api.op { "m3World_Extinguish", "Puts out the flames that a ball touches.", code = 271,
+    { "const m3ExtinguishDef* def" }, { "int32_t* putOut", "How many there were." },
+  },
+  api.struct { "m3Flame", "A patch of burning cells.",
+    { "m3Pos3 position", "The middle of what is left of them." },
+    { "float radius", "Half the patch's side, in m." },
+    { "float intensity", "From 0 to 1. It grows as they catch, and fades with the last." },
+    { "m3ShapeId shape" },
+    { "m3BodyId body" },
+    seed,
+  },
+  api.query { "m3World_GetFires", "Lists the flames, oldest first. Returns the total.",
+    returns = "int32_t", { "m3Flame* flames", count = "capacity" }, capacity,
+  },
+
+  api.constant { "M3_MAX_SMOKE_LIFETIME", "The longest that a particle lasts, in seconds.",
+    value = "600.0f" },
+  api.enum { "m3SmokeKind", "How a particle moves.",
+    { "m3_smoke", "smoke", "It rises, more slowly as it cools." },
+    { "m3_dust", "dust", "It billows out, hangs and sinks." },
+  },
+  api.def { "m3SmokeDef", "A puff of particles from one point.",
+    position, kind,
+    { "int32_t count", default = 16, min = 0, max = 65536 },
+    { "m3Vec3 velocity", limit = "M3_SPEED_LIMIT" },
+    { "float spread", "Each gets up to this much more speed, in any direction.",
+      default = 1, min = 0, limit = "M3_SPEED_LIMIT" },
+    { "float radius", "Of a particle, which grows to three times this.",
+      default = 0.25, above = 0, limit = "M3_OFFSET_LIMIT" },
+    { "float lifetime", "The longest, in seconds.",
+      default = 6, min = "M3_MIN_TIME_STEP", limit = "M3_MAX_SMOKE_LIFETIME" },
+    { "uint32_t color", "0xRRGGBB.", default = 0x5a5856, max = 0xffffff },
+  },
+  api.op { "m3World_EmitSmoke", "Adds a puff of smoke or dust, as far as there is room.",
+    code = 272, { "const m3SmokeDef* def" },
+  },
+  api.struct { "m3SmokeParticle", "A ball of smoke or dust.",
+    { "m3Pos3 position" },
+    { "m3Vec3 velocity" },
+    { "float radius" },
+    { "float opacity", "From 0 to 1, at its centre." },
+    { "float age", "In seconds." },
+    { "uint32_t color", "0xRRGGBB." },
+    kind, seed,
+  },
+  api.query { "m3World_GetSmoke", "Lists the smoke and dust, oldest first. Returns the total.",
+    returns = "int32_t", { "m3SmokeParticle* particles", count = "capacity" }, capacity,
+  },
+}
