@@ -140,6 +140,7 @@ typedef struct m3WorldDef {
   int32_t pinCapacity;
   int32_t fireCapacity;
   int32_t smokeCapacity;
+  int32_t stressCapacity;
   int32_t waterCapacity;
   m3Simd simd;
   int32_t workerCount;
@@ -166,6 +167,7 @@ typedef struct m3Counters {
   uint64_t voxelCarvesDropped;
   uint64_t firesDropped;
   uint64_t smokeDropped;
+  uint64_t structuresSkipped;
   uint64_t heldPushRetakeCount;
 } m3Counters;
 typedef struct m3Profile {
@@ -177,6 +179,7 @@ typedef struct m3Profile {
   float finalize;
   float continuous;
   float sleep;
+  float stress;
 } m3Profile;
 typedef struct m3MemoryUsage {
   size_t persistentBytes;
@@ -904,6 +907,7 @@ typedef struct m3VolumeDef {
   int32_t paletteCount;
   bool useShapeMaterial;
   bool impactDamage;
+  bool stress;
   uint32_t cookie;
 } m3VolumeDef;
 m3VolumeDef m3DefaultVolumeDef(void);
@@ -1009,6 +1013,7 @@ typedef struct m3FragmentPart {
   uint64_t maskBits;
   float rollingResistance;
   bool impactDamage;
+  bool stress;
 } m3FragmentPart;
 typedef struct m3FragmentEvent {
   uint64_t id;
@@ -1103,6 +1108,40 @@ m3DebrisBudget m3World_GetDebrisBudget(const m3World* world);
 m3Result m3World_TrimDebris(m3World* world);
 m3Result m3Body_SetDebris(m3World* world, m3BodyId body, bool isDebris);
 bool m3Body_IsDebris(const m3World* world, m3BodyId body);
+typedef struct m3StressReading {
+  int32_t lower[3];
+  int32_t upper[3];
+  float stress;
+} m3StressReading;
+typedef struct m3StressSummary {
+  float peak;
+  int32_t readingCount;
+  uint32_t revision;
+  bool isCurrent;
+} m3StressSummary;
+typedef enum m3StressEventType {
+  m3_stressWarning,
+  m3_stressBreak,
+} m3StressEventType;
+typedef struct m3StressEvent {
+  m3StressEventType type;
+  m3ShapeId shape;
+  m3BodyId body;
+  int32_t cell[3];
+  m3Pos3 point;
+  float stress;
+} m3StressEvent;
+typedef struct m3StressEvents {
+  const m3StressEvent* events;
+  int32_t count;
+} m3StressEvents;
+m3Result m3VoxelShape_EnableStress(m3World* world, m3ShapeId shape, bool enable);
+m3Result m3VoxelShape_CalibrateStress(m3World* world, m3ShapeId shape, float ceiling, bool* isCalibrated);
+bool m3VoxelShape_IsStressEnabled(const m3World* world, m3ShapeId shape);
+float m3VoxelShape_GetStress(const m3World* world, m3ShapeId shape, int32_t x, int32_t y, int32_t z);
+m3StressSummary m3VoxelShape_GetStressSummary(const m3World* world, m3ShapeId shape);
+int32_t m3VoxelShape_GetStressReadings(const m3World* world, m3ShapeId shape, m3StressReading* readings, int32_t capacity);
+m3StressEvents m3World_GetStressEvents(const m3World* world);
 typedef struct m3WaterId {
   int32_t index1;
   uint32_t generation;

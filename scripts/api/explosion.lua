@@ -88,6 +88,7 @@ return api.topic {
     { "uint64_t maskBits" },
     { "float rollingResistance" },
     { "bool impactDamage" },
+    { "bool stress" },
   },
   api.struct { "m3FragmentEvent", "A group of cells that came loose and was removed.",
     { "uint64_t id" },

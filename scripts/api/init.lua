@@ -18,6 +18,7 @@ return {
   "explosion",
   "fire",
   "debris",
+  "stress",
   "water",
   "draw",
   "view",

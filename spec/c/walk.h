@@ -226,7 +226,8 @@ static inline void fillRecord(Walk* walk, const m3Schema* schema, void* record, 
         bool matters = isNamed(field, "type") || isNamed(field, "position") ||
                        isNamed(field, "index") || isNamed(field, "heights") ||
                        isNamed(field, "columnCount") || isNamed(field, "voxelCarve") ||
-                       isNamed(field, "enablePreSolve") || field->type == m3_idField;
+                       isNamed(field, "enablePreSolve") || isNamed(field, "stress") ||
+                       field->type == m3_idField;
         if (field->isCount || (isDef && !matters && !oneIn(walk, 5))) {
             continue;
         }

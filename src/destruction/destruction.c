@@ -79,6 +79,7 @@ void m3Disturb(m3Destruction* destruction, m3Bounds bounds) {
 static void disturbShape(m3Destruction* destruction, int32_t shape) {
     const m3Dynamics* dynamics = destruction->dynamics;
     m3Disturb(destruction, m3ShapeBounds(dynamics, dynamics->shapes + shape));
+    m3NoticeShape(destruction, shape);
 }
 
 static void disturbBody(m3Destruction* destruction, int32_t slot) {
@@ -129,6 +130,7 @@ static bool lift(m3Destruction* destruction, int32_t body) {
 static void setDown(m3Destruction* destruction, int32_t body, bool wasLifted) {
     const m3Shape* shapes = destruction->dynamics->shapes;
     forgetProofs(destruction, body);
+    m3NoticeBody(destruction, body);
     for (int32_t shape = destruction->dynamics->bodies[body].firstShape; shape != M3_NONE;
          shape = shapes[shape].next) {
         if (shapes[shape].type == m3_voxelChunkShape) {
@@ -144,6 +146,7 @@ static void release(m3Destruction* destruction, int32_t shape) {
     m3Matter* matter = &m3ChangeVoxelShape(destruction, shape)->matter;
     *(matter->palette ? &destruction->volumeCount : &destruction->chunkCount) -= 1;
     m3SetFragile(destruction, shape, false);
+    m3SetStress(&destruction->stress, shape, false);
     m3ReleaseMatter(destruction, matter);
     int32_t list = m3ListSlotOf(destruction, shape);
     destruction->listSlots.generations[list] = 0; // no id names it, so it need never retire
@@ -184,12 +187,14 @@ void m3Destruction_Reshape(m3Destruction* destruction, int32_t shape, m3ShapeTyp
     }
     disturbShape(destruction, shape);
     m3Reshape(dynamics, shape, type, geometry);
+    m3NoticeShape(destruction, shape);
     settle(destruction);
 }
 
 void m3Destruction_RemoveBody(m3Destruction* destruction, int32_t body) {
     m3Dynamics* dynamics = destruction->dynamics;
     disturbBody(destruction, body);
+    m3NoticeBody(destruction, body);
     m3RemoveJointsOf(dynamics, body);
     bool wasLifted = lift(destruction, body);
 
@@ -222,7 +227,9 @@ void m3Destruction_TeleportBody(m3Destruction* destruction, int32_t body, m3Pose
 
 void m3Destruction_SetBodyType(m3Destruction* destruction, int32_t body, m3BodyType type) {
     bool wasLifted = type != m3_staticBody && lift(destruction, body);
+    m3NoticeBody(destruction, body);
     m3SetBodyType(destruction->dynamics, body, type);
+    m3NoticeBody(destruction, body);
     forgetProofs(destruction, body);
     if (wasLifted) {
         settle(destruction);

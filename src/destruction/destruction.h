@@ -7,6 +7,7 @@
 
 #include "destruction/fragments.h"
 #include "destruction/pins.h"
+#include "destruction/stress/stress.h"
 #include "destruction/voxel_shape.h"
 #include "dynamics/dynamics.h"
 
@@ -43,6 +44,7 @@ struct m3Destruction {
 
     m3Fragments fragments;
     m3Pins pins;
+    m3Stress stress;
     m3Disturbance disturbance; // for the systems, which clear it
 
     struct m3Edit* edit;

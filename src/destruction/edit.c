@@ -111,6 +111,7 @@ static void wakeNear(m3Destruction* destruction, int32_t shape, m3CellBox box) {
         m3Bounds bounds = m3CellBounds(destruction, shape, box, 0.0f);
         m3WakeInBounds(destruction->dynamics, &bounds);
         m3Disturb(destruction, bounds);
+        m3NoticeChange(destruction, shape, bounds);
     }
 }
 

@@ -88,7 +88,8 @@ void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32
                              .categoryBits = source->categoryBits,
                              .maskBits = source->maskBits,
                              .rollingResistance = source->surface.rollingResistance,
-                             .impactDamage = destruction->shapes[shape].isFragile};
+                             .impactDamage = destruction->shapes[shape].isFragile,
+                             .stress = m3HasStress(&destruction->stress, shape)};
     m3CellToArray(bounds.lower, part->lower);
     m3CellToArray(bounds.upper, part->upper);
 
@@ -191,6 +192,14 @@ m3Shape m3AdoptedShape(const m3Destruction* destruction, int32_t part, int32_t b
                      .density = source->density};
 }
 
+// Rubble is too short to snap, and there is too much of it to look at.
+static bool keepsStress(const m3FragmentEvent* event, const m3FragmentPart* part) {
+    const int32_t longestRubble = 16;
+    m3Cell sides = m3SubCells(m3CellFromArray(part->upper), m3CellFromArray(part->lower));
+    return part->stress &&
+           (event->partCount > 1 || m3MaxInt(m3MaxInt(sides.x, sides.y), sides.z) >= longestRubble);
+}
+
 void m3AdoptFragment(m3Destruction* destruction, m3FragmentEvent* event, int32_t body) {
     m3Fragments* fragments = &destruction->fragments;
     for (int32_t i = event->firstPart; i < event->firstPart + event->partCount; ++i) {
@@ -198,6 +207,7 @@ void m3AdoptFragment(m3Destruction* destruction, m3FragmentEvent* event, int32_t
         int32_t slot = m3AddVoxelShape(destruction, &shape, fragments->pieces[i].matter,
                                        fragments->parts[i].cellSize, m3_touchSupport);
         m3SetFragile(destruction, slot, fragments->parts[i].impactDamage);
+        m3SetStress(&destruction->stress, slot, keepsStress(event, fragments->parts + i));
         fragments->pieces[i] = (m3Piece){0};
     }
     event->hasCells = event->canAdopt = false;

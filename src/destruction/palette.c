@@ -7,7 +7,7 @@
 // Round figures of the right order for each kind. Toughness is a choice of play.
 static const m3Material builtIn[] = {
     // kind, density, friction, restitution, toughness, strength, flammability, colour, emission
-    {m3_concreteMaterial, 2400.0f, 0.6f, 0.0f, 2.0f, 4e6f, 0.0f, 0x9a9a96, 0.0f},
+    {m3_concreteMaterial, 2400.0f, 0.6f, 0.0f, 2.0f, 10e6f, 0.0f, 0x9a9a96, 0.0f},
     {m3_woodMaterial, 600.0f, 0.5f, 0.1f, 1.0f, 10e6f, 0.8f, 0x9c7a4f, 0.0f},
     {m3_brickMaterial, 1900.0f, 0.7f, 0.0f, 1.5f, 2e6f, 0.0f, 0xa8553c, 0.0f},
     {m3_plasterMaterial, 900.0f, 0.6f, 0.0f, 1.0f, 1e6f, 0.0f, 0xe2ddd0, 0.0f},

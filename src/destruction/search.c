@@ -92,11 +92,9 @@ static bool lookAtShape(int32_t other, void* context) {
     return true;
 }
 
-// Visits at least those of the search's shapes that meet the bounds.
-static void visitShapes(const m3Destruction* destruction, const m3Bounds* bounds, m3VisitFn* visit,
-                        void* context) {
+void m3VisitLinkable(const m3Destruction* destruction, int32_t body, const m3Bounds* bounds,
+                     m3VisitFn* visit, void* context) {
     const m3Dynamics* dynamics = destruction->dynamics;
-    int32_t body = destruction->search->body;
     if (body == M3_NONE) {
         m3VisitShapes(dynamics, bounds, m3_staticShapes, visit, context);
         return;
@@ -128,7 +126,7 @@ bool m3LookAround(m3Destruction* destruction, const m3Spot* spot, int32_t side) 
     }
     m3CellBox box = m3Brick_BoundsAt(&spot->cells, spot->place);
     m3Bounds bounds = m3CellBounds(destruction, spot->shape, box, M3_TOUCH_MARGIN);
-    visitShapes(destruction, &bounds, lookAtShape, &look);
+    m3VisitLinkable(destruction, destruction->search->body, &bounds, lookAtShape, &look);
     return look.foundAnchor;
 }
 
@@ -234,5 +232,5 @@ void m3SeedAround(m3Destruction* destruction, int32_t shape, int32_t leavingBody
     m3Bounds bounds = m3GrowBounds(m3ShapeBounds(destruction->dynamics, leaving),
                                    M3_TOUCH_MARGIN * destruction->largestCell);
     destruction->search->lostAnchor = true;
-    visitShapes(destruction, &bounds, seedLeaner, &departure);
+    m3VisitLinkable(destruction, destruction->search->body, &bounds, seedLeaner, &departure);
 }

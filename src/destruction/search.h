@@ -18,6 +18,10 @@ typedef struct m3Search {
 // The search that a body's volumes belong to, as m3Search.body.
 int32_t m3SearchOf(const m3Destruction* destruction, int32_t body);
 
+// Visits at least those of a search's shapes that meet the bounds, in no fixed order.
+void m3VisitLinkable(const m3Destruction* destruction, int32_t body, const m3Bounds* bounds,
+                     m3VisitFn* visit, void* context);
+
 void m3BeginSearch(m3Destruction* destruction, int32_t body);
 
 // Before a shape goes or moves: starts a side at whatever touches it, except on `leavingBody`.

@@ -61,6 +61,7 @@ int32_t m3AddVoxelShape(m3Destruction* destruction, const m3Shape* stored, m3Mat
     m3PlaceVoxelShape(destruction, slot, matter, cellSize, support);
     m3CellInfo info = m3CellInfoOf(destruction, slot, stored->density);
     m3AddShape(destruction->dynamics, stored, &info);
+    m3NoticeShape(destruction, slot);
     if (!matter.palette) {
         m3Weld(destruction, slot);
     }

@@ -197,6 +197,7 @@ m3WorldManifold m3PlaceManifold(const m3Dynamics* dynamics, int32_t slot, int32_
                               .impulse = manifold->load};
     m3Vec3 tangent = m3Rotate(axes, manifold->tangentA),
            bitangent = m3Cross(placed.normal, tangent);
+    placed.tangent = tangent;
     for (int32_t i = 0; i < placed.pointCount; ++i) {
         placed.points[i] = m3Offset(placed.anchor, m3MulAdd(m3Scale(manifold->arms1[i], bitangent),
                                                             -manifold->arms2[i], tangent));

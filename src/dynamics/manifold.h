@@ -29,7 +29,8 @@ void m3ForgetForces(m3Manifold* manifold);
 
 // A manifold where its bodies are now.
 typedef struct m3WorldManifold {
-    m3Vec3 normal; // from A to B
+    m3Vec3 normal;  // from A to B
+    m3Vec3 tangent; // the first
     m3Pos3 anchor, points[M3_PATCH_POINTS];
     float separations[M3_PATCH_POINTS];
     int32_t pointCount;

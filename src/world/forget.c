@@ -7,5 +7,6 @@ void m3ForgetEvents(m3State* state) {
     events->touchCount = events->firstSensorTouch = events->endingCount = 0;
     events->hitCount = events->moveCount = 0;
     state->dynamics.joints.eventCount = 0;
+    state->destruction.stress.eventCount = 0;
     m3ForgetFragmentEvents(&state->destruction.fragments);
 }

@@ -60,6 +60,7 @@ static int32_t firstAxis(uint8_t axes) {
 }
 
 m3Result m3DestroyJointOp(m3World* world, int32_t joint) {
+    m3NoticeJoint(&world->state->destruction, joint);
     m3RemoveJoint(m3DynamicsOf(world), joint);
     return m3_success;
 }

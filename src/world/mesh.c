@@ -34,6 +34,7 @@ static m3Result addMesh(m3World* world, int32_t body, const m3ShapeDef* def,
         return m3Misuse(world, result, field, "make no %s: %s", kind, reason);
     }
     *id = m3ShapeIdOf(dynamics, m3AddShape(dynamics, &shape, NULL));
+    m3NoticeShape(&world->state->destruction, id->index1 - 1);
     return m3_success;
 }
 

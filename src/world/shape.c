@@ -28,6 +28,7 @@ static m3Result addShape(m3World* world, int32_t body, const m3ShapeDef* def, m3
     }
     if (result == m3_success) {
         *id = m3ShapeIdOf(m3DynamicsOf(world), m3AddShape(m3DynamicsOf(world), &shape, NULL));
+        m3NoticeShape(&world->state->destruction, id->index1 - 1);
     }
     return result;
 }

@@ -22,6 +22,7 @@ static const Part durableParts[] = {
     {"SHAP", "shapes", m3WriteShapes, m3ReadShapes},
     {"VOXL", "voxels", m3WriteVoxels, m3ReadVoxels},
     {"JOIN", "joints", m3WriteJoints, m3ReadJoints},
+    {"STRS", "stress", m3WriteStress, m3ReadStress},
     {"WATR", "water", m3WriteWaters, m3ReadWaters},
     {"REAC", "reactions", m3WriteReactions, m3ReadReactions},
     {"FIRE", "fire", m3WriteFire, m3ReadFire},
@@ -37,6 +38,7 @@ enum {
 static const Part boundsPart = {"bnds", "bounds", m3WriteFatBounds, m3ReadFatBounds};
 static const Part contactsPart = {"cont", "contacts", m3WriteContacts, m3ReadContacts};
 static const Part forcesPart = {"forc", "joints' forces", m3WriteJointCache, m3ReadJointCache};
+static const Part stressPart = {"strs", "stress", m3WriteStressSchedule, m3ReadStressSchedule};
 
 static uint64_t hashParts(const m3State* state, bool keepsHashes) {
     m3Writer writer;
@@ -112,6 +114,7 @@ m3Stream m3WriteSnapshot(const m3World* world, m3WriteFn* write, void* context) 
     writePart(&stream, &boundsPart, world->state);
     writePart(&stream, &contactsPart, world->state);
     writePart(&stream, &forcesPart, world->state);
+    writePart(&stream, &stressPart, world->state);
     m3WriteSection(&stream, M3_END_TAG, NULL, NULL);
     return stream;
 }
@@ -148,6 +151,7 @@ static bool readState(m3Sections* sections, m3State* state) {
     if (hasCache) {
         readPart(sections, &contactsPart, state);
         readPart(sections, &forcesPart, state);
+        readPart(sections, &stressPart, state);
         m3ExpectSection(sections, M3_END_TAG);
     } else {
         while (m3NextSection(sections)) {

@@ -16,6 +16,9 @@ static void step(m3World* world, float dt, int32_t substeps, m3Vetoes* vetoes) {
         m3Dynamics_Step(&state->dynamics, &world->tasks, world->simd, dt, substeps, vetoes,
                         (m3BeforeSolve){m3Damage_BeforeSolve, &state->destruction});
     m3Damage_AfterStep(&state->destruction);
+    double mark = m3ClockSeconds();
+    m3Stress_AfterStep(&state->destruction);
+    report.profile.stress = m3ClockLap(&mark);
     m3Systems_EndStep(&state->systems, dt, substeps);
     state->stepCount += 1;
 

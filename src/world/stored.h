@@ -32,6 +32,8 @@ void m3WriteVoxels(m3Writer* writer, const m3State* state);
 void m3ReadVoxels(m3Reader* reader, m3State* state);
 void m3WriteJoints(m3Writer* writer, const m3State* state);
 void m3ReadJoints(m3Reader* reader, m3State* state);
+void m3WriteStress(m3Writer* writer, const m3State* state);
+void m3ReadStress(m3Reader* reader, m3State* state);
 void m3WriteWaters(m3Writer* writer, const m3State* state);
 void m3ReadWaters(m3Reader* reader, m3State* state);
 void m3WriteReactions(m3Writer* writer, const m3State* state);
@@ -60,6 +62,8 @@ void m3WriteContacts(m3Writer* writer, const m3State* state);
 void m3ReadContacts(m3Reader* reader, m3State* state);
 void m3WriteJointCache(m3Writer* writer, const m3State* state);
 void m3ReadJointCache(m3Reader* reader, m3State* state);
+void m3WriteStressSchedule(m3Writer* writer, const m3State* state);
+void m3ReadStressSchedule(m3Reader* reader, m3State* state);
 
 // The stored fields of an m3Body, and of an m3Pin.
 extern const m3Schema m3_bodyTable, m3_pinTable;

@@ -72,6 +72,7 @@ static const m3Field partFields[] = {
     PART(maskBits, M3_ANY),
     PART(rollingResistance, RATIO),
     PART(impactDamage, M3_ANY),
+    PART(stress, M3_ANY),
 };
 
 static const m3Field pinFields[] = {

@@ -20,3 +20,6 @@ m3Result m3RefuseEdit(m3World* world);
 static inline float m3ExtentOfCells(const m3CellSet* cells, float cellSize) {
     return cellSize * (float)m3MaxInt(cells->size.x, m3MaxInt(cells->size.y, cells->size.z));
 }
+
+// Refuses cells that are more than one analysis holds.
+m3Result m3CheckStressRoom(const m3World* world, const m3CellSet* cells);

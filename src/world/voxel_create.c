@@ -182,7 +182,8 @@ static m3Result checkVolume(const m3World* world, int32_t body, const m3VolumeDe
                         usage.bricks, grid->cells.brickCount - usage.bricks,
                         world->def.brickCapacity, world->state->destruction.usage.bricks);
     }
-    return m3CheckVolumeRoom(world, 1);
+    m3Result result = volume->stress ? m3CheckStressRoom(world, &grid->cells) : m3_success;
+    return result ? result : m3CheckVolumeRoom(world, 1);
 }
 
 m3Result m3CreateVolumeShapeOp(m3World* world, int32_t body, const m3ShapeDef* def,
@@ -203,6 +204,7 @@ m3Result m3CreateVolumeShapeOp(m3World* world, int32_t body, const m3ShapeDef* d
     m3Matter matter = m3MakeMatter(destruction, cells, palette);
     int32_t slot = m3AddVoxelShape(destruction, &shape, matter, volume->cellSize, volume->support);
     m3SetFragile(destruction, slot, volume->impactDamage);
+    m3SetStress(&destruction->stress, slot, volume->stress);
     *id = m3ShapeIdOf(destruction->dynamics, slot);
     return m3_success;
 }
@@ -223,6 +225,7 @@ m3Result m3SetVolumeMaterial(m3World* world, int32_t shape, float density, m3Sur
     destruction->dynamics->shapes[shape].density = density;
     destruction->dynamics->shapes[shape].surface = surface;
     m3RefreshVoxelShape(destruction, shape);
+    m3NoticeShape(destruction, shape);
     return m3_success;
 }
 

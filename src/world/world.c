@@ -106,6 +106,8 @@ m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
                                                     def->volumeCapacity, def->brickCapacity,
                                                     def->fragmentCapacity, def->recipeCapacity,
                                                     def->pinCapacity});
+    m3Stress_Reserve(&state->destruction.stress, &state->memory, def->shapeCapacity,
+                     def->stressCapacity);
     m3Systems_Reserve(&state->systems, &state->memory, &state->destruction, def);
 
     if (state->dynamics.scratchBytes > MAX_SCRATCH_BYTES) {

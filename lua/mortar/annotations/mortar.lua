@@ -56,6 +56,9 @@
 ---How a particle moves. `smoke`: It rises, more slowly as it cools. `dust`: It billows out, hangs and sinks.
 ---@alias mortar.SmokeKind "smoke"|"dust"
 
+---What an analysis found. `warning`: A section is past 0.8 of its strength. `break`: Sections have broken.
+---@alias mortar.StressEventType "warning"|"break"
+
 ---A built-in material.
 ---@alias mortar.MaterialKind "concrete"|"wood"|"brick"|"plaster"|"glass"|"metal"|"rock"|"dirt"|"plastic"|"foliage"|"ice"|"grass"|"asphalt"|"rubber"
 
@@ -585,6 +588,10 @@ function World:debris_budget() end
 ---Applies the budget now, as each step does at its end.
 ---@return true
 function World:trim_debris() end
+
+---The sections that neared their strength, or broke.
+---@return mortar.StressEvent[]
+function World:stress_events() end
 
 ---Adds a box of water, and wakes what is in it.
 ---@param def mortar.WaterDef
@@ -1239,6 +1246,35 @@ function Shape:impact_damage() end
 ---@return mortar.Pin
 function Shape:pin(point) end
 
+---Sets whether a volume breaks under load. Turning it off forgets a calibration.
+---@param enable boolean
+---@return true
+function Shape:enable_stress(enable) end
+
+---Strengthens a volume's structure where it must be, so that it stands as it is now.
+---@param ceiling number # The most stress that is left in any section.
+---@return boolean
+function Shape:calibrate_stress(ceiling) end
+
+---Whether it breaks under load.
+---@return boolean
+function Shape:is_stress_enabled() end
+
+---Load over strength in the worst section through a cell; past 1 it breaks. 0 if it is empty.
+---@param x integer
+---@param y integer
+---@param z integer
+---@return number
+function Shape:stress(x, y, z) end
+
+---Its greatest stress, at no cost.
+---@return mortar.StressSummary
+function Shape:stress_summary() end
+
+---Lists its stress a brick at a time, for drawing. Returns how many readings there are.
+---@return mortar.StressReading[]
+function Shape:stress_readings() end
+
 ---Lists the bricks, those of each aligned cube of 4 a side together.
 ---@return mortar.BrickView[]
 function Shape:bricks() end
@@ -1637,6 +1673,7 @@ function Fragment:cells() end
 ---@field mask_bits integer
 ---@field rolling_resistance number
 ---@field impact_damage boolean
+---@field stress boolean
 local FragmentPart = {}
 
 ---Iterates `x, y, z, value, fill` over the solid cells.
@@ -1925,6 +1962,7 @@ function Transform:unpack() end
 ---@field voxel_carves_dropped integer # Carves of a blast that had no room.
 ---@field fires_dropped integer # Flames past fire_capacity, once for each try.
 ---@field smoke_dropped integer # Particles past smoke_capacity.
+---@field structures_skipped integer # Analyses of stress that had no room, or no answer.
 ---@field held_push_retake_count integer # Pushes of a system that only a double could hold.
 
 ---The last step's wall time, in milliseconds.
@@ -1937,6 +1975,7 @@ function Transform:unpack() end
 ---@field finalize number
 ---@field continuous number
 ---@field sleep number
+---@field stress number
 
 ---What a world has asked of its allocator, in bytes.
 ---@class mortar.MemoryUsage
@@ -2406,6 +2445,7 @@ function Transform:unpack() end
 ---@field cell_size? number # A cell's edge, in m. Default `0.1`. At least 1e-4. Limit 1e5.
 ---@field support? mortar.Support # Default `"bottom"`.
 ---@field impact_damage? boolean # Hard hits break its cells.
+---@field stress? boolean # Weight and resting loads break the sections that they overload.
 ---@field palette? table<integer, mortar.MaterialKind|mortar.MaterialOptions> # The material of each value. One that it lacks is concrete of toughness 1.
 
 ---A blast. It pushes dynamic bodies, then carves chunks and volumes.
@@ -2499,6 +2539,28 @@ function Transform:unpack() end
 ---@field min_cells? integer # A piece of fewer cells goes. At least 0.
 ---@field kill_y? number # A piece whose centre of mass is lower goes. Default `-M3_POSITION_LIMIT`. Limit 1e15.
 
+---A volume's readings, in brief.
+---@class mortar.StressSummary
+---@field peak number # The greatest of them.
+---@field reading_count integer
+---@field revision integer # It differs when the readings do.
+---@field is_current boolean # No change near the volume waits to be looked at.
+
+---The stress in a group of linked cells within one brick.
+---@class mortar.StressReading
+---@field lower mortar.Vec3 # The box of its cells.
+---@field upper mortar.Vec3
+---@field stress number # The greatest of its cells'.
+
+---The worst section of a volume. The ids may be stale by now.
+---@class mortar.StressEvent
+---@field type mortar.StressEventType
+---@field shape mortar.Shape
+---@field body mortar.Body
+---@field cell mortar.Vec3 # One of the section's cells.
+---@field point mortar.Vec3 # Its middle, in the world.
+---@field stress number
+
 ---A box along the world's axes. Where two overlap, the lower slot counts.
 ---@class mortar.WaterDef
 ---@field lower? mortar.Vector # The box's least corner. Default `{-50, -10, -50}`. Limit 1e15.
@@ -2570,6 +2632,7 @@ function Transform:unpack() end
 ---@field pin_capacity? integer # The most pins. Default `4096`. At least 0.
 ---@field fire_capacity? integer # The most flames. Default `1024`. At least 0.
 ---@field smoke_capacity? integer # The most particles of smoke and dust. Default `16384`. At least 0.
+---@field stress_capacity? integer # The most bricks, or separate groups in them, of one structure. Default `65536`. At least 0. At most 4194304.
 ---@field water_capacity? integer # The most boxes of water. Default `256`. At least 0. At most 1024.
 ---@field simd? mortar.Simd # One that the processor lacks is refused. Default `"auto"`.
 ---@field workers? integer # The most tasks that share a step, the caller included. Default `1`. At least 1. At most M3_MAX_WORKERS.
@@ -2614,7 +2677,7 @@ function Transform:unpack() end
 ---@field friction? number # Default `0.6`. At least 0. Limit 1e4.
 ---@field restitution? number # At least 0. Limit 1e4.
 ---@field toughness? number # A blast's carve radius is divided by it. Default `2`. At least 1. Limit 1e20.
----@field strength? number # The stress that it bears, in Pa. Default `4e+06`. At least 0. Limit 1e20.
+---@field strength? number # The stress that it bears, in Pa. Default `1e+07`. At least 0. Limit 1e20.
 ---@field flammability? number # From 0 to 1. At least 0. At most 1.
 ---@field color? string # 0xRRGGBB. At most 16777215.
 ---@field emission? number # How brightly it glows when drawn; 1 is about a sunlit wall. At least 0. Limit 1e4.

@@ -79,6 +79,7 @@ local hints = {
         pinCapacity = { default = 4096 },
         fireCapacity = { default = 1024 },
         smokeCapacity = { default = 16384 },
+        stressCapacity = { default = 1 << 16 },
         waterCapacity = { default = 256 },
         workerCount = { name = "workers" },
       },

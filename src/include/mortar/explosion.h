@@ -105,6 +105,7 @@ typedef struct m3FragmentPart {
     uint64_t maskBits;
     float rollingResistance;
     bool impactDamage;
+    bool stress;
 } m3FragmentPart;
 
 /// A group of cells that came loose and was removed.

@@ -18,6 +18,7 @@
 #include <mortar/query.h>
 #include <mortar/replay.h>
 #include <mortar/shape.h>
+#include <mortar/stress.h>
 #include <mortar/thread_pool.h>
 #include <mortar/view.h>
 #include <mortar/voxel.h>

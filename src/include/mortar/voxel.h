@@ -81,7 +81,9 @@ typedef struct m3VolumeDef {
     /// That concrete has the shape def's density, friction and restitution, not its own.
     bool useShapeMaterial;
     bool impactDamage; ///< Hard hits break its cells.
-    uint32_t cookie;   ///< Private: set by the default function.
+    /// Weight and resting loads break the sections that they overload.
+    bool stress;
+    uint32_t cookie; ///< Private: set by the default function.
 } m3VolumeDef;
 
 /// The defaults to start from.

@@ -75,9 +75,11 @@ typedef struct m3WorldDef {
     int32_t brickCapacity;
     /// The most meshes and height fields. Equal ones count once.
     int32_t meshCapacity;
-    int32_t pinCapacity;          ///< The most pins.
-    int32_t fireCapacity;         ///< The most flames.
-    int32_t smokeCapacity;        ///< The most particles of smoke and dust.
+    int32_t pinCapacity;   ///< The most pins.
+    int32_t fireCapacity;  ///< The most flames.
+    int32_t smokeCapacity; ///< The most particles of smoke and dust.
+    /// The most bricks, or separate groups in them, of one structure.
+    int32_t stressCapacity;
     int32_t waterCapacity;        ///< The most boxes of water.
     m3Simd simd;                  ///< One that the processor lacks is refused.
     int32_t workerCount;          ///< The most tasks that share a step, the caller included.
@@ -108,6 +110,7 @@ typedef struct m3Counters {
     uint64_t voxelCarvesDropped;  ///< Carves of a blast that had no room.
     uint64_t firesDropped;        ///< Flames past fireCapacity, once for each try.
     uint64_t smokeDropped;        ///< Particles past smokeCapacity.
+    uint64_t structuresSkipped;   ///< Analyses of stress that had no room, or no answer.
     uint64_t heldPushRetakeCount; ///< Pushes of a system that only a double could hold.
 } m3Counters;
 
@@ -121,6 +124,7 @@ typedef struct m3Profile {
     float finalize;
     float continuous;
     float sleep;
+    float stress;
 } m3Profile;
 
 /// What a world has asked of its allocator, in bytes.

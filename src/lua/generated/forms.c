@@ -71,6 +71,8 @@ static const m3LuaField countersFields[] = {
      offsetof(m3Counters, voxelCarvesDropped), 0},
     {"fires_dropped", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Counters, firesDropped), 0},
     {"smoke_dropped", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Counters, smokeDropped), 0},
+    {"structures_skipped", m3_luaValueField, &m3LuaInt64Form,
+     offsetof(m3Counters, structuresSkipped), 0},
     {"held_push_retake_count", m3_luaValueField, &m3LuaInt64Form,
      offsetof(m3Counters, heldPushRetakeCount), 0},
     {0},
@@ -87,6 +89,7 @@ static const m3LuaField profileFields[] = {
     {"finalize", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, finalize), 0},
     {"continuous", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, continuous), 0},
     {"sleep", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, sleep), 0},
+    {"stress", m3_luaValueField, &m3LuaFloatForm, offsetof(m3Profile, stress), 0},
     {0},
 };
 const m3LuaForm m3LuaProfileForm = {
@@ -813,6 +816,7 @@ static const m3LuaField volumeDefFields[] = {
     {"cell_size", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VolumeDef, cellSize), 0},
     {"support", m3_luaValueField, &m3LuaSupportForm, offsetof(m3VolumeDef, support), 0},
     {"impact_damage", m3_luaValueField, &m3LuaBoolForm, offsetof(m3VolumeDef, impactDamage), 0},
+    {"stress", m3_luaValueField, &m3LuaBoolForm, offsetof(m3VolumeDef, stress), 0},
     {"palette", m3_luaExtraField, NULL, 0, 0},
     {0},
 };
@@ -954,6 +958,43 @@ static const m3LuaField debrisBudgetFields[] = {
 const m3LuaForm m3LuaDebrisBudgetForm = {
     .kind = m3_luaRecord, .size = sizeof(m3DebrisBudget), .fields = debrisBudgetFields};
 
+static const m3LuaField stressSummaryFields[] = {
+    {"peak", m3_luaValueField, &m3LuaFloatForm, offsetof(m3StressSummary, peak), 0},
+    {"reading_count", m3_luaValueField, &m3LuaInt32Form, offsetof(m3StressSummary, readingCount),
+     0},
+    {"revision", m3_luaValueField, &m3LuaUint32Form, offsetof(m3StressSummary, revision), 0},
+    {"is_current", m3_luaValueField, &m3LuaBoolForm, offsetof(m3StressSummary, isCurrent), 0},
+    {0},
+};
+const m3LuaForm m3LuaStressSummaryForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3StressSummary), .fields = stressSummaryFields};
+
+static const m3LuaField stressReadingFields[] = {
+    {"lower", m3_luaValueField, &m3LuaCellForm, offsetof(m3StressReading, lower), 0},
+    {"upper", m3_luaValueField, &m3LuaCellForm, offsetof(m3StressReading, upper), 0},
+    {"stress", m3_luaValueField, &m3LuaFloatForm, offsetof(m3StressReading, stress), 0},
+    {0},
+};
+const m3LuaForm m3LuaStressReadingForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3StressReading), .fields = stressReadingFields};
+
+_Static_assert(sizeof(m3StressEventType) == sizeof(int), "enums are read as ints");
+static const char* const stressEventTypeWords[] = {"warning", "break", NULL};
+const m3LuaForm m3LuaStressEventTypeForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3StressEventType), .words = stressEventTypeWords};
+
+static const m3LuaField stressEventFields[] = {
+    {"type", m3_luaValueField, &m3LuaStressEventTypeForm, offsetof(m3StressEvent, type), 0},
+    {"shape", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3StressEvent, shape), 0},
+    {"body", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3StressEvent, body), 0},
+    {"cell", m3_luaValueField, &m3LuaCellForm, offsetof(m3StressEvent, cell), 0},
+    {"point", m3_luaValueField, &m3LuaPos3Form, offsetof(m3StressEvent, point), 0},
+    {"stress", m3_luaValueField, &m3LuaFloatForm, offsetof(m3StressEvent, stress), 0},
+    {0},
+};
+const m3LuaForm m3LuaStressEventForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3StressEvent), .fields = stressEventFields};
+
 const m3LuaForm m3LuaWaterIdForm = {
     .kind = m3_luaHandle, .size = sizeof(m3WaterId), .handle = &m3LuaHandleKinds[m3_luaWater]};
 
@@ -1054,6 +1095,7 @@ static const m3LuaField worldDefFields[] = {
     {"pin_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, pinCapacity), 0},
     {"fire_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, fireCapacity), 0},
     {"smoke_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, smokeCapacity), 0},
+    {"stress_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, stressCapacity), 0},
     {"water_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, waterCapacity), 0},
     {"simd", m3_luaValueField, &m3LuaSimdForm, offsetof(m3WorldDef, simd), 0},
     {"workers", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, workerCount), 0},
@@ -1078,6 +1120,7 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.pinCapacity = 4096;
     def.fireCapacity = 1024;
     def.smokeCapacity = 16384;
+    def.stressCapacity = 65536;
     def.waterCapacity = 256;
     return def;
 }
@@ -1196,6 +1239,7 @@ static const m3LuaField fragmentPartFields[] = {
     {"rolling_resistance", m3_luaValueField, &m3LuaFloatForm,
      offsetof(m3FragmentPart, rollingResistance), 0},
     {"impact_damage", m3_luaValueField, &m3LuaBoolForm, offsetof(m3FragmentPart, impactDamage), 0},
+    {"stress", m3_luaValueField, &m3LuaBoolForm, offsetof(m3FragmentPart, stress), 0},
     {0},
 };
 const m3LuaForm m3LuaFragmentPartForm = {

@@ -15,6 +15,7 @@ void m3LuaAddVoxelMethods(lua_State* L);
 void m3LuaAddExplosionMethods(lua_State* L);
 void m3LuaAddFireMethods(lua_State* L);
 void m3LuaAddDebrisMethods(lua_State* L);
+void m3LuaAddStressMethods(lua_State* L);
 void m3LuaAddWaterMethods(lua_State* L);
 void m3LuaAddViewMethods(lua_State* L);
 void m3LuaAddHistoryMethods(lua_State* L);
@@ -32,6 +33,7 @@ static inline void m3LuaAddGeneratedMethods(lua_State* L) {
     m3LuaAddExplosionMethods(L);
     m3LuaAddFireMethods(L);
     m3LuaAddDebrisMethods(L);
+    m3LuaAddStressMethods(L);
     m3LuaAddWaterMethods(L);
     m3LuaAddViewMethods(L);
     m3LuaAddHistoryMethods(L);

@@ -15,6 +15,7 @@
 #include "world/generated/query_api.h"
 #include "world/generated/replay_api.h"
 #include "world/generated/shape_api.h"
+#include "world/generated/stress_api.h"
 #include "world/generated/view_api.h"
 #include "world/generated/voxel_api.h"
 #include "world/generated/water_api.h"
@@ -141,6 +142,8 @@ extern const m3Op m3World_EmitSmokeEntry;
 extern const m3Op m3World_SetDebrisBudgetEntry;
 extern const m3Op m3World_TrimDebrisEntry;
 extern const m3Op m3Body_SetDebrisEntry;
+extern const m3Op m3VoxelShape_EnableStressEntry;
+extern const m3Op m3VoxelShape_CalibrateStressEntry;
 extern const m3Op m3CreateWaterEntry;
 extern const m3Op m3DestroyWaterEntry;
 extern const m3Op m3Water_SetBoundsEntry;

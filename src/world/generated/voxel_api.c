@@ -79,7 +79,7 @@ static const m3Field materialFields[9] = {
 static const m3Material materialDefaults = {.density = 2400.0f,
                                             .friction = 0.6f,
                                             .toughness = 2.0f,
-                                            .strength = 4000000.0f,
+                                            .strength = 10000000.0f,
                                             .color = 10132118};
 const m3Schema m3MaterialSchema = {.name = "m3Material",
                                    .fields = materialFields,
@@ -111,7 +111,7 @@ static const m3Field paletteEntryFields[2] = {
 static const m3PaletteEntry paletteEntryDefaults = {.material = {.density = 2400.0f,
                                                                  .friction = 0.6f,
                                                                  .toughness = 2.0f,
-                                                                 .strength = 4000000.0f,
+                                                                 .strength = 10000000.0f,
                                                                  .color = 10132118}};
 const m3Schema m3PaletteEntrySchema = {.name = "m3PaletteEntry",
                                        .fields = paletteEntryFields,
@@ -119,7 +119,7 @@ const m3Schema m3PaletteEntrySchema = {.name = "m3PaletteEntry",
                                        .size = sizeof(m3PaletteEntry),
                                        .defaults = &paletteEntryDefaults};
 
-static const m3Field volumeDefFields[6] = {
+static const m3Field volumeDefFields[7] = {
     {.name = "cellSize",
      .type = m3_floatField,
      .offset = offsetof(m3VolumeDef, cellSize),
@@ -163,11 +163,16 @@ static const m3Field volumeDefFields[6] = {
      .offset = offsetof(m3VolumeDef, impactDamage),
      .size = sizeof(bool),
      .count = 1},
+    {.name = "stress",
+     .type = m3_boolField,
+     .offset = offsetof(m3VolumeDef, stress),
+     .size = sizeof(bool),
+     .count = 1},
 };
 static const m3VolumeDef volumeDefDefaults = {.cellSize = 0.1f, .cookie = 0xd674d6fau};
 const m3Schema m3VolumeDefSchema = {.name = "m3VolumeDef",
                                     .fields = volumeDefFields,
-                                    .fieldCount = 6,
+                                    .fieldCount = 7,
                                     .size = sizeof(m3VolumeDef),
                                     .defaults = &volumeDefDefaults,
                                     .cookieOffset = offsetof(m3VolumeDef, cookie)};

@@ -43,7 +43,7 @@ m3DebrisBudget m3DefaultDebrisBudget(void) {
     return debrisBudgetDefaults;
 }
 
-static const m3Field worldDefFields[29] = {
+static const m3Field worldDefFields[30] = {
     {.name = "gravity",
      .type = m3_floatField,
      .offset = offsetof(m3WorldDef, gravity),
@@ -229,6 +229,15 @@ static const m3Field worldDefFields[29] = {
      .count = 1,
      .hasMin = true,
      .min = 0},
+    {.name = "stressCapacity",
+     .type = m3_int32Field,
+     .offset = offsetof(m3WorldDef, stressCapacity),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .hasMin = true,
+     .min = 0,
+     .hasMax = true,
+     .max = 4194304},
     {.name = "waterCapacity",
      .type = m3_int32Field,
      .offset = offsetof(m3WorldDef, waterCapacity),
@@ -282,12 +291,13 @@ static const m3WorldDef worldDefDefaults = {
     .pinCapacity = 64,
     .fireCapacity = 64,
     .smokeCapacity = 256,
+    .stressCapacity = 48,
     .waterCapacity = 8,
     .workerCount = 1,
     .cookie = 0x624fcdf6u};
 const m3Schema m3WorldDefSchema = {.name = "m3WorldDef",
                                    .fields = worldDefFields,
-                                   .fieldCount = 29,
+                                   .fieldCount = 30,
                                    .size = sizeof(m3WorldDef),
                                    .defaults = &worldDefDefaults,
                                    .cookieOffset = offsetof(m3WorldDef, cookie)};

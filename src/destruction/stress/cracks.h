@@ -1,0 +1,24 @@
+// What an analysis leads to: events, and cracks through the overloaded sections.
+#pragma once
+
+#include "destruction/destruction.h"
+
+// Reports the worst node of each member that is past `least`.
+void m3ReportStress(m3Destruction* destruction, m3StressEventType type, float least);
+
+// Empties the cells that give way, in one edit. Returns what that cost.
+int64_t m3Crack(m3Destruction* destruction);
+
+// A member's shape slot, or M3_NONE if that has been destroyed since the survey.
+static inline int32_t m3ShapeOfMember(const m3Destruction* destruction, const m3Member* member) {
+    return m3Slots_Find(&destruction->dynamics->shapeSlots, member->shape.index1,
+                        member->shape.generation);
+}
+
+// The same, and M3_NONE too unless it had stress then and has it now.
+static inline int32_t m3StressedShapeOf(const m3Destruction* destruction, const m3Member* member) {
+    int32_t shape = m3ShapeOfMember(destruction, member);
+    bool isStressed =
+        shape != M3_NONE && member->hasStress && m3HasStress(&destruction->stress, shape);
+    return isStressed ? shape : M3_NONE;
+}
