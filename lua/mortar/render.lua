@@ -6,7 +6,11 @@ local render = {
   views = options.VIEWS,
   qualities = options.QUALITIES,
   presets = options.PRESETS,
+  passes = options.PASSES,
+  max_side = options.MAX_SIDE,
   frame = cameras.frame,
+  subjects = cameras.subjects,
+  turn = cameras.turn,
   orbit = cameras.orbit,
   axes = cameras.axes,
   ray = cameras.ray,
@@ -187,7 +191,11 @@ end
 
 ---@return mortar.render.Stats
 function Renderer:stats()
-  return self.device:stats()
+  local stats = self.device:stats()
+  for i, milliseconds in ipairs(stats.milliseconds) do
+    stats.milliseconds[options.PASSES[i]], stats.milliseconds[i] = milliseconds, nil
+  end
+  return stats
 end
 
 function Renderer:close()
@@ -215,6 +223,41 @@ function render.picture(world, path, given)
   end
   renderer:close()
   return is_done, message, code
+end
+
+local SCENE_VIEW = { exposure = true, lamps = true, shutter = true, sky = true, sun = true }
+
+---What a scene asks of its picture: its `view` table, its camera if it has one, and its lines and
+---points. A camera with no position or no target takes it from one that frames the world.
+---@param scene table from mortar.open, or what mortar.run returned
+---@param aspect? number
+---@return mortar.render.Options
+function render.scene_options(scene, aspect)
+  local function read(name)
+    return type(scene[name]) == "function" and scene[name](scene) or scene[name] or {}
+  end
+  local result, camera = { lines = {}, points = {} }, read "camera"
+  for name, value in pairs(scene.description.view or {}) do
+    if not SCENE_VIEW[name] then
+      error(("the scene's view has the unknown field '%s'; there are exposure, lamps, shutter, "
+        .. "sky and sun"):format(tostring(name)), 2)
+    end
+    result[name] = value
+  end
+  if camera.position or camera.target or camera.fov then
+    local is_whole = camera.position and camera.target
+    local framing = { aspect = aspect, fov = camera.fov }
+    result.camera = merged(is_whole and {} or cameras.frame(scene.world, framing), camera)
+  end
+  for _, drawing in ipairs(read "drawings") do
+    local color, width = drawing.color, drawing.size and math.max(math.min(drawing.size, 256), 0)
+    if drawing.type == "line" then
+      table.insert(result.lines, { from = drawing.from, to = drawing.to, color = color, width = width })
+    elseif drawing.type == "point" then
+      table.insert(result.points, { point = drawing.position, color = color, width = width })
+    end
+  end
+  return result
 end
 
 return render

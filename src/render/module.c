@@ -23,15 +23,6 @@ typedef struct Device {
     int32_t width, height; // of the last picture, or zero
 } Device;
 
-// In the order of m3View and of m3Pass.
-static const char* const viewNames[] = {"lit",      "albedo",   "normal", "rounded",  "depth",
-                                        "material", "velocity", "volume", "noisy",    "diffuse",
-                                        "shadow",   "specular", "bloom",  "contacts", "sleep",
-                                        "islands",  "stress",   NULL};
-static const char* const passNames[] = {"read",    "volume",  "geometry",    "round",   "light",
-                                        "denoise", "compose", "transparent", "resolve", "blur",
-                                        "bloom",   "finish",  NULL};
-
 static int refuse(lua_State* L, const char* message) {
     lua_pushnil(L);
     lua_pushstring(L, message);
@@ -290,19 +281,10 @@ static int stats(lua_State* L) {
     lua_newtable(L);
     for (int pass = 0; pass < m3_passCount; ++pass) {
         lua_pushnumber(L, figures.milliseconds[pass]);
-        lua_setfield(L, -2, passNames[pass]);
+        lua_rawseti(L, -2, pass + 1);
     }
     lua_setfield(L, -2, "milliseconds");
     return 1;
-}
-
-static void setNames(lua_State* L, const char* field, const char* const* names) {
-    lua_newtable(L);
-    for (int i = 0; names[i]; ++i) {
-        lua_pushstring(L, names[i]);
-        lua_rawseti(L, -2, i + 1);
-    }
-    lua_setfield(L, -2, field);
 }
 
 M3_API int luaopen_mortar_gl(lua_State* L) {
@@ -317,7 +299,5 @@ M3_API int luaopen_mortar_gl(lua_State* L) {
     lua_setfield(L, -2, "__index");
     lua_newtable(L);
     luaL_setfuncs(L, functions, 0);
-    setNames(L, "views", viewNames);
-    setNames(L, "passes", passNames);
     return 1;
 }

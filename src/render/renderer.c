@@ -208,8 +208,8 @@ void m3Renderer_Draw(m3Renderer* renderer, const m3Shot* shot, int32_t width, in
     readWorlds(renderer, shot);
     m3Pipeline_Lap(pipeline, m3_readPass);
 
-    if (shot->isCut) {
-        renderer->volume.cellSize = 0.0f;
+    if (m3World_GetStepCount(shot->world) - renderer->step > maxStepsBetween) {
+        renderer->volume.cellSize = 0.0f; // it may be another world, of another size
     }
     m3SelectUnit(m3_directoryUnit);
     m3Occupancy_Update(&renderer->volume, &renderer->stage, shot->camera.target, frame.focus,

@@ -61,6 +61,16 @@ function cameras.orbit(target, distance, yaw, pitch, fov)
   return { position = vec3(target) + back * distance, target = vec3(target), fov = fov }
 end
 
+---The camera, carried round its target about the vertical.
+---@param camera mortar.render.Camera
+---@param angle number
+---@return mortar.render.Camera
+function cameras.turn(camera, angle)
+  local target = vec3(camera.target)
+  local arm = mortar.quat.axis_angle({ 0, 1, 0 }, angle) * (vec3(camera.position) - target)
+  return { position = target + arm, target = target, fov = camera.fov }
+end
+
 ---@class mortar.render.Box
 ---@field lower mortar.Vec3
 ---@field upper mortar.Vec3
@@ -101,10 +111,10 @@ local function find_strays(boxes)
   return strays
 end
 
----Adds the boxes of what is worth seeing in a world: not its ground, nor debris that flew far.
+---Boxes around what is worth seeing in a world: not its ground, nor debris that flew far.
 ---@param world mortar.World
----@param subjects mortar.render.Box[]
-local function add_subjects(world, subjects)
+---@return mortar.render.Box[]
+function cameras.subjects(world)
   local main, scenery = {}, {}
   for _, view in ipairs(world:shape_views()) do
     if view.type ~= "plane" and not view.shape:is_sensor() then
@@ -122,9 +132,7 @@ local function add_subjects(world, subjects)
   for _, box in ipairs(scenery) do
     kept[#kept + 1] = size_of(box) <= limit and box or nil
   end
-  for _, box in ipairs(kept) do
-    subjects[#subjects + 1] = box
-  end
+  return kept
 end
 
 ---Along one axis of the picture: the middle of the nearest view that holds the boxes, and its depth.
@@ -143,25 +151,37 @@ local function fit(boxes, across, forward, slope)
   return (reach[1] - reach[2]) / 2, -(reach[1] + reach[2]) / (2 * slope)
 end
 
----A camera that holds a world in view, or all of a list of worlds.
----@param worlds mortar.World|mortar.World[]
----@param options? { aspect: number?, yaw: number?, pitch: number?, fov: number? }
+---@class mortar.render.Framing
+---@field aspect? number width over height
+---@field yaw? number
+---@field pitch? number
+---@field fov? number
+---@field all_round? boolean it must hold them at every yaw
+
+---A camera that holds a world in view, or all of a list of worlds or of their `subjects`.
+---@param worlds mortar.World|(mortar.World|mortar.render.Box[])[]
+---@param options? mortar.render.Framing
 ---@return mortar.render.Camera
 function cameras.frame(worlds, options)
   options = options or {}
   local boxes = {}
   for _, world in ipairs(type(worlds) == "table" and worlds or { worlds }) do
-    add_subjects(world, boxes)
+    for _, box in ipairs(type(world) == "table" and world or cameras.subjects(world)) do
+      boxes[#boxes + 1] = box
+    end
   end
   boxes[1] = boxes[1] or { lower = vec3(-2, 0, -2), upper = vec3(2, 2, 2) }
 
-  local fov = options.fov or cameras.FOV
-  local right, up, forward =
-    cameras.axes(cameras.orbit({ 0, 0, 0 }, 1, options.yaw or YAW, options.pitch or PITCH))
+  local fov, aspect, whole = options.fov or cameras.FOV, options.aspect or 16 / 9, join(boxes)
+  local yaw, pitch = options.yaw or YAW, options.pitch or PITCH
+  if options.all_round then
+    local sine = math.sin(math.atan(math.tan(fov / 2) * math.min(aspect, 1)))
+    return cameras.orbit(whole.lower:lerp(whole.upper, 0.5), size_of(whole) / 2 / sine, yaw, pitch, fov)
+  end
+  local right, up, forward = cameras.axes(cameras.orbit({ 0, 0, 0 }, 1, yaw, pitch))
   local slope = math.tan(fov / 2) / MARGIN
-  local x, depth_for_width = fit(boxes, right, forward, slope * (options.aspect or 16 / 9))
+  local x, depth_for_width = fit(boxes, right, forward, slope * aspect)
   local y, depth_for_height = fit(boxes, up, forward, slope)
-  local whole = join(boxes)
   local middle = whole.lower:lerp(whole.upper, 0.5):dot(forward)
   local distance = math.max(middle - math.min(depth_for_width, depth_for_height), 0.05)
   local target = right * x + up * y + forward * middle

@@ -4,9 +4,14 @@ local cameras = require "mortar.render.camera"
 
 local options = {}
 
+-- In the order of m3View and m3Pass, in src/render/renderer.h.
 options.VIEWS = {
   "lit", "albedo", "normal", "rounded", "depth", "material", "velocity", "volume", "noisy",
   "diffuse", "shadow", "specular", "bloom", "contacts", "sleep", "islands", "stress",
+}
+options.PASSES = {
+  "read", "volume", "geometry", "round", "light", "denoise", "compose", "transparent", "resolve",
+  "blur", "bloom", "finish",
 }
 options.QUALITIES = { "low", "medium", "high" }
 options.MAX_SIDE = 8192
@@ -144,7 +149,7 @@ local function list(read, limit)
   end
 end
 
-local read_camera = record { position = vector(), target = vector(), fov = number(cameras.FOV, 0.01, 3) }
+local read_camera = record { position = vector(), target = vector(), fov = number(cameras.FOV, 0.01, 3.1) }
 
 local read_options = record {
   width = number(960, 1, options.MAX_SIDE, true),

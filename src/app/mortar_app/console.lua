@@ -86,6 +86,17 @@ function console.add_world_options(command)
   command:option("--simd", "The back end: auto, scalar, sse2, avx2, ..."):argname("NAME")
 end
 
+---Words as a line for the shell, in which each stays one word whatever it holds.
+---@param words string[]
+---@return string
+function console.command_line(words)
+  local quoted = {}
+  for i, word in ipairs(words) do
+    quoted[i] = "'" .. word:gsub("'", "'\\''") .. "'"
+  end
+  return table.concat(quoted, " ")
+end
+
 ---@param path string
 ---@return string? bytes
 ---@return string? message

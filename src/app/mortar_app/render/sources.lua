@@ -1,0 +1,114 @@
+-- What `mortar render` can draw, behind one interface: a scene, a replay, a .vox file, or a plain
+-- script, which is run and recorded first.
+local mortar = require "mortar"
+local render = require "mortar.render"
+local console = require "mortar_app.console"
+local scene_options = require "mortar_app.scene_options"
+
+local status = console.status
+local sources = {}
+
+---@class mortar_app.Source
+---@field steps integer where it ends by itself
+---@field limit? integer the last step that it has
+---@field dt number
+---@field is_still? boolean nothing happens in it
+---@field seek fun(step: integer): mortar.World?, string? it is valid until the next call
+---@field options fun(aspect: number): mortar.render.Options what it asks of its present picture
+
+local function no_options()
+  return {}
+end
+
+local function open_scene(options)
+  local live, message, failure =
+    scene_options.call(mortar.open, options.file, scene_options.read(options))
+  return live and {
+    steps = live.description.steps,
+    dt = live.description.dt,
+    seek = function(step)
+      local is_there, problem = live:seek(step)
+      return is_there and live.world, problem
+    end,
+    options = function(aspect) return render.scene_options(live, aspect) end,
+  }, message, failure
+end
+
+local function open_replay(options, path)
+  local replay, message = mortar.replay.open(path or options.file)
+  if not replay then
+    return nil, message, status.unusable
+  end
+  local world
+  return {
+    steps = replay.steps,
+    limit = replay.steps,
+    dt = replay.steps > 0 and replay.duration / replay.steps or 1 / 60,
+    seek = function(step)
+      local problem
+      if world then
+        world:destroy()
+      end
+      world, problem = replay:seek(step, { workers = options.workers, simd = options.simd })
+      return world, problem
+    end,
+    options = no_options,
+  }
+end
+
+local function open_model(options)
+  local model, message = mortar.vox.load(options.file)
+  if not model then
+    return nil, message, status.unusable
+  end
+  local world = assert(mortar.world { brick_capacity = 1 << 20 })
+  local shapes, refusal = world:add_vox(model)
+  if not shapes then
+    return nil, refusal, status.failed
+  end
+  local floor = shapes[1] and math.huge or 0
+  for _, shape in ipairs(shapes) do
+    floor = math.min(floor, shape:bounds().y)
+  end
+  assert(world:add_body { position = { 0, floor, 0 } }):add_plane {}
+  return {
+    steps = 0, dt = 1 / 60, is_still = true, options = no_options,
+    seek = function() return world end,
+  }
+end
+
+local function open_script(options)
+  local path = os.tmpname()
+  local words = { options.program, "run", "--record", path }
+  if options.seed then
+    words[#words + 1] = "--seed=" .. options.seed
+  end
+  table.move({ "--", options.file }, 1, 2, #words + 1, words)
+  local has_run, _, exit_status = os.execute(console.command_line(words) .. " >&2")
+  local source, message, failure = nil, options.file .. " did not run, so nothing was drawn",
+    exit_status == status.unusable and status.unusable or status.failed
+  if has_run then
+    source, message, failure = open_replay(options, path)
+  end
+  os.remove(path)
+  return source, message, failure
+end
+
+---@param options table the command's
+---@return mortar_app.Source?
+---@return string? message
+---@return mortar_app.Status?
+function sources.open(options)
+  local extension = options.file:lower():match("%.(%w+)$")
+  local open = ({ vox = open_model, mreplay = open_replay })[extension]
+  local has_settings = options.preset or #options.set > 0
+  if open and has_settings then
+    return nil, "--set and --preset are for scenes, not for " .. options.file, status.unusable
+  elseif not open then
+    open = (has_settings or options.sandbox or mortar.is_scene(options.file)) and open_scene
+      or open_script
+  end
+  return open(options)
+end
+
+return sources
