@@ -4,14 +4,11 @@
 #include "render/batches.h"
 
 typedef struct m3Effects {
-    int unused;
+    M3_LIST(m3WaterId) waters;
+    M3_LIST(m3Flame) flames;
+    M3_LIST(m3SmokeParticle) smoke;
 } m3Effects;
 
-static inline void m3Effects_Add(m3Effects* effects, m3Batches* batches, const m3World* world) {
-    (void)effects;
-    (void)batches;
-    (void)world;
-}
-static inline void m3Effects_Free(m3Effects* effects) {
-    (void)effects;
-}
+// Fire also takes the lamps that are left.
+void m3Effects_Add(m3Effects* effects, m3Batches* batches, const m3World* world);
+void m3Effects_Free(m3Effects* effects);

@@ -50,7 +50,7 @@ typedef enum m3Pass {
 
 typedef struct m3Quality {
     int32_t skyRays;
-    int32_t traceSteps; // a ray that has taken so many counts as open
+    int32_t traceSteps; // beside solid cells, after which a ray counts as stopped
     int32_t denoiseRounds;
     float volumeDetail; // the volume's cells between the eye and its target
     bool hasBounce;     // reflections are traced, and sunlight bounces

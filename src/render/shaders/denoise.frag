@@ -1,4 +1,4 @@
-// One round of an a-trous filter: nine taps, `amount` pixels apart, that stay on one surface.
+// One round of an a-trous filter: four taps, about `amount` pixels out, that stay on one surface.
 // The sun's shadow takes only the first round, and a reflection as much as its roughness allows.
 uniform float amount;
 layout(location = 0) out vec4 outDiffuse;
@@ -15,13 +15,13 @@ void main() {
     vec4 diffuse = texelFetch(diffuseBuffer, pixel, 0);
     vec3 specular = texelFetch(specularBuffer, pixel, 0).rgb;
     float total = 0.0;
-    for (int i = 0; i < 8; ++i) {
-        int place = i + i / 4;
-        ivec2 tap = onScreen(pixel + int(amount) * (ivec2(place % 3, place / 3) - 1));
+    ivec2 spoke = amount == 2.0 ? ivec2(1, 2) : ivec2(amount, 0.5 * amount); // no two rounds align
+    for (int i = 0; i < 4; ++i) {
+        spoke = ivec2(-spoke.y, spoke.x);
+        ivec2 tap = onScreen(pixel + spoke);
         float gap = abs(depthAt(tap) * dot(rayThrough(vec2(tap) + 0.5), normal) - height);
         float turn = dot(texelFetch(normalBuffer, tap, 0).xyz, normal);
-        float weight = (place % 2 == 1 ? 0.75 : 0.5) * max(1.0 - gap / tolerance, 0.0) *
-                       max(8.0 * turn - 7.0, 0.0);
+        float weight = max(1.0 - gap / tolerance, 0.0) * max(8.0 * turn - 7.0, 0.0);
         diffuse += weight * vec4(1.0, 1.0, 1.0, share.x) * texelFetch(diffuseBuffer, tap, 0);
         specular += weight * share.y * texelFetch(specularBuffer, tap, 0).rgb;
         total += weight;

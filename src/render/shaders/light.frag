@@ -18,7 +18,7 @@ vec3 gather(vec3 from, vec3 direction, vec2 noise) {
                   dot(texelFetch(normalBuffer, pixel, 0).xyz, direction) < 0.0;
 
     // A far wall is more likely to be out of doors than a near one.
-    vec3 unseen = averageSky() * (0.015 + reach / range);
+    vec3 unseen = averageSky() * (0.006 + 2.0 * reach * reach / (range * range));
     if (hasBounce != 0) {
         float sunRange = reach < range && !isSeen ? FAR : 0.0;
         vec3 before = point - direction * min(reach, 0.5 * volumeCell);

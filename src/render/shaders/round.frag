@@ -9,9 +9,9 @@ void main() {
     float reach = min(RADIUS / metresPerPixel, 12.0), angle = 2.0 * PI * noiseAt(pixel, 0).x;
     vec3 sum = texelFetch(normalBuffer, pixel, 0).xyz;
     vec2 spoke = vec2(cos(angle), sin(angle));
-    for (int i = 0; i < 6; ++i) {
+    for (int i = 0; i < 4; ++i) {
         spoke = mat2(-0.7374, 0.6755, -0.6755, -0.7374) * spoke; // by the golden angle
-        ivec2 tap = onScreen(ivec2(gl_FragCoord.xy + spoke * reach * sqrt((float(i) + 1.0) / 6.0)));
+        ivec2 tap = onScreen(ivec2(gl_FragCoord.xy + spoke * reach * sqrt((float(i) + 1.0) / 4.0)));
         if (abs(depthAt(tap) - depth) < 3.0 * RADIUS) {
             sum += texelFetch(normalBuffer, tap, 0).xyz;
         }

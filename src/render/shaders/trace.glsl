@@ -3,6 +3,7 @@ uniform usampler3D pageDirectory, pageAtlas;
 
 // The distance to the first solid cell or plane along a unit direction, or `range` if none is
 // nearer. Each turn leaves the largest empty cube around the ray: 16, 4, 2 or 1 cells a side.
+// A ray that keeps brushing past things is stopped, since to let it go would light closed rooms.
 float trace(vec3 from, vec3 direction, float range) {
     vec3 unused, enter, leave;
     range = min(range, meetPlanes(from, direction, unused));
@@ -15,13 +16,16 @@ float trace(vec3 from, vec3 direction, float range) {
     t = 0.0;
     vec3 nudged = origin + 0.002 * sign(ray);
     bool isSolid = false;
-    for (int i = 0; i < traceSteps && t < end && !isSolid; ++i) {
+    int nearSteps = 0;
+    for (int i = 0; i < 1024 && t < end && !isSolid; ++i) {
         ivec3 cell = ivec3(clamp(nudged + t * ray, volumeLower, volumeUpper - 0.5));
         uint page = texelFetch(pageDirectory, cell >> 4, 0).r;
         uvec2 block = texelFetch(pageAtlas, blockOrigin(page, 6, 4) + ((cell >> 2) & 3), 0).rg;
         uint word = (cell.z & 2) == 0 ? block.x : block.y;
         uint octant = (word >> (((cell.x & 2) << 2) + ((cell.y & 2) << 3))) & 0xffu;
         isSolid = ((octant >> ((cell.x & 1) + 2 * (cell.y & 1) + 4 * (cell.z & 1))) & 1u) != 0u;
+        nearSteps += page != 0u ? 1 : 0;
+        isSolid = isSolid || nearSteps > traceSteps;
         int size = page == 0u ? 16 : (block.x | block.y) == 0u ? 4 : octant == 0u ? 2 : 1;
         t = isSolid ? t : least(leaveCube(origin, ray, cell, size));
     }
