@@ -44,7 +44,7 @@ describe("the module", function()
       return (pipe:read "a":gsub("//[^\n]*", ""))
     end
     local called, public, missed = {}, 0, {}
-    for name in text_of "src/lua/*.c src/lua/*.h src/lua/generated/*.c":gmatch "m3[%w_]+" do
+    for name in text_of "src/lua/*.c src/lua/*.h src/lua/*/*.c":gmatch "m3[%w_]+" do
       called[name] = true
     end
     local unbound = dofile "scripts/api/lua/hints.lua".unbound

@@ -1,8 +1,9 @@
 -- Everything that a script can name, generated or hand-written, as one list of classes and one of
 -- aliases. The annotations and the reference are two spellings of it.
-local by_hand = require "api.lua.by_hand"
 local c = require "generator.c"
 local lua = require "generator.lua_model"
+
+local by_hand = { (require "api.lua.by_hand"), (require "api.lua.scenes") }
 
 ---@class lua.Member a field or a parameter
 ---@field name string with a `?` if it may be nil
@@ -81,9 +82,9 @@ end
 ---@param doc string
 ---@return lua.Function
 local function parse_function(signature, doc)
-  local name, parameters, results = signature:match "^([:%w_]+)%((.-)%): (.+)$"
+  local name, parameters, results = signature:match "^([:%w_]+)(%b()):?(.*)$"
   local parsed = { name = name, doc = doc, parameters = {}, results = {} }
-  for parameter, kind in parameters:gmatch "([%w_?]+): ([^,]+)" do
+  for parameter, kind in parameters:sub(2, -2):gmatch "([%w_?.]+): ([^,]+)" do
     table.insert(parsed.parameters, { name = parameter, type = qualified(kind) })
   end
   for result in results:gmatch "[^, ]+" do
@@ -222,12 +223,14 @@ return function(api_model)
   local model = lua.load(api_model)
   local surface =
     setmetatable({ classes = {}, aliases = {}, by_name = {}, items = api_model.items }, Surface)
-  for _, alias in ipairs(by_hand.aliases) do
-    table.insert(surface.aliases,
-      { name = qualified(alias[1]), type = qualified(alias[2]), doc = alias[3] })
-  end
-  for _, class in ipairs(by_hand) do
-    surface:add_by_hand(class)
+  for _, file in ipairs(by_hand) do
+    for _, alias in ipairs(file.aliases) do
+      table.insert(surface.aliases,
+        { name = qualified(alias[1]), type = qualified(alias[2]), doc = alias[3] })
+    end
+    for _, class in ipairs(file) do
+      surface:add_by_hand(class)
+    end
   end
   for _, form in ipairs(model.forms) do
     surface:add_form(form)

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 enum {
@@ -23,6 +24,18 @@ static int wallSeconds(lua_State* L) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     lua_pushnumber(L, (double)now.tv_sec + 1e-9 * (double)now.tv_nsec);
     return 1;
+}
+
+static int sleepSeconds(lua_State* L) {
+    double seconds = luaL_checknumber(L, 1);
+    luaL_argcheck(L, seconds >= 0.0 && seconds < 1.0, 1, "not under a second");
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
+    return 0;
+}
+
+static int makeFolder(lua_State* L) {
+    const char* path = luaL_checkstring(L, 1);
+    return luaL_fileresult(L, mkdir(path, 0777) == 0, path);
 }
 
 static const char* pushPrefix(lua_State* L, const char* invokedAs) {
@@ -55,10 +68,23 @@ static void addSearchPaths(lua_State* L, const char* invokedAs) {
     lua_pop(L, 4);
 }
 
+// `require "mortar_app.system"`: what the commands need and Lua's libraries lack.
+static void addSystemModule(lua_State* L, const char* invokedAs) {
+    static const luaL_Reg functions[] = {
+        {"sleep", sleepSeconds}, {"make_folder", makeFolder}, {NULL, NULL}};
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    luaL_newlib(L, functions);
+    pushPrefix(L, invokedAs);
+    lua_setfield(L, -2, "prefix");
+    lua_setfield(L, -2, "mortar_app.system");
+    lua_pop(L, 1);
+}
+
 static int runCommand(lua_State* L) {
     char** arguments = lua_touserdata(L, 1);
     luaL_openlibs(L);
     addSearchPaths(L, arguments[0]);
+    addSystemModule(L, arguments[0]);
     m3Lua_Register(L);
 
     lua_getglobal(L, "require");

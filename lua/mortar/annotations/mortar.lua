@@ -23,6 +23,12 @@
 ---The third result of a refusal.
 ---@alias mortar.Code "capacity"|"limit"|"state"|"format"|"version"|"mismatch"|"io"
 
+---A parameter's or an input's.
+---@alias mortar.Value number|boolean|string|mortar.Vec3
+
+---One step's input: values by name, which hold until changed, and actions in its list part.
+---@alias mortar.InputFrame table<string|integer, any>
+
 ---A back end of the solver. All give the same bits. `auto`: The widest that the processor runs.
 ---@alias mortar.Simd "auto"|"scalar"|"sse2"|"avx2"|"neon"
 
@@ -96,6 +102,32 @@ function mortar.vec3(x, y, z) end
 ---@param rotation? mortar.Rotation
 ---@return mortar.Transform
 function mortar.transform(position, rotation) end
+
+---Checks a scene's table. A scene's file returns this.
+---@param def mortar.SceneDef
+---@return mortar.SceneDef
+function mortar.scene(def) end
+
+---Runs a scene in a sandbox. Raises if its scripts fail; a file that cannot be read is nil.
+---@param path string
+---@param options? mortar.RunSceneOptions
+---@return mortar.SceneResult
+---@return string?
+---@return mortar.Code?
+function mortar.run(path, options) end
+
+---Sets a scene up, to be stepped, rewound and retuned; or gives nil and why not.
+---@param path string
+---@param options? mortar.OpenSceneOptions
+---@return mortar.Live
+---@return string?
+---@return mortar.Code?
+function mortar.open(path, options) end
+
+---Whether a file names `mortar.scene`. It runs nothing.
+---@param path string
+---@return boolean
+function mortar.is_scene(path) end
 
 ---`mortar.quat(x, y, z, w)` makes a quaternion; with no arguments, the identity.
 ---@class mortar.QuatModule
@@ -1945,6 +1977,344 @@ function Transform:unpack() end
 ---@field a? number|mortar.Vec3|mortar.Quat # The field on this side.
 ---@field b? number|mortar.Vec3|mortar.Quat # And on the other.
 ---@field distance? number # Between its two positions, in m.
+
+---The table of `mortar.scene`.
+---@class mortar.SceneDef
+---@field world? mortar.WorldDef|fun(params: table<string, any>): mortar.WorldDef # Its recipe is `voxels{}` by default, and `false` is none.
+---@field steps? integer # For a run with no window. 600 by default.
+---@field dt? number # 1/60 s by default.
+---@field substeps? integer # 4 by default.
+---@field params? table<string, mortar.ValueSpec|mortar.Value|number[]> # A bare value is the default.
+---@field input? table<string, mortar.ValueSpec|mortar.Value|number[]> # Without it, any input is taken.
+---@field setup? fun(scene: mortar.Scene)
+---@field tick? fun(scene: mortar.Scene, dt: number) # Before each step's physics.
+---@field measure? fun(scene: mortar.Scene): table # Returns plain data about the run.
+---@field title? string
+---@field camera? mortar.SceneCamera
+---@field view? table # Settings for whatever draws the scene.
+
+---How a parameter or an input is declared.
+---@class mortar.ValueSpec
+---@field default? any # The first choice, if there are choices.
+---@field type? "number"|"integer"|"boolean"|"choice"|"vector"|"string" # That of the default, except that `integer` must be asked for.
+---@field min? number
+---@field max? number
+---@field step? number # For a slider.
+---@field choices? (string|number)[]
+---@field label? string
+---@field doc? string
+---@field unit? string
+---@field key? string # Input only: the key that holds it.
+---@field keys? string[] # Input only: the key for less, and the key for more.
+---@field pulse? boolean # Input only: it goes back to its default after one step.
+---@field name? string # In a description.
+
+---What a scene's functions are given.
+---@class mortar.Scene
+---@field world mortar.World
+---@field params table<string, any>
+---@field input table<string, any>
+---@field data table # The script's own.
+---@field random mortar.Random
+---@field step integer # The steps taken so far.
+---@field time number
+---@field dt number
+---@field seed integer
+local Scene = {}
+
+---Runs a function now, until it first waits.
+---@param task function
+---@param ... any
+---@return mortar.Task
+function Scene:start(task, ...) end
+
+---In a task: waits, rounded up to one or more whole steps.
+---@param seconds? number
+function Scene:wait(seconds) end
+
+---In a task: asks now and in each step. Gives the true answer, or false after the timeout.
+---@param condition function
+---@param timeout? number
+---@return any
+function Scene:wait_until(condition, timeout) end
+
+---Makes this step the last.
+function Scene:finish() end
+
+---Adds this step's value to a time series.
+---@param name string
+---@param value number
+function Scene:track(name, value) end
+
+---Outside the hash, as all drawing.
+---@param from mortar.Vector
+---@param to mortar.Vector
+---@param style? string|integer|mortar.DrawStyle
+function Scene:draw_line(from, to, style) end
+
+---Marks a point.
+---@param position mortar.Vector
+---@param style? string|integer|mortar.DrawStyle
+function Scene:draw_point(position, style) end
+
+---With no position, the text goes on the screen.
+---@param position mortar.Vector|string
+---@param text? any
+---@param style? string|integer|mortar.DrawStyle
+function Scene:draw_text(position, text, style) end
+
+---Changes the fields that are given.
+---@param camera mortar.SceneCamera
+function Scene:set_camera(camera) end
+
+---A coroutine on simulation time.
+---@class mortar.Task
+local Task = {}
+
+---It has returned, or was cancelled.
+---@return boolean
+function Task:is_done() end
+
+---It is never resumed.
+function Task:cancel() end
+
+---A seeded stream. Calling it is as calling `math.random`.
+---@class mortar.Random
+---@overload fun(low?: integer, high?: integer): number
+local Random = {}
+
+---From 0 to 1 by default.
+---@param low? number
+---@param high? number
+---@return number
+function Random:float(low, high) end
+
+---Both included; from 1, given one.
+---@param low integer
+---@param high? integer
+---@return integer
+function Random:integer(low, high) end
+
+---One item.
+---@param list any[]
+---@return any
+function Random:choice(list) end
+
+---In place.
+---@param list any[]
+---@return any[]
+function Random:shuffle(list) end
+
+---A unit vector.
+---@return mortar.Vec3
+function Random:direction() end
+
+---A new stream, whose use does not move this one.
+---@return mortar.Random
+function Random:fork() end
+
+---How a drawing looks. A bare colour may stand for it.
+---@class mortar.DrawStyle
+---@field color? string|integer|number[]
+---@field size? number
+---@field duration? number # One step by default; in `setup`, the whole run.
+
+---What a script has drawn.
+---@class mortar.Drawing
+---@field type "line"|"point"|"text"
+---@field from? mortar.Vec3
+---@field to? mortar.Vec3
+---@field position? mortar.Vec3
+---@field text? string
+---@field color? integer # 0xRRGGBB.
+---@field size? number
+---@field last_step? number
+
+---Where a scene would like to be seen from.
+---@class mortar.SceneCamera
+---@field position? mortar.Vector
+---@field target? mortar.Vector
+---@field fov? number # Radians.
+
+---A use of a tool, as input. Its other fields are the tool's.
+---@class mortar.Action
+---@field tool "blast"|"carve"|"ignite"|"extinguish"|"throw"|"push"|"grab"|"drag"|"release"
+---@field [string] any
+
+---What a scene's scripts may spend.
+---@class mortar.Budget
+---@field instructions? integer # In the set-up, and in each step. 200 million by default.
+---@field seconds? number # Likewise, of processor time. 5 by default.
+---@field memory? integer # In bytes. 256 MiB by default.
+
+---What `mortar.run` and `mortar.open` share.
+---@class mortar.SceneOptions
+---@field params? table<string, any> # A string is read as for `--set`.
+---@field preset? string # A file of parameters, which `params` overrides.
+---@field seed? integer # 0 by default.
+---@field input? table<integer, mortar.InputFrame>|string|function # Frames by step; a replay's path; or, for `run`, `function(step, world)` giving a frame.
+---@field workers? integer
+---@field simd? string
+---@field budget? mortar.Budget
+---@field print? fun(line: string) # Gets what the scripts print.
+
+---The table of `mortar.run`.
+---@class mortar.RunSceneOptions: mortar.SceneOptions
+---@field steps? integer # The scene's own by default.
+---@field record? string|true # Where to save a replay; `true` only keeps it in the result.
+
+---The table of `mortar.open`.
+---@class mortar.OpenSceneOptions: mortar.SceneOptions
+---@field checkpoint_interval? integer # In steps. 20 by default.
+
+---What a scene declares, as plain data.
+---@class mortar.SceneDescription
+---@field title? string
+---@field steps integer
+---@field dt number
+---@field substeps integer
+---@field params mortar.ValueSpec[] # By name.
+---@field input mortar.ValueSpec[] # By name.
+---@field camera mortar.SceneCamera
+---@field view table
+
+---A time series.
+---@class mortar.Track
+---@field steps integer[]
+---@field values number[]
+
+---What `mortar.run` returns.
+---@class mortar.SceneResult
+---@field world mortar.World # The caller's now, without the scene's recipe or `.data`.
+---@field steps integer
+---@field hash string
+---@field measures table
+---@field params table<string, mortar.Value>
+---@field input table<integer, mortar.InputFrame>
+---@field tracks table<string, mortar.Track>
+---@field camera mortar.SceneCamera
+---@field drawings mortar.Drawing[]
+---@field description mortar.SceneDescription
+---@field replay? mortar.Replay # With `record`.
+
+---How a scene's scripts failed.
+---@class mortar.SceneError
+---@field kind "script"|"time"|"memory"
+---@field message string # All the rest, as text.
+---@field reason string
+---@field file string
+---@field line? integer
+---@field step integer
+---@field traceback string
+
+---An open scene. Its state is always that of a cold run with its present settings.
+---@class mortar.Live
+---@field world mortar.World # To read, not to change. `set` and `reload` may replace it.
+---@field step integer
+---@field time number
+---@field is_finished boolean
+---@field params table<string, mortar.Value>
+---@field description mortar.SceneDescription
+---@field path string
+---@field seed integer
+---@field error? mortar.SceneError # The last failure, until a `set` or `reload` succeeds.
+local Live = {}
+
+---One step by default. A step that fails is undone.
+---@param steps? integer
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Live:advance(steps) end
+
+---Goes back or on, with the recorded input.
+---@param step integer
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Live:seek(step) end
+
+---Changes one parameter or several, from where each was first read. A failure changes nothing.
+---@param name string|table
+---@param value? any
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Live:set(name, value) end
+
+---Runs the files again to this step. A failure changes nothing.
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Live:reload() end
+
+---Whether a file that it has read has changed since the last load.
+---@return boolean
+function Live:is_stale() end
+
+---Adds to a step's input; the next by default. A past step is run again at the next move.
+---@param frame mortar.InputFrame
+---@param step? integer
+---@return true
+function Live:input(frame, step) end
+
+---The same, for one action.
+---@param action mortar.Action
+---@param step? integer
+---@return true
+function Live:act(action, step) end
+
+---Drops the input from a step on; the next by default.
+---@param from? integer
+---@return true
+function Live:forget_input(from) end
+
+---A copy, fit for the `input` option.
+---@return {[integer]:mortar.InputFrame}
+function Live:recorded_input() end
+
+---Calls `measure`, and undoes whatever that changes.
+---@return table?
+---@return string?
+function Live:measures() end
+
+---A copy of each.
+---@return {[string]:mortar.Track}
+function Live:tracks() end
+
+---Those of the last step, and those that last.
+---@return mortar.Drawing[]
+function Live:drawings() end
+
+---The declared one, as the scripts have changed it.
+---@return mortar.SceneCamera
+function Live:camera() end
+
+---Writes every parameter.
+---@param path string
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Live:save_preset(path) end
+
+---What neither names is reset.
+---@param path string
+---@param overrides? table
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Live:load_preset(path, overrides) end
+
+---Records a cold run up to this step.
+---@param path string
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Live:save_replay(path) end
+
+---Frees the sandbox and the world, as `<close>` does.
+---@return true
+function Live:close() end
 
 ---What a world holds now, then totals over its life.
 ---@class mortar.Counters

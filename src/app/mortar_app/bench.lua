@@ -5,6 +5,7 @@ local console = require "mortar_app.console"
 local hulls = require "mortar_app.scenes.hulls"
 local joints = require "mortar_app.scenes.joints"
 local pyramids = require "mortar_app.scenes.pyramids"
+local retune = require "mortar_app.scenes.retune"
 local rubble = require "mortar_app.scenes.rubble"
 local scenery = require "mortar_app.scenes.scenery"
 local script = require "mortar_app.scenes.script"
@@ -18,6 +19,7 @@ local town = require "mortar_app.scenes.town"
 ---@field reads_file? boolean
 ---@field world table fields of the world's def
 ---@field build fun(world: mortar.World, setting: mortar_app.Setting): mortar_app.Run?, string?
+---@field measure? function in place of `world` and `build`, for what is not a loop of steps
 
 ---@class mortar_app.Setting
 ---@field clock fun(): number seconds
@@ -34,6 +36,7 @@ local bench = {}
 local SCENES = {
   pyramids.large, pyramids.many, joints.grid, hulls.pile,
   rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million, script,
+  retune,
 }
 
 ---@param parser table
@@ -87,9 +90,9 @@ local function time_steps(world, run, first, last, clock)
 end
 
 ---@param scene mortar_app.Scene
-local function measure(scene, options, wall_seconds)
-  local workers, steps = options.workers or 1, options.steps or scene.steps
-  local clock = workers == 1 and os.clock or wall_seconds
+---@return table? result
+---@return string? fault or, with no result, why there is none
+local function measure_steps(scene, options, clock)
   local world <close>, refusal = make_world(scene, options)
   if not world then
     return nil, refusal
@@ -101,17 +104,28 @@ local function measure(scene, options, wall_seconds)
   collectgarbage()
 
   local first = scene.skips_first_step and 2 or 1
-  local total, worst, profile = time_steps(world, run, first, steps, clock)
+  local total, worst, profile = time_steps(world, run, first, options.steps or scene.steps, clock)
   local hash, counters = world:hash(), world:counters()
   local figures, fault = run.judge()
   if counters.pairs_dropped > 0 then
     fault = ("%d pairs were dropped"):format(counters.pairs_dropped)
   end
-  local result = {
-    name = scene.name, steps = steps, workers = workers, simd = world:simd(), hash = hash,
-    clock = workers == 1 and "cpu" or "wall", bodies = counters.body_count,
+  return {
+    simd = world:simd(), hash = hash, bodies = counters.body_count,
     seconds = total, worst_ms = 1000 * worst, profile_ms = profile, figures = figures,
-  }
+  }, fault
+end
+
+---@param scene mortar_app.Scene
+local function measure(scene, options, wall_seconds)
+  local workers, steps = options.workers or 1, options.steps or scene.steps
+  local clock = workers == 1 and os.clock or wall_seconds
+  local result, fault = (scene.measure or measure_steps)(scene, options, clock)
+  if not result then
+    return nil, fault
+  end
+  result.name, result.steps, result.workers = scene.name, steps, workers
+  result.clock = workers == 1 and "cpu" or "wall"
   if steps == scene.steps then
     result.sound, result.fault = not fault, fault
   end

@@ -2,6 +2,7 @@
 local mortar = require "mortar"
 local console = require "mortar_app.console"
 local scene_options = require "mortar_app.scene_options"
+local watch = require "mortar_app.watch"
 
 local status = console.status
 local run_scene = {}
@@ -78,6 +79,9 @@ function run_scene.execute(options)
   end
   local settings = scene_options.read(options)
   settings.print = options.json and function(line) io.stderr:write(line, "\n") end or nil
+  if options.watch then
+    return watch(options, settings, function(...) print_result(options, ...) end)
+  end
   settings.steps, settings.record = options.steps, options.record
   local result, message, failure = scene_options.call(mortar.run, options.file, settings)
   if not result then

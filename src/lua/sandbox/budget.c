@@ -12,11 +12,12 @@
 
 enum {
     instructionsPerHook = 100,
+    fewArguments = 8,
+    bytesPerInstruction = 16,
     leastGarbageBytes = 512 * 1024,
 };
 
 static const double secondsBetweenReviews = 0.01;
-static const char metatablesKey = 0;
 
 #if defined(_WIN32)
 static double wallSeconds(void) {
@@ -65,46 +66,8 @@ void* m3Sandbox_Allocate(void* context, void* block, size_t oldSize, size_t size
     return resized;
 }
 
-void m3Sandbox_PushMetatables(lua_State* L) {
-    if (m3LuaGetRegistered(L, &metatablesKey) == LUA_TNIL) {
-        lua_newtable(L);
-        lua_newtable(L);
-        lua_pushliteral(L, "k");
-        lua_setfield(L, -2, "__mode");
-        lua_setmetatable(L, -2);
-        lua_copy(L, -1, -2);
-        m3LuaSetRegistered(L, &metatablesKey);
-    }
-}
-
-// Sets the `__mode` of the metatable at -2 to the value at `mode`.
-static void setMode(lua_State* L, int mode) {
-    lua_pushliteral(L, "__mode");
-    lua_pushvalue(L, mode);
-    lua_rawset(L, -4);
-}
-
-// A weak table would show a script when the collector ran. So it runs only here, with the modes of
-// the scripts' metatables hidden.
 static void collect(lua_State* L, m3Sandbox* sandbox) {
-    luaL_checkstack(L, 10, NULL);
-    int top = lua_gettop(L), modes = top + 1, strong = top + 2, metatables = top + 3;
-    lua_newtable(L);
-    lua_pushboolean(L, false);
-    m3Sandbox_PushMetatables(L);
-    for (lua_pushnil(L); lua_next(L, metatables); lua_settop(L, metatables + 1)) {
-        lua_copy(L, -2, -1);
-        if (m3LuaGetField(L, -1, "__mode") == LUA_TSTRING) {
-            setMode(L, strong);
-            lua_rawset(L, modes);
-        }
-    }
-    lua_gc(L, LUA_GCCOLLECT);
-    for (lua_pushnil(L); lua_next(L, modes); lua_pop(L, 1)) {
-        setMode(L, lua_gettop(L));
-    }
-    lua_settop(L, top);
-
+    m3Sandbox_Collect(L);
     size_t used = m3Arena_GetUsedBytes(sandbox->arena);
     size_t garbage = used > leastGarbageBytes ? used : leastGarbageBytes;
     size_t halfOfRoom = (sandbox->budget.memoryBytes - used) / 2;
@@ -164,9 +127,21 @@ void m3Sandbox_Charge(lua_State* L, int64_t instructions) {
     }
 }
 
+// A C function may read each of a million arguments, and all may be the same vast string.
+static int64_t costOfCall(lua_State* L, lua_Debug* call) {
+    int64_t cost = 1;
+    if (lua_gettop(L) > fewArguments && lua_getinfo(L, "S", call) && call->what[0] == 'C') {
+        for (int i = lua_gettop(L); i > 0; --i) {
+            cost +=
+                lua_type(L, i) == LUA_TSTRING ? (int64_t)lua_rawlen(L, i) / bytesPerInstruction : 0;
+        }
+    }
+    return cost;
+}
+
 static void hook(lua_State* L, lua_Debug* event) {
     m3Sandbox* sandbox = m3SandboxOf(L);
-    m3Sandbox_Charge(L, event->event == LUA_HOOKCOUNT ? instructionsPerHook : 1);
+    m3Sandbox_Charge(L, event->event == LUA_HOOKCOUNT ? instructionsPerHook : costOfCall(L, event));
     if (m3Arena_GetUsedBytes(sandbox->arena) > sandbox->budget.collectAt) {
         collect(L, sandbox);
     }

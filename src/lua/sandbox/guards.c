@@ -9,15 +9,6 @@ enum {
     bytesPerRead = 256,
 };
 
-// Marks the metatable at an index as one that a script may give a `__mode`.
-static void watchMetatable(lua_State* L, int index) {
-    m3Sandbox_PushMetatables(L);
-    lua_pushvalue(L, index);
-    lua_pushboolean(L, true);
-    lua_rawset(L, -3);
-    lua_pop(L, 1);
-}
-
 // A finalizer would run with no hook, at a time of the collector's choosing. Lua looks for one only
 // as a metatable is set, so hiding it for that moment is enough.
 static int setMetatable(lua_State* L) {
@@ -46,7 +37,7 @@ static int setMetatable(lua_State* L) {
 
 static int setScriptMetatable(lua_State* L) {
     if (lua_istable(L, 2)) {
-        watchMetatable(L, 2);
+        m3Sandbox_WatchMetatable(L, 2);
     }
     return setMetatable(L);
 }
@@ -58,7 +49,7 @@ static int getScriptMetatable(lua_State* L) {
         lua_pushnil(L);
         return 1;
     }
-    watchMetatable(L, lua_gettop(L));
+    m3Sandbox_WatchMetatable(L, lua_gettop(L));
     luaL_getmetafield(L, 1, "__metatable");
     return 1;
 }

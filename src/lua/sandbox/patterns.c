@@ -79,11 +79,19 @@ static const char* searchPlain(m3Matcher* matcher, const char** start) {
     return NULL;
 }
 
+static bool hasMagic(const m3Matcher* matcher) {
+    for (const char* p = matcher->pattern; p < matcher->patternEnd; ++p) {
+        if (*p && strchr("^$*+?.([%-", *p)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int find(lua_State* L) {
     m3Matcher matcher;
     begin(L, &matcher);
-    bool isPlain = lua_toboolean(L, 4) ||
-                   matcher.pattern + strcspn(matcher.pattern, "^$*+?.([%-") == matcher.patternEnd;
+    bool isPlain = lua_toboolean(L, 4) || !hasMagic(&matcher);
     const char* start = readStart(&matcher);
     const char* end = !start ? NULL : (isPlain ? searchPlain : searchPattern)(&matcher, &start);
     if (!end) {

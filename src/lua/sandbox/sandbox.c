@@ -18,9 +18,8 @@ enum {
 
 static const m3LuaType sandboxType = {"sandbox"};
 
-// In the sandbox's registry: the functions that the host can call, and the world on loan.
+// In the sandbox's registry: the functions that the host can call.
 static const char entriesKey = 0;
-static const char worldKey = 0;
 
 static m3Sandbox* self(lua_State* host) {
     m3Sandbox* sandbox = m3LuaCheckObject(host, 1, &sandboxType, "self");
@@ -48,7 +47,7 @@ static int borrowWorld(lua_State* L) {
     m3LuaWorld* world = m3LuaNewObject(L, &m3LuaWorldType, sizeof(*world), m3_luaWorldLinkCount);
     m3LuaStartHandles(L);
     lua_pushvalue(L, -1);
-    m3LuaSetRegistered(L, &worldKey);
+    lua_setfield(L, LUA_REGISTRYINDEX, M3_SANDBOX_WORLD_KEY);
     world->world = m3SandboxOf(L)->lender->world;
     world->isOpen = true;
     return 1;

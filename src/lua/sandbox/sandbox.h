@@ -46,6 +46,9 @@ typedef struct m3Sandbox {
     m3LuaBytes opened; // for each file asked for, its path and its stamp, each ending in a zero
 } m3Sandbox;
 
+// In the sandbox's registry, the world on loan.
+#define M3_SANDBOX_WORLD_KEY "mortar.borrowed_world"
+
 static inline m3Sandbox* m3SandboxOf(lua_State* L) {
     void* sandbox = NULL;
     lua_getallocf(L, &sandbox);
@@ -66,8 +69,12 @@ void m3Sandbox_Charge(lua_State* L, int64_t instructions);
 // Notes why a thread has died, unless the call has a fault already.
 void m3Sandbox_Blame(m3Sandbox* sandbox, lua_State* thread);
 
-// Pushes the weak set of the metatables that scripts can write to.
-void m3Sandbox_PushMetatables(lua_State* L);
+// ---- collector.c ----
+
+void m3Sandbox_Collect(lua_State* L);
+
+// Notes a metatable that a script can write to, and so may make weak. The index is absolute.
+void m3Sandbox_WatchMetatable(lua_State* L, int index);
 
 // ---- fault.c ----
 

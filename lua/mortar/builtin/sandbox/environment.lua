@@ -10,6 +10,7 @@ local withheld_methods = {
   record = "the host records a scene: mortar run --record",
   start_journal = "the host records a scene: mortar run --record",
   stop_journal = "the host records a scene: mortar run --record",
+  replay_journal = "a tape can take any time, and a scene has a budget",
   memory_usage = "it differs between hosts, and a scene must not",
 }
 

@@ -111,6 +111,29 @@ local function guard_unhooked_code(native)
   end
 end
 
+-- These read many items in one call, and a chain of `__index` tables can make each one slow. So the
+-- items of a table with a metatable are first copied, which is paid for.
+local function guard_list_readers()
+  local concat, unpack = table.concat, table.unpack
+
+  local function plain(list, first, last)
+    if type(list) ~= "table" or getmetatable(list) == nil then
+      return list, first, last
+    end
+    first, last = first or 1, last or #list
+    return table.move(list, first, last, first, {}), first, last
+  end
+
+  function table.concat(list, separator, first, last)
+    list, first, last = plain(list, first, last)
+    return concat(list, separator, first, last)
+  end
+
+  function table.unpack(list, first, last)
+    return unpack(plain(list, first, last))
+  end
+end
+
 local function settle_math(native)
   local exp, log, seed = native.math.exp, native.math.log, math.randomseed
   local changes = {
@@ -143,6 +166,7 @@ return function(native)
   string.dump, table.sort = nil, sort
   hide_addresses(native)
   guard_unhooked_code(native)
+  guard_list_readers()
   settle_math(native)
 
   local plain_rep = string.rep

@@ -123,6 +123,10 @@ return function(mortar, core, native)
     if type(measures) ~= "table" then
       error("the scene's `measure` must return a table, not " .. core.describe(measures), 0)
     end
+    measures = core.copy(measures)
+    for name, value in pairs(measures) do
+      measures[name] = core.kind_of(value) and tostring(value) or value
+    end
     return measures
   end
 

@@ -67,14 +67,17 @@ return function(_, core)
     return problem
   end
 
-  ---Runs a new take to the goal, and keeps it if it gets there, or fails no sooner than this one.
+  ---Runs a new take to the goal, and keeps it if it gets there.
   local function start_again(self, chosen)
     local take, problem = takes.load(self.settings)
     problem = problem or take:set_up(options.with_defaults(take.description, chosen))
     local timeline = not problem and timelines.new(take)
     problem = problem or run_to(self, take, timeline, self.goal)
-    self.stamps = take.stamps
+    self.stamps = core.copy(take.stamps)
     if problem then
+      for path in pairs(self.take.stamps) do -- so that the next attempt waits for another save
+        self.stamps[path] = self.stamps[path] or core.file_stamp(path)
+      end
       take:close()
       return report(self, problem)
     end
@@ -122,10 +125,9 @@ return function(_, core)
     return step
   end
 
-  function Live:set(name, value)
+  ---@param chosen table<string, mortar.Value> the parameters that are not to be their defaults
+  local function retune(self, chosen)
     local take = self.take
-    local given = type(name) == "string" and { [name] = value == nil and {} or value } or name
-    local chosen = core.copy(self.chosen, options.params(take.description, given))
     local params = options.with_defaults(take.description, chosen)
     local step = first_reader(self, params)
     if step < 0 then
@@ -146,6 +148,14 @@ return function(_, core)
     end
     present.world:destroy()
     return report(self, problem)
+  end
+
+  function Live:set(name, value)
+    if type(name) == "string" and value == nil then
+      core.misuse(nil, ("the value of %s is missing"):format(core.describe(name)))
+    end
+    local given = type(name) == "string" and { [name] = value } or name
+    return retune(self, core.copy(self.chosen, options.params(self.take.description, given)))
   end
 
   function Live:reload()
@@ -213,12 +223,12 @@ return function(_, core)
     return core.write_file(path, presets.encode(self.take.description, self.take.params))
   end
 
-  function Live:load_preset(path)
+  function Live:load_preset(path, overrides)
     local values, message, code = presets.read(self.take.description, path)
     if not values then
       return nil, message, code
     end
-    return Live.set(self, values)
+    return retune(self, core.copy(values, options.params(self.take.description, overrides or {})))
   end
 
   -- A recording cannot be rewound, so it is made by a cold run.

@@ -3,6 +3,7 @@
 
 local mebibyte = 1024 * 1024
 local reserved_per_budgeted = 32 -- a world reserves far more than it touches
+local most_files_watched = 4096
 
 ---@class mortar.Take
 ---@field settings mortar.TakeSettings
@@ -15,6 +16,9 @@ local reserved_per_budgeted = 32 -- a world reserves far more than it touches
 ---@field is_finished boolean
 ---@field undone table<string, integer> see `counters`
 ---@field stamps table<string, string> of each file that it has asked for
+---@field stamp_count integer
+---@field is_quiet? boolean drops what the scripts print
+---@field is_set_up? boolean
 local Take = {}
 Take.__index = Take
 
@@ -52,7 +56,9 @@ function Take:call(entry, ...)
   local succeeded, result = self.sandbox:call(entry, ...)
   local printed, opened = self.sandbox:drain()
   for path, stamp in opened:gmatch("([^\0]*)\0([^\0]*)\0") do
-    self.stamps[path] = self.stamps[path] or stamp
+    if not self.stamps[path] and self.stamp_count < most_files_watched then
+      self.stamps[path], self.stamp_count = stamp, self.stamp_count + 1
+    end
   end
   for line in (self.is_quiet and "" or printed):gmatch("([^\n]*)\n") do
     self.settings.print(line)
@@ -105,7 +111,8 @@ function Take:restore(checkpoint)
   self:counters(checkpoint.counters)
   self.sandbox:restore(checkpoint.image)
   self.step, self.is_finished = checkpoint.step, checkpoint.is_finished
-  self:call("resume", self.params, self.undone)
+  local _, problem = self:call("resume", self.params, self.undone)
+  assert(not problem, problem and problem.message)
 end
 
 function Take:close()
@@ -161,7 +168,8 @@ return function(mortar, core)
   local function load(settings, is_quiet)
     local budget = settings.budget
     local self = setmetatable({
-      settings = settings, step = 0, is_finished = false, stamps = {}, undone = {}, is_quiet = is_quiet,
+      settings = settings, step = 0, is_finished = false, is_quiet = is_quiet,
+      stamps = {}, stamp_count = 0, undone = {},
       sandbox = assert(
         core.sandbox(settings.folder, budget.instructions, budget.seconds, budget.memory)),
     }, Take)
