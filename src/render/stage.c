@@ -129,8 +129,8 @@ static void loadTriangles(m3Stage* stage, m3Actor* actor, const m3World* world) 
     M3_RESIZE(actor->corners, stage->points.count);
     for (int32_t i = 0; i < stage->points.count; ++i) {
         const m3Vec3* triangle = stage->points.items + (i - i % 3);
-        m3Vec3 normal = cross(minus(triangle[1], triangle[0]), minus(triangle[2], triangle[0]));
-        actor->corners.items[i] = (m3Corner){stage->points.items[i], unit(normal)};
+        actor->corners.items[i] =
+            (m3Corner){stage->points.items[i], normalOf(triangle[0], triangle[1], triangle[2])};
     }
     m3Stage_Seal(stage, actor);
 }

@@ -72,6 +72,27 @@ static m3Vec3 colorOf(m3Tints* tints, const m3World* world, m3BodyId body, m3Vie
                                                      : asleepColor);
 }
 
+// Each brick takes the greatest of its readings. With none, the heat is taken off again.
+static void heatBricks(const m3Tints* tints, m3Actor* actor, m3TileStore* store) {
+    size_t size = (size_t)tints->readings.count * sizeof(m3StressReading);
+    uint64_t key = size > 0 ? m3KeyOf(tints->readings.items, size) : 0;
+    if (key == actor->heatKey) {
+        return;
+    }
+    actor->heatKey = key;
+    for (int32_t i = 0; i < actor->tiling.bricks.count; ++i) {
+        actor->tiling.bricks.items[i].heat = 0;
+    }
+    for (int32_t i = 0; i < tints->readings.count; ++i) {
+        const m3StressReading* reading = tints->readings.items + i;
+        m3PlacedBrick* brick = m3Tiling_BrickAt(&actor->tiling, reading->lower);
+        if (brick) {
+            brick->heat = (uint8_t)fmaxf(brick->heat, 1.0f + 254.0f * fminf(reading->stress, 1.0f));
+        }
+    }
+    m3Tiling_Link(&actor->tiling, store);
+}
+
 void m3Tints_Apply(m3Tints* tints, m3Stage* stage, const m3World* world, m3View view) {
     if (view == m3_islandsView) {
         findIslands(tints, world);
@@ -82,6 +103,11 @@ void m3Tints_Apply(m3Tints* tints, m3Stage* stage, const m3World* world, m3View 
             actor->color = colorOf(tints, world, actor->body, view);
             actor->tint = 1.0f;
         }
+        tints->readings.count = 0;
+        if (view == m3_stressView && actor->figure.paletteHash != 0) {
+            M3_FETCH(tints->readings, m3VoxelShape_GetStressReadings, world, actor->shape);
+        }
+        heatBricks(tints, actor, stage->store);
     }
 }
 
@@ -107,5 +133,6 @@ void m3Tints_Free(m3Tints* tints) {
     free(tints->bodies.items);
     free(tints->joints.items);
     free(tints->contacts.items);
+    free(tints->readings.items);
     free(tints->islands.items);
 }

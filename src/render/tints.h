@@ -7,6 +7,7 @@ typedef struct m3Tints {
     M3_LIST(m3BodyId) bodies;
     M3_LIST(m3JointId) joints;
     M3_LIST(m3ContactPoint) contacts;
+    M3_LIST(m3StressReading) readings;
     m3IndexList islands; // by body's index1: another of its island, or itself
 } m3Tints;
 

@@ -93,3 +93,7 @@ static inline m3Vec3 linearColor(uint32_t color) {
 static inline m3Vec3 fromCells(const int32_t cell[3]) {
     return (m3Vec3){(float)cell[0], (float)cell[1], (float)cell[2]};
 }
+// Of a counter-clockwise triangle.
+static inline m3Vec3 normalOf(m3Vec3 a, m3Vec3 b, m3Vec3 c) {
+    return unit(cross(minus(b, a), minus(c, a)));
+}

@@ -239,7 +239,9 @@ static void fillTriangles(m3Occupancy* volume, const m3Actor* actor, const Solid
 static int32_t listFaces(const m3Actor* actor, float scale, m3Plane faces[maxFaces]) {
     int32_t count = 0;
     for (int32_t i = 0; i < actor->corners.count && count < maxFaces; i += 3) {
-        m3Corner corner = actor->corners.items[i];
+        const m3Corner* triangle = actor->corners.items + i;
+        m3Corner corner = {triangle[0].point,
+                           normalOf(triangle[0].point, triangle[1].point, triangle[2].point)};
         if (count == 0 || dot(corner.normal, faces[count - 1].normal) < 0.9999f) {
             faces[count++] = (m3Plane){corner.normal, scale * dot(corner.normal, corner.point)};
         }
