@@ -141,6 +141,8 @@ typedef struct m3WorldDef {
   int32_t fireCapacity;
   int32_t smokeCapacity;
   int32_t stressCapacity;
+  int32_t characterCapacity;
+  int32_t vehicleCapacity;
   int32_t waterCapacity;
   m3Simd simd;
   int32_t workerCount;
@@ -1142,6 +1144,166 @@ float m3VoxelShape_GetStress(const m3World* world, m3ShapeId shape, int32_t x, i
 m3StressSummary m3VoxelShape_GetStressSummary(const m3World* world, m3ShapeId shape);
 int32_t m3VoxelShape_GetStressReadings(const m3World* world, m3ShapeId shape, m3StressReading* readings, int32_t capacity);
 m3StressEvents m3World_GetStressEvents(const m3World* world);
+typedef struct m3CharacterId {
+  int32_t index1;
+  uint32_t generation;
+} m3CharacterId;
+typedef struct m3CharacterDef {
+  m3Pos3 position;
+  m3Quat rotation;
+  float radius;
+  float halfHeight;
+  float crouchHalfHeight;
+  float mass;
+  float stepHeight;
+  float maxSlope;
+  float snapDistance;
+  float pushForce;
+  uint64_t categoryBits;
+  uint64_t maskBits;
+  uint32_t cookie;
+} m3CharacterDef;
+m3CharacterDef m3DefaultCharacterDef(void);
+typedef struct m3CharacterGround {
+  m3ShapeId shape;
+  m3BodyId body;
+  m3Pos3 point;
+  m3Vec3 normal;
+  m3Vec3 velocity;
+} m3CharacterGround;
+m3Result m3CreateCharacter(m3World* world, const m3CharacterDef* def, m3CharacterId* id);
+m3Result m3DestroyCharacter(m3World* world, m3CharacterId character);
+m3Result m3Character_Move(m3World* world, m3CharacterId character, m3Vec3 displacement);
+m3Result m3Character_Walk(m3World* world, m3CharacterId character, m3Vec3 velocity, float jumpSpeed, float dt);
+m3Result m3Character_SetPosition(m3World* world, m3CharacterId character, m3Pos3 position);
+m3Result m3Character_SetCrouched(m3World* world, m3CharacterId character, bool isCrouched);
+bool m3Character_IsValid(const m3World* world, m3CharacterId character);
+m3Pos3 m3Character_GetPosition(const m3World* world, m3CharacterId character);
+bool m3Character_IsGrounded(const m3World* world, m3CharacterId character);
+bool m3Character_IsCrouched(const m3World* world, m3CharacterId character);
+bool m3Character_GetGround(const m3World* world, m3CharacterId character, m3CharacterGround* ground);
+m3BodyId m3Character_GetBody(const m3World* world, m3CharacterId character);
+m3ShapeId m3Character_GetShape(const m3World* world, m3CharacterId character);
+int32_t m3World_GetCharacters(const m3World* world, m3CharacterId* characters, int32_t capacity);
+enum { M3_MAX_VEHICLE_WHEELS = 16 };
+enum { M3_MAX_GEARS = 8 };
+enum { M3_MAX_TORQUE_POINTS = 8 };
+typedef struct m3VehicleId {
+  int32_t index1;
+  uint32_t generation;
+} m3VehicleId;
+typedef enum m3VehicleType {
+  m3_autoVehicle,
+  m3_carVehicle,
+  m3_tankVehicle,
+  m3_bikeVehicle,
+} m3VehicleType;
+typedef enum m3Differential {
+  m3_openDifferential,
+  m3_limitedDifferential,
+  m3_lockedDifferential,
+} m3Differential;
+typedef enum m3WheelChoice {
+  m3_wheelAuto,
+  m3_wheelYes,
+  m3_wheelNo,
+} m3WheelChoice;
+typedef struct m3WheelDef {
+  m3Vec3 position;
+  float radius;
+  m3WheelChoice steer;
+  m3WheelChoice drive;
+  float width;
+  float suspensionLength;
+  float stiffness;
+  float dampingRatio;
+  float friction;
+} m3WheelDef;
+m3WheelDef m3DefaultWheelDef(void);
+typedef struct m3VehicleDef {
+  m3BodyId chassis;
+  const m3WheelDef* wheels;
+  int32_t wheelCount;
+  m3VehicleType type;
+  m3Quat localRotation;
+  float maxSteerAngle;
+  float steerSpeed;
+  float maxCornering;
+  float turnRate;
+  float leverage;
+  float brakeTorque;
+  float rollingResistance;
+  bool enableAntiLock;
+  bool enableTractionControl;
+  float engineTorque;
+  float engineBraking;
+  float maxRpm;
+  const float* torqueCurve;
+  int32_t torquePointCount;
+  const float* gears;
+  int32_t gearCount;
+  float finalDrive;
+  float shiftTime;
+  m3Differential differential;
+  m3Differential centerDifferential;
+  uint64_t categoryBits;
+  uint64_t maskBits;
+  uint32_t cookie;
+} m3VehicleDef;
+m3VehicleDef m3DefaultVehicleDef(void);
+typedef struct m3VehicleCommands {
+  float throttle;
+  float steer;
+  float brake;
+  float handbrake;
+  int32_t gear;
+} m3VehicleCommands;
+m3VehicleCommands m3DefaultVehicleCommands(void);
+typedef struct m3WheelState {
+  m3Pos3 position;
+  m3Quat rotation;
+  float radius;
+  float width;
+  bool isAttached;
+  bool isGrounded;
+  float suspensionLength;
+  float steerAngle;
+  float spin;
+  float load;
+  float slip;
+  float friction;
+  m3ShapeId shape;
+  m3Pos3 point;
+  m3Vec3 normal;
+} m3WheelState;
+typedef struct m3WheelEvent {
+  m3VehicleId vehicle;
+  int32_t wheel;
+  m3Pos3 position;
+  m3Quat rotation;
+  m3Vec3 linearVelocity;
+  m3Vec3 angularVelocity;
+  float radius;
+  float width;
+} m3WheelEvent;
+typedef struct m3WheelEvents {
+  const m3WheelEvent* events;
+  int32_t count;
+} m3WheelEvents;
+m3Result m3CreateVehicle(m3World* world, const m3VehicleDef* def, m3VehicleId* id);
+m3Result m3DestroyVehicle(m3World* world, m3VehicleId vehicle);
+m3Result m3Vehicle_SetCommands(m3World* world, m3VehicleId vehicle, const m3VehicleCommands* def);
+m3Result m3Vehicle_DetachWheel(m3World* world, m3VehicleId vehicle, int32_t wheel);
+bool m3Vehicle_IsValid(const m3World* world, m3VehicleId vehicle);
+m3BodyId m3Vehicle_GetChassis(const m3World* world, m3VehicleId vehicle);
+m3VehicleType m3Vehicle_GetType(const m3World* world, m3VehicleId vehicle);
+m3VehicleCommands m3Vehicle_GetCommands(const m3World* world, m3VehicleId vehicle);
+float m3Vehicle_GetSpeed(const m3World* world, m3VehicleId vehicle);
+int32_t m3Vehicle_GetGear(const m3World* world, m3VehicleId vehicle);
+float m3Vehicle_GetRpm(const m3World* world, m3VehicleId vehicle);
+int32_t m3Vehicle_GetWheels(const m3World* world, m3VehicleId vehicle, m3WheelState* wheels, int32_t capacity);
+int32_t m3World_GetVehicles(const m3World* world, m3VehicleId* vehicles, int32_t capacity);
+m3WheelEvents m3World_GetWheelEvents(const m3World* world);
 typedef struct m3WaterId {
   int32_t index1;
   uint32_t generation;

@@ -19,6 +19,8 @@ return {
   "fire",
   "debris",
   "stress",
+  "character",
+  "vehicle",
   "water",
   "draw",
   "view",

@@ -87,6 +87,8 @@ return api.topic {
     capacity("smokeCapacity", "The most particles of smoke and dust.", 256, 0),
     { "int32_t stressCapacity", "The most bricks, or separate groups in them, of one structure.",
       default = 48, min = 0, max = 1 << 22 },
+    capacity("characterCapacity", "The most characters. Each takes a body and a shape.", 16, 0),
+    capacity("vehicleCapacity", "The most vehicles.", 4, 0),
     { "int32_t waterCapacity", "The most boxes of water.",
       default = 8, min = 0, max = "M3_MAX_WATERS" },
 

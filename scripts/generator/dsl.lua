@@ -47,6 +47,7 @@
 --   unchecked = true   an id that may name nothing, and stays an id
 --
 -- Items and fields may carry `lua`, which only the Lua emitters read.
+-- A parameter with `lua = "optional"` may be left out in Lua, and then takes its default.
 
 ---@class api.Field
 ---@field name string

@@ -43,6 +43,12 @@ static inline void m3PinBank_Reserve(m3PinBank* bank, m3Memory* memory, int32_t 
     m3Bitset_Reserve(&bank->inUse, memory, capacity);
 }
 
+// Puts a pin to use, for the caller to fill in.
+static inline m3Pin* m3PinBank_Use(m3PinBank* bank, int32_t index) {
+    m3Bitset_Add(&bank->inUse, index);
+    return bank->pins + index;
+}
+
 typedef struct m3Pins {
     m3Slots slots;
     m3Pin* pins;

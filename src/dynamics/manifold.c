@@ -9,7 +9,7 @@
 #define SAME_NORMAL 0.9f
 
 // A palette has no rolling resistance and no conveyor, so a volume keeps its own.
-static m3Surface surfaceOf(const m3Shape* shape, uint8_t material) {
+m3Surface m3SurfaceOf(const m3Shape* shape, uint8_t material) {
     m3Surface surface = shape->cellSurfaces ? shape->cellSurfaces[material] : shape->surface;
     if (shape->type == m3_volumeShape) {
         surface.rollingResistance = shape->surface.rollingResistance;
@@ -51,7 +51,8 @@ m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const
     float weights[M3_PATCH_POINTS];
     m3Vec3 anchor = findAnchor(patch, weights);
     m3Vec3 tangent = m3Perpendicular(patch->normal), bitangent = m3Cross(patch->normal, tangent);
-    m3Surface surfaceA = surfaceOf(a, patch->materialA), surfaceB = surfaceOf(b, patch->materialB);
+    m3Surface surfaceA = m3SurfaceOf(a, patch->materialA),
+              surfaceB = m3SurfaceOf(b, patch->materialB);
 
     m3Vec3 slip = m3Sub(surfaceA.velocity, m3Rotate(frame->fromShapeB, surfaceB.velocity));
     float rolling = m3Max(surfaceA.rollingResistance, surfaceB.rollingResistance);

@@ -11,6 +11,9 @@ typedef struct m3PatchFrame {
     m3Quat fromShapeB;
 } m3PatchFrame;
 
+// The surface of a palette index or a mesh material, or else the shape's own.
+m3Surface m3SurfaceOf(const m3Shape* shape, uint8_t material);
+
 // A manifold with no forces yet.
 m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const m3Shape* a,
                           const m3Shape* b);

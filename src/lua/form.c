@@ -185,6 +185,7 @@ const void* m3LuaReadList(const m3LuaCall* call, int index, const char* name, co
     lua_State* L = call->L;
     *count = m3LuaCheckList(L, index, name);
     char* values = m3LuaPushScratch(L, (size_t)*count, form->size);
+    memset(values, 0, (size_t)*count * form->size); // for the fields that a record leaves out
     char itemName[64];
     (void)snprintf(itemName, sizeof(itemName), "each of %s", name);
     for (int32_t i = 0; i < *count; ++i) {

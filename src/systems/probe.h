@@ -30,6 +30,17 @@ typedef struct m3ProbeHit {
 bool m3Probe_Cast(const m3Probe* probe, const m3Caster* caster, m3Pose start, m3Vec3 translation,
                   m3ProbeHit* hit);
 
+// One shape's part in that. It sets all of the hit but its shape.
+bool m3CastAtShape(const m3Dynamics* dynamics, const m3Shape* shape, const m3Caster* caster,
+                   m3Pose start, m3Vec3 translation, m3ProbeHit* hit);
+
+// Says whether and where something that moves meets a shape. The hit comes with its shape set.
+typedef bool m3MeetFn(const m3Shape* shape, void* context, m3ProbeHit* hit);
+
+// The first hit among the shapes that a box about `origin` passes. With none, the fraction is 1.
+bool m3Probe_Sweep(const m3Probe* probe, m3Pos3 origin, m3Aabb box, m3Vec3 translation,
+                   m3MeetFn* meet, void* context, m3ProbeHit* hit);
+
 // Lands an impulse at `arm` from a body's centre of mass, and an angular impulse, and wakes it.
 // Its velocities stay within the speed limit. A body that is not dynamic and enabled is left alone.
 void m3PushBody(m3Dynamics* dynamics, m3Counters* counters, int32_t body, m3Vec3 impulse,

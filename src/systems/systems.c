@@ -8,11 +8,28 @@ void m3Systems_Reserve(m3Systems* systems, m3Memory* memory, m3Destruction* dest
     m3Smoke_Reserve(&systems->smoke, memory, destruction, def->smokeCapacity);
     m3Fire_Reserve(&systems->fire, memory, &systems->smoke, &systems->waters, def->fireCapacity);
     m3Debris_Reserve(&systems->debris, memory, destruction, &def->debris);
+    m3Characters_Reserve(&systems->characters, memory, systems->dynamics, def->characterCapacity);
+    m3Vehicles_Reserve(&systems->vehicles, memory, destruction, def->vehicleCapacity);
+}
+
+// To the solver a character cannot be moved, and would stop a truck dead.
+static void clearTheRoad(m3Systems* systems, float dt) {
+    const m3Vehicles* vehicles = &systems->vehicles;
+    for (int32_t slot = 0; slot < vehicles->slots.end; ++slot) {
+        const m3Vehicle* vehicle = vehicles->vehicles + slot;
+        if (m3Slots_IsLive(&vehicles->slots, slot) &&
+            m3IsAwakeDynamic(m3ChassisOf(systems->dynamics, vehicle))) {
+            m3Characters_YieldTo(&systems->characters, vehicle->chassis.index1 - 1, dt);
+        }
+    }
 }
 
 void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Systems_Settle(systems);
     m3Waters_Push(&systems->waters, &systems->reactions, dt);
+    clearTheRoad(systems, dt);
+    m3Characters_BeginStep(&systems->characters, dt);
+    m3Vehicles_BeginStep(&systems->vehicles, dt);
     m3Reactions_BeginStep(&systems->reactions, dt); // last, as it reads every force
     (void)substeps;
 }
@@ -23,6 +40,8 @@ void m3Systems_EndStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Smoke_Step(&systems->smoke, dt);
     m3Debris_Step(&systems->debris, dt);
     m3Systems_Settle(systems);
+    m3Characters_EndStep(&systems->characters, dt);
+    m3Vehicles_EndStep(&systems->vehicles);
     (void)substeps;
 }
 
@@ -33,4 +52,6 @@ void m3Systems_Settle(m3Systems* systems) {
     }
     disturbance->isPending = false;
     m3Fire_Settle(&systems->fire);
+    m3Characters_Settle(&systems->characters, &disturbance->bounds);
+    m3Vehicles_Settle(&systems->vehicles, &disturbance->bounds);
 }

@@ -7,8 +7,10 @@
 #pragma once
 
 #include "destruction/destruction.h"
+#include "systems/character/characters.h"
 #include "systems/debris.h"
 #include "systems/fire/fire.h"
+#include "systems/vehicle/vehicles.h"
 #include "systems/water/water.h"
 
 typedef struct m3Systems {
@@ -19,6 +21,8 @@ typedef struct m3Systems {
     m3Smoke smoke;
     m3Fire fire;
     m3Debris debris;
+    m3Characters characters;
+    m3Vehicles vehicles;
 } m3Systems;
 
 // The caller then looks at memory->failed. The destruction must stay where it is.

@@ -23,6 +23,8 @@ static const Part durableParts[] = {
     {"VOXL", "voxels", m3WriteVoxels, m3ReadVoxels},
     {"JOIN", "joints", m3WriteJoints, m3ReadJoints},
     {"STRS", "stress", m3WriteStress, m3ReadStress},
+    {"CHAR", "characters", m3WriteCharacters, m3ReadCharacters},
+    {"VEHI", "vehicles", m3WriteVehicles, m3ReadVehicles},
     {"WATR", "water", m3WriteWaters, m3ReadWaters},
     {"REAC", "reactions", m3WriteReactions, m3ReadReactions},
     {"FIRE", "fire", m3WriteFire, m3ReadFire},

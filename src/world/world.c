@@ -214,6 +214,10 @@ const m3Slots* m3SlotsOf(const m3World* world, m3IdKind kind) {
         return &world->state->dynamics.joints.slots;
     case m3_waterIdKind:
         return &world->state->systems.waters.slots;
+    case m3_characterIdKind:
+        return &world->state->systems.characters.slots;
+    case m3_vehicleIdKind:
+        return &world->state->systems.vehicles.slots;
     case m3_pinIdKind:
         return &world->state->destruction.pins.slots;
     }

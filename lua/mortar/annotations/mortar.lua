@@ -65,6 +65,12 @@
 ---What an analysis found. `warning`: A section is past 0.8 of its strength. `break`: Sections have broken.
 ---@alias mortar.StressEventType "warning"|"break"
 
+---How a vehicle turns and stays up. `auto`: A bike if its wheels are in one line, and else a car. `car`: It steers wheels. `tank`: Each side's wheels are a track, and one runs faster to turn. `bike`: It steers wheels, keeps its balance and leans into turns.
+---@alias mortar.VehicleType "auto"|"car"|"tank"|"bike"
+
+---How wheels that share torque may differ in speed. `open`: Freely. `limited`: Against a part of the engine's torque. `locked`: Not at all.
+---@alias mortar.Differential "open"|"limited"|"locked"
+
 ---A built-in material.
 ---@alias mortar.MaterialKind "concrete"|"wood"|"brick"|"plaster"|"glass"|"metal"|"rock"|"dirt"|"plastic"|"foliage"|"ice"|"grass"|"asphalt"|"rubber"
 
@@ -624,6 +630,28 @@ function World:trim_debris() end
 ---The sections that neared their strength, or broke.
 ---@return mortar.StressEvent[]
 function World:stress_events() end
+
+---Makes a character, with a body and a shape of its own.
+---@param def mortar.CharacterDef
+---@return mortar.Character
+function World:add_character(def) end
+
+---Lists the characters in slot order.
+---@return mortar.Character[]
+function World:characters() end
+
+---Puts wheels on a body. Each holds on to the nearest cell or shape.
+---@param def mortar.VehicleDef
+---@return mortar.Vehicle
+function World:add_vehicle(def) end
+
+---Lists the vehicles in slot order.
+---@return mortar.Vehicle[]
+function World:vehicles() end
+
+---The wheels that came off. A host that reads them after each step sees each once.
+---@return mortar.WheelEvent[]
+function World:wheel_events() end
 
 ---Adds a box of water, and wakes what is in it.
 ---@param def mortar.WaterDef
@@ -1501,6 +1529,132 @@ function Joint:is_motor_enabled() end
 ---Whether its spring is on.
 ---@return boolean
 function Joint:is_spring_enabled() end
+
+---A capsule that the script walks through the world.
+---@class mortar.Character
+---@field data table # The script's own. It is in no snapshot.
+local Character = {}
+
+---False once it, or its world, is gone. Never an error.
+---@return boolean
+function Character:is_valid() end
+
+---Its slot and generation. The same calls give the same ids.
+---@return integer
+function Character:id() end
+
+---The world that it belongs to.
+---@return mortar.World
+function Character:world() end
+
+---Destroys a character and its body.
+---@return true
+function Character:destroy() end
+
+---Moves it at once, as far as walls, steps and slopes allow. It adds no gravity.
+---@param displacement mortar.Vector
+---@return true
+function Character:move(displacement) end
+
+---A move that also falls and jumps. Call it once for each step.
+---@param velocity mortar.Vector # Over the ground, in m/s. Its upward part is ignored.
+---@param jump_speed? number # Above 0, it jumps if it is on the ground.
+---@param dt? number # In seconds.
+---@return true
+function Character:walk(velocity, jump_speed, dt) end
+
+---Teleports it, and ends its fall.
+---@param position mortar.Vector # Of the capsule's centre.
+---@return true
+function Character:set_position(position) end
+
+---Crouches or stands, with its feet in place. With no room to stand it is m3_errorState.
+---@param is_crouched boolean
+---@return true
+function Character:set_crouched(is_crouched) end
+
+---Its capsule's centre.
+---@return mortar.Vec3
+function Character:position() end
+
+---Whether it stands on something.
+---@return boolean
+function Character:is_grounded() end
+
+---Whether it crouches.
+---@return boolean
+function Character:is_crouched() end
+
+---Finds what it stands on. False in the air.
+---@return mortar.CharacterGround?
+function Character:ground() end
+
+---Its body. To destroy that destroys the character.
+---@return mortar.Body
+function Character:body() end
+
+---Its capsule.
+---@return mortar.Shape
+function Character:shape() end
+
+---Wheels and a drivetrain under a body.
+---@class mortar.Vehicle
+---@field data table # The script's own. It is in no snapshot.
+local Vehicle = {}
+
+---False once it, or its world, is gone. Never an error.
+---@return boolean
+function Vehicle:is_valid() end
+
+---Its slot and generation. The same calls give the same ids.
+---@return integer
+function Vehicle:id() end
+
+---The world that it belongs to.
+---@return mortar.World
+function Vehicle:world() end
+
+---Takes the wheels away, and leaves the body.
+---@return true
+function Vehicle:destroy() end
+
+---Replaces all the commands.
+---@param def mortar.VehicleCommandsOptions
+---@return true
+function Vehicle:set_commands(def) end
+
+---Takes a wheel off, as if its mount were gone.
+---@param wheel integer
+---@return true
+function Vehicle:detach_wheel(wheel) end
+
+---Its body.
+---@return mortar.Body
+function Vehicle:chassis() end
+
+---What it is; never auto.
+---@return mortar.VehicleType
+function Vehicle:type() end
+
+---The commands in force.
+---@return mortar.VehicleCommands
+function Vehicle:commands() end
+
+---The chassis's, forwards, in m/s.
+---@return number
+function Vehicle:speed() end
+
+---From 1 up, or -1 in reverse.
+---@return integer
+function Vehicle:gear() end
+
+---How fast its driven wheels turn the engine.
+---@return number
+function Vehicle:rpm() end
+
+---Lists its wheels in the def's order.
+---@return mortar.WheelState[]
+function Vehicle:wheels() end
 
 ---A box of fluid.
 ---@class mortar.Water
@@ -2931,6 +3085,113 @@ function Live:close() end
 ---@field point mortar.Vec3 # Its middle, in the world.
 ---@field stress number
 
+---What a character is made from. Lengths are in m.
+---@class mortar.CharacterDef
+---@field position? mortar.Vector # Of the capsule's centre. Limit 1e15.
+---@field rotation? mortar.Rotation # Its y axis is the character's up.
+---@field radius? number # Default `0.4`. At least 0.01. Limit 1e4.
+---@field half_height? number # Of the capsule's straight part. Default `0.5`. At least 0. Limit 1e4.
+---@field crouch_half_height? number # The same while it crouches, if that is less. Default `0.1`. At least 0. Limit 1e4.
+---@field mass? number # What it weighs on the body that it stands on, in kg. Default `80`. At least 1e-6. Limit 1e20.
+---@field step_height? number # The highest step that it climbs. Default `0.35`. At least 0. Limit 1e4.
+---@field max_slope? number # The steepest ground that it stands on, in radians. Default `0.8`. At least 0. At most 1.5.
+---@field snap_distance? number # The deepest drop that it follows without leaving the ground. Default `0.3`. At least 0. Limit 1e4.
+---@field push_force? number # The hardest that it pushes what is in its way, in N. Default `800`. At least 0. Limit 1e20.
+---@field category_bits? integer # What its capsule is. Default `1`.
+---@field mask_bits? integer # What stops it, and what it stops. Default `-1`.
+
+---What a character stands on.
+---@class mortar.CharacterGround
+---@field shape mortar.Shape
+---@field body mortar.Body
+---@field point mortar.Vec3
+---@field normal mortar.Vec3 # On the edge of a step, that of its tread.
+---@field velocity mortar.Vec3 # At which the last step carried the character, in m/s.
+
+---A wheel and its suspension.
+---@class mortar.WheelDef
+---@field position? mortar.Vector # Its mount in the chassis's frame: its centre with the spring shut. Limit 1e4.
+---@field radius? number # In m. Default `0.35`. At least 0.001. Limit 1e4.
+---@field steer? boolean # If no wheel says true, the front ones steer.
+---@field drive? boolean # If no wheel says true, all are driven.
+---@field width? number # For drawing; 0 is 0.7 of the radius. At least 0. Limit 1e4.
+---@field suspension_length? number # How far it can hang below its mount; 0 is its radius. At least 0. Limit 1e4.
+---@field stiffness? number # In N/m; with 0, its share of the weight takes a third of that length. At least 0. Limit 1e20.
+---@field damping_ratio? number # 1 is critical damping. Default `0.5`. At least 0. Limit 1e4.
+---@field friction? number # The tyre's. It grips by the geometric mean of this and the ground's. Default `1`. At least 0. Limit 1e4.
+
+---What a vehicle is made from. It needs only a chassis and wheels.
+---@class mortar.VehicleDef
+---@field chassis? mortar.Body # A dynamic body that carries no other vehicle.
+---@field wheels? mortar.WheelDef[]
+---@field type? mortar.VehicleType # Default `"auto"`.
+---@field local_rotation? mortar.Rotation # Turns -z to its front and y to its top, in the chassis's frame.
+---@field max_steer_angle? number # In radians. Default `0.6`. At least 0. At most 1.4.
+---@field steer_speed? number # How fast the steering follows its command, in full locks a second. Default `4`. Above 0. Limit 1e5.
+---@field max_cornering? number # At speed, full lock asks for no more than this, in m/s^2; 0 is any. Default `6`. At least 0. Limit 1e4.
+---@field turn_rate? number # A tank's, at full lock, in rad/s. Default `1.2`. At least 0. Limit 1e5.
+---@field leverage? number # The share of their real leverage with which tyres tip the chassis. Default `0.3`. At least 0. At most 1.
+---@field brake_torque? number # Of each wheel, in N m; 0 is enough to lock it. At least 0. Limit 1e20.
+---@field rolling_resistance? number # Of a wheel, as a share of its load. Default `0.015`. At least 0. At most 1.
+---@field enable_anti_lock? boolean # The brakes leave the wheels turning. Default `true`.
+---@field enable_traction_control? boolean # A driven wheel that spins is braked. Default `true`.
+---@field engine_torque? number # At its peak, in N m; 0 is what gives 6 m/s^2 in first gear. At least 0. Limit 1e20.
+---@field engine_braking? number # The share of that torque with which it drags, off the throttle. Default `0.1`. At least 0. At most 1.
+---@field max_rpm? number # The engine turns no faster. Default `6000`. At least 1. Limit 1e+06.
+---@field torque_curve? number[] # Shares of that torque, evenly spaced from 0 to max_rpm. At least 0. At most 1.
+---@field gears? number[] # The forward ratios, from first gear down. Reverse has the first's. At least 0.001. Limit 1e4.
+---@field final_drive? number # After the gears; 0 gives a top speed of 40 m/s, or a tank 15. At least 0. Limit 1e4.
+---@field shift_time? number # The seconds that a change of gear leaves it without torque. Default `0.15`. At least 0. Limit 1e4.
+---@field differential? mortar.Differential # Between the wheels of an axle. Default `"open"`.
+---@field center_differential? mortar.Differential # Between the axles. Default `"open"`.
+---@field category_bits? integer # What its wheels are. Default `1`.
+---@field mask_bits? integer # What they roll on. Default `-1`.
+
+---What the driver does, until the next commands.
+---@class mortar.VehicleCommands
+---@field throttle number # Below 0 it reverses. Against the motion, it first brakes.
+---@field steer number # Above 0 is to the right.
+---@field brake number
+---@field handbrake number # On the rear wheels, which it can lock.
+---@field gear integer # The forward gear to hold; 0 shifts by itself.
+
+---What the driver does, until the next commands.
+---@class mortar.VehicleCommandsOptions
+---@field throttle? number # Below 0 it reverses. Against the motion, it first brakes. At least -1. At most 1.
+---@field steer? number # Above 0 is to the right. At least -1. At most 1.
+---@field brake? number # At least 0. At most 1.
+---@field handbrake? number # On the rear wheels, which it can lock. At least 0. At most 1.
+---@field gear? integer # The forward gear to hold; 0 shifts by itself. At least 0. At most 8.
+
+---Where a wheel is, and what it did in the last step.
+---@class mortar.WheelState
+---@field position mortar.Vec3 # Of its centre. One that has come off stays where it did.
+---@field rotation mortar.Quat # With its steering and its spin. The axle is x.
+---@field radius number
+---@field width number
+---@field is_attached boolean # False once it has come off.
+---@field is_grounded boolean
+---@field suspension_length number # How far it hangs below its mount, in m.
+---@field steer_angle number # To the right, in radians.
+---@field spin number # Forwards, in rad/s.
+---@field load number # How hard it presses the ground, in N.
+---@field slip number # How fast its tread slides over the ground, in m/s.
+---@field friction? number # Between the tyre and this ground.
+---@field shape? mortar.Shape # The ground.
+---@field point? mortar.Vec3 # Where it meets the ground.
+---@field normal? mortar.Vec3
+
+---A wheel that came off. The host may make a body for it.
+---@class mortar.WheelEvent
+---@field vehicle mortar.Vehicle
+---@field wheel integer # Its place among the vehicle's wheels.
+---@field position mortar.Vec3
+---@field rotation mortar.Quat # The axle is x.
+---@field linear_velocity mortar.Vec3
+---@field angular_velocity mortar.Vec3
+---@field radius number
+---@field width number
+
 ---A box along the world's axes. Where two overlap, the lower slot counts.
 ---@class mortar.WaterDef
 ---@field lower? mortar.Vector # The box's least corner. Default `{-50, -10, -50}`. Limit 1e15.
@@ -3003,6 +3264,8 @@ function Live:close() end
 ---@field fire_capacity? integer # The most flames. Default `1024`. At least 0.
 ---@field smoke_capacity? integer # The most particles of smoke and dust. Default `16384`. At least 0.
 ---@field stress_capacity? integer # The most bricks, or separate groups in them, of one structure. Default `65536`. At least 0. At most 4194304.
+---@field character_capacity? integer # The most characters. Each takes a body and a shape. Default `4096`. At least 0.
+---@field vehicle_capacity? integer # The most vehicles. Default `1024`. At least 0.
 ---@field water_capacity? integer # The most boxes of water. Default `256`. At least 0. At most 1024.
 ---@field simd? mortar.Simd # One that the processor lacks is refused. Default `"auto"`.
 ---@field workers? integer # The most tasks that share a step, the caller included. Default `1`. At least 1. At most M3_MAX_WORKERS.

@@ -131,6 +131,8 @@ return {
       "The coordinates of the cell at a point in the world, or nil outside the shape's range." },
     { ":grid(): Grid", "A copy of its cells." }),
   handle_class("Joint", "What holds two bodies together."),
+  handle_class("Character", "A capsule that the script walks through the world."),
+  handle_class("Vehicle", "Wheels and a drivetrain under a body."),
   handle_class("Water", "A box of fluid."),
   handle_class("Pin", "A mark that follows its cell through every split."),
 

@@ -24,6 +24,8 @@
 local tags, tag_array = { form = "Tags" }, { form = "TagArray" }
 local cell_value = { name = "value", when = "hasCell", doc = "A payload or a palette index." }
 local material = { "material?", "mortar.Material", "What that value stands for." }
+local on_ground = { when = "isGrounded" }
+local wheel_index = { fields = { wheel = { form = "WheelIndex" } } }
 local spread_transform = { prepare = "m3LuaSpreadTransform" }
 
 local hints = {
@@ -35,6 +37,9 @@ local hints = {
     Hash = { c = "uint64_t", type = "string", push = "m3LuaPushHash" },
     Triangle = { c = "m3MeshTriangle", type = "integer[]", read = "m3LuaReadTriangle" },
     MaterialIndex = { c = "uint8_t", type = "integer", read = "m3LuaReadMaterialIndex" },
+    WheelChoice = { c = "m3WheelChoice", type = "boolean", read = "m3LuaReadWheelChoice" },
+    WheelIndex = { c = "int32_t", type = "integer", read = "m3LuaReadWheelIndex",
+      push = "m3LuaPushWheelIndex" },
     Grid = { c = "const m3Grid*", type = "mortar.Grid", read = "m3LuaReadGrid" },
   },
 
@@ -80,6 +85,8 @@ local hints = {
         fireCapacity = { default = 1024 },
         smokeCapacity = { default = 16384 },
         stressCapacity = { default = 1 << 16 },
+        characterCapacity = { default = 4096 },
+        vehicleCapacity = { default = 1024 },
         waterCapacity = { default = 256 },
         workerCount = { name = "workers" },
       },
@@ -178,6 +185,21 @@ local hints = {
 
     m3ShapeView = { fields = { contentHash = { form = "Hash" }, paletteHash = { form = "Hash" } } },
     m3BrickView = { fields = { hash = { form = "Hash" } } },
+
+    m3WheelDef = {
+      fields = {
+        steer = { form = "WheelChoice", doc = "If no wheel says true, the front ones steer." },
+        drive = { form = "WheelChoice", doc = "If no wheel says true, all are driven." },
+      },
+      read = "m3LuaFinishWheelDef",
+    },
+    m3WheelState = {
+      fields = {
+        shape = on_ground, point = on_ground, normal = on_ground, friction = on_ground,
+      },
+    },
+    m3WheelEvent = wheel_index,
+    m3Vehicle_DetachWheel = wheel_index,
 
     m3World_GetWaterAt = { may_be_nil = true },
 

@@ -5,6 +5,7 @@
 
 #include <mortar/base.h>
 #include <mortar/body.h>
+#include <mortar/character.h>
 #include <mortar/common.h>
 #include <mortar/debris.h>
 #include <mortar/draw.h>
@@ -20,6 +21,7 @@
 #include <mortar/shape.h>
 #include <mortar/stress.h>
 #include <mortar/thread_pool.h>
+#include <mortar/vehicle.h>
 #include <mortar/view.h>
 #include <mortar/voxel.h>
 #include <mortar/water.h>

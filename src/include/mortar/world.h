@@ -80,6 +80,8 @@ typedef struct m3WorldDef {
     int32_t smokeCapacity; ///< The most particles of smoke and dust.
     /// The most bricks, or separate groups in them, of one structure.
     int32_t stressCapacity;
+    int32_t characterCapacity;    ///< The most characters. Each takes a body and a shape.
+    int32_t vehicleCapacity;      ///< The most vehicles.
     int32_t waterCapacity;        ///< The most boxes of water.
     m3Simd simd;                  ///< One that the processor lacks is refused.
     int32_t workerCount;          ///< The most tasks that share a step, the caller included.

@@ -17,13 +17,22 @@ static bool isPinValid(const m3World* world, m3LuaId id) {
     return m3Pin_IsValid(world, (m3PinId){id.index1, id.generation});
 }
 
+static bool isCharacterValid(const m3World* world, m3LuaId id) {
+    return m3Character_IsValid(world, (m3CharacterId){id.index1, id.generation});
+}
+
+static bool isVehicleValid(const m3World* world, m3LuaId id) {
+    return m3Vehicle_IsValid(world, (m3VehicleId){id.index1, id.generation});
+}
+
 static bool isWaterValid(const m3World* world, m3LuaId id) {
     return m3Water_IsValid(world, (m3WaterId){id.index1, id.generation});
 }
 
 const m3LuaHandleKind m3LuaHandleKinds[] = {
-    {{"body"}, isBodyValid}, {{"shape"}, isShapeValid}, {{"joint"}, isJointValid},
-    {{"pin"}, isPinValid},   {{"water"}, isWaterValid},
+    {{"body"}, isBodyValid},   {{"shape"}, isShapeValid},         {{"joint"}, isJointValid},
+    {{"pin"}, isPinValid},     {{"character"}, isCharacterValid}, {{"vehicle"}, isVehicleValid},
+    {{"water"}, isWaterValid},
 };
 
 const char* const m3LuaMergedNames[] = {
@@ -995,6 +1004,171 @@ static const m3LuaField stressEventFields[] = {
 const m3LuaForm m3LuaStressEventForm = {
     .kind = m3_luaRecord, .size = sizeof(m3StressEvent), .fields = stressEventFields};
 
+const m3LuaForm m3LuaCharacterIdForm = {.kind = m3_luaHandle,
+                                        .size = sizeof(m3CharacterId),
+                                        .handle = &m3LuaHandleKinds[m3_luaCharacter]};
+
+static const m3LuaField characterDefFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3CharacterDef, position), 0},
+    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3CharacterDef, rotation), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3CharacterDef, radius), 0},
+    {"half_height", m3_luaValueField, &m3LuaFloatForm, offsetof(m3CharacterDef, halfHeight), 0},
+    {"crouch_half_height", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3CharacterDef, crouchHalfHeight), 0},
+    {"mass", m3_luaValueField, &m3LuaFloatForm, offsetof(m3CharacterDef, mass), 0},
+    {"step_height", m3_luaValueField, &m3LuaFloatForm, offsetof(m3CharacterDef, stepHeight), 0},
+    {"max_slope", m3_luaValueField, &m3LuaFloatForm, offsetof(m3CharacterDef, maxSlope), 0},
+    {"snap_distance", m3_luaValueField, &m3LuaFloatForm, offsetof(m3CharacterDef, snapDistance), 0},
+    {"push_force", m3_luaValueField, &m3LuaFloatForm, offsetof(m3CharacterDef, pushForce), 0},
+    {"category_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3CharacterDef, categoryBits), 0},
+    {"mask_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3CharacterDef, maskBits), 0},
+    {0},
+};
+const m3LuaForm m3LuaCharacterDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3CharacterDef), .fields = characterDefFields};
+
+static const m3LuaField characterGroundFields[] = {
+    {"shape", m3_luaValueField, &m3LuaShapeIdForm, offsetof(m3CharacterGround, shape), 0},
+    {"body", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3CharacterGround, body), 0},
+    {"point", m3_luaValueField, &m3LuaPos3Form, offsetof(m3CharacterGround, point), 0},
+    {"normal", m3_luaValueField, &m3LuaVec3Form, offsetof(m3CharacterGround, normal), 0},
+    {"velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3CharacterGround, velocity), 0},
+    {0},
+};
+const m3LuaForm m3LuaCharacterGroundForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3CharacterGround), .fields = characterGroundFields};
+
+const m3LuaForm m3LuaVehicleIdForm = {
+    .kind = m3_luaHandle, .size = sizeof(m3VehicleId), .handle = &m3LuaHandleKinds[m3_luaVehicle]};
+
+const m3LuaForm m3LuaWheelChoiceForm = {
+    .kind = m3_luaCustom, .size = sizeof(m3WheelChoice), .read = m3LuaReadWheelChoice};
+
+static const m3LuaField wheelDefFields[] = {
+    {"position", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WheelDef, position), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelDef, radius), 0},
+    {"steer", m3_luaValueField, &m3LuaWheelChoiceForm, offsetof(m3WheelDef, steer), 0},
+    {"drive", m3_luaValueField, &m3LuaWheelChoiceForm, offsetof(m3WheelDef, drive), 0},
+    {"width", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelDef, width), 0},
+    {"suspension_length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelDef, suspensionLength),
+     0},
+    {"stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelDef, stiffness), 0},
+    {"damping_ratio", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelDef, dampingRatio), 0},
+    {"friction", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelDef, friction), 0},
+    {0},
+};
+const m3LuaForm m3LuaWheelDefForm = {.kind = m3_luaRecord,
+                                     .size = sizeof(m3WheelDef),
+                                     .fields = wheelDefFields,
+                                     .read = m3LuaFinishWheelDef};
+
+_Static_assert(sizeof(m3VehicleType) == sizeof(int), "enums are read as ints");
+static const char* const vehicleTypeWords[] = {"auto", "car", "tank", "bike", NULL};
+const m3LuaForm m3LuaVehicleTypeForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3VehicleType), .words = vehicleTypeWords};
+
+_Static_assert(sizeof(m3Differential) == sizeof(int), "enums are read as ints");
+static const char* const differentialWords[] = {"open", "limited", "locked", NULL};
+const m3LuaForm m3LuaDifferentialForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3Differential), .words = differentialWords};
+
+static const m3LuaField vehicleDefFields[] = {
+    {"chassis", m3_luaValueField, &m3LuaBodyIdForm, offsetof(m3VehicleDef, chassis), 0},
+    {"wheels", m3_luaListField, &m3LuaWheelDefForm, offsetof(m3VehicleDef, wheels),
+     offsetof(m3VehicleDef, wheelCount)},
+    {"type", m3_luaValueField, &m3LuaVehicleTypeForm, offsetof(m3VehicleDef, type), 0},
+    {"local_rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3VehicleDef, localRotation), 0},
+    {"max_steer_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, maxSteerAngle),
+     0},
+    {"steer_speed", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, steerSpeed), 0},
+    {"max_cornering", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, maxCornering), 0},
+    {"turn_rate", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, turnRate), 0},
+    {"leverage", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, leverage), 0},
+    {"brake_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, brakeTorque), 0},
+    {"rolling_resistance", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3VehicleDef, rollingResistance), 0},
+    {"enable_anti_lock", m3_luaValueField, &m3LuaBoolForm, offsetof(m3VehicleDef, enableAntiLock),
+     0},
+    {"enable_traction_control", m3_luaValueField, &m3LuaBoolForm,
+     offsetof(m3VehicleDef, enableTractionControl), 0},
+    {"engine_torque", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, engineTorque), 0},
+    {"engine_braking", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, engineBraking), 0},
+    {"max_rpm", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, maxRpm), 0},
+    {"torque_curve", m3_luaListField, &m3LuaFloatForm, offsetof(m3VehicleDef, torqueCurve),
+     offsetof(m3VehicleDef, torquePointCount)},
+    {"gears", m3_luaListField, &m3LuaFloatForm, offsetof(m3VehicleDef, gears),
+     offsetof(m3VehicleDef, gearCount)},
+    {"final_drive", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, finalDrive), 0},
+    {"shift_time", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleDef, shiftTime), 0},
+    {"differential", m3_luaValueField, &m3LuaDifferentialForm, offsetof(m3VehicleDef, differential),
+     0},
+    {"center_differential", m3_luaValueField, &m3LuaDifferentialForm,
+     offsetof(m3VehicleDef, centerDifferential), 0},
+    {"category_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3VehicleDef, categoryBits), 0},
+    {"mask_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3VehicleDef, maskBits), 0},
+    {0},
+};
+const m3LuaForm m3LuaVehicleDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3VehicleDef), .fields = vehicleDefFields};
+
+static const m3LuaField vehicleCommandsFields[] = {
+    {"throttle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleCommands, throttle), 0},
+    {"steer", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleCommands, steer), 0},
+    {"brake", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleCommands, brake), 0},
+    {"handbrake", m3_luaValueField, &m3LuaFloatForm, offsetof(m3VehicleCommands, handbrake), 0},
+    {"gear", m3_luaValueField, &m3LuaInt32Form, offsetof(m3VehicleCommands, gear), 0},
+    {0},
+};
+const m3LuaForm m3LuaVehicleCommandsForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3VehicleCommands), .fields = vehicleCommandsFields};
+
+const m3LuaForm m3LuaWheelIndexForm = {.kind = m3_luaCustom,
+                                       .size = sizeof(int32_t),
+                                       .read = m3LuaReadWheelIndex,
+                                       .push = m3LuaPushWheelIndex};
+
+static const m3LuaField wheelStateFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3WheelState, position), 0},
+    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3WheelState, rotation), 0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelState, radius), 0},
+    {"width", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelState, width), 0},
+    {"is_attached", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WheelState, isAttached), 0},
+    {"is_grounded", m3_luaValueField, &m3LuaBoolForm, offsetof(m3WheelState, isGrounded), 0},
+    {"suspension_length", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3WheelState, suspensionLength), 0},
+    {"steer_angle", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelState, steerAngle), 0},
+    {"spin", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelState, spin), 0},
+    {"load", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelState, load), 0},
+    {"slip", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelState, slip), 0},
+    {"friction", m3_luaMaybeField, &m3LuaFloatForm, offsetof(m3WheelState, friction),
+     offsetof(m3WheelState, isGrounded)},
+    {"shape", m3_luaMaybeField, &m3LuaShapeIdForm, offsetof(m3WheelState, shape),
+     offsetof(m3WheelState, isGrounded)},
+    {"point", m3_luaMaybeField, &m3LuaPos3Form, offsetof(m3WheelState, point),
+     offsetof(m3WheelState, isGrounded)},
+    {"normal", m3_luaMaybeField, &m3LuaVec3Form, offsetof(m3WheelState, normal),
+     offsetof(m3WheelState, isGrounded)},
+    {0},
+};
+const m3LuaForm m3LuaWheelStateForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3WheelState), .fields = wheelStateFields};
+
+static const m3LuaField wheelEventFields[] = {
+    {"vehicle", m3_luaValueField, &m3LuaVehicleIdForm, offsetof(m3WheelEvent, vehicle), 0},
+    {"wheel", m3_luaValueField, &m3LuaWheelIndexForm, offsetof(m3WheelEvent, wheel), 0},
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3WheelEvent, position), 0},
+    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3WheelEvent, rotation), 0},
+    {"linear_velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WheelEvent, linearVelocity),
+     0},
+    {"angular_velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3WheelEvent, angularVelocity),
+     0},
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelEvent, radius), 0},
+    {"width", m3_luaValueField, &m3LuaFloatForm, offsetof(m3WheelEvent, width), 0},
+    {0},
+};
+const m3LuaForm m3LuaWheelEventForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3WheelEvent), .fields = wheelEventFields};
+
 const m3LuaForm m3LuaWaterIdForm = {
     .kind = m3_luaHandle, .size = sizeof(m3WaterId), .handle = &m3LuaHandleKinds[m3_luaWater]};
 
@@ -1096,6 +1270,10 @@ static const m3LuaField worldDefFields[] = {
     {"fire_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, fireCapacity), 0},
     {"smoke_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, smokeCapacity), 0},
     {"stress_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, stressCapacity), 0},
+    {"character_capacity", m3_luaValueField, &m3LuaInt32Form,
+     offsetof(m3WorldDef, characterCapacity), 0},
+    {"vehicle_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, vehicleCapacity),
+     0},
     {"water_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, waterCapacity), 0},
     {"simd", m3_luaValueField, &m3LuaSimdForm, offsetof(m3WorldDef, simd), 0},
     {"workers", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, workerCount), 0},
@@ -1121,6 +1299,8 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.fireCapacity = 1024;
     def.smokeCapacity = 16384;
     def.stressCapacity = 65536;
+    def.characterCapacity = 4096;
+    def.vehicleCapacity = 1024;
     def.waterCapacity = 256;
     return def;
 }

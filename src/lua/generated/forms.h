@@ -8,6 +8,8 @@ enum {
     m3_luaShape,
     m3_luaJoint,
     m3_luaPin,
+    m3_luaCharacter,
+    m3_luaVehicle,
     m3_luaWater,
     M3_LUA_HANDLE_KIND_COUNT,
 };
@@ -98,6 +100,19 @@ extern const m3LuaForm m3LuaStressSummaryForm;
 extern const m3LuaForm m3LuaStressReadingForm;
 extern const m3LuaForm m3LuaStressEventTypeForm;
 extern const m3LuaForm m3LuaStressEventForm;
+extern const m3LuaForm m3LuaCharacterIdForm;
+extern const m3LuaForm m3LuaCharacterDefForm;
+extern const m3LuaForm m3LuaCharacterGroundForm;
+extern const m3LuaForm m3LuaVehicleIdForm;
+extern const m3LuaForm m3LuaWheelChoiceForm;
+extern const m3LuaForm m3LuaWheelDefForm;
+extern const m3LuaForm m3LuaVehicleTypeForm;
+extern const m3LuaForm m3LuaDifferentialForm;
+extern const m3LuaForm m3LuaVehicleDefForm;
+extern const m3LuaForm m3LuaVehicleCommandsForm;
+extern const m3LuaForm m3LuaWheelIndexForm;
+extern const m3LuaForm m3LuaWheelStateForm;
+extern const m3LuaForm m3LuaWheelEventForm;
 extern const m3LuaForm m3LuaWaterIdForm;
 extern const m3LuaForm m3LuaWaterDefForm;
 extern const m3LuaForm m3LuaHashForm;
@@ -131,6 +146,10 @@ m3LuaReadFn m3LuaReadGrid;
 m3LuaReadFn m3LuaFinishCarveDef;
 m3LuaReadFn m3LuaReadColor;
 m3LuaPushFn m3LuaPushColor;
+m3LuaReadFn m3LuaReadWheelChoice;
+m3LuaReadFn m3LuaFinishWheelDef;
+m3LuaReadFn m3LuaReadWheelIndex;
+m3LuaPushFn m3LuaPushWheelIndex;
 m3LuaPushFn m3LuaPushHash;
 m3LuaPushFn m3LuaFinishMaterial;
 m3LuaPushFn m3LuaPushTagArray;

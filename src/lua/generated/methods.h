@@ -16,6 +16,8 @@ void m3LuaAddExplosionMethods(lua_State* L);
 void m3LuaAddFireMethods(lua_State* L);
 void m3LuaAddDebrisMethods(lua_State* L);
 void m3LuaAddStressMethods(lua_State* L);
+void m3LuaAddCharacterMethods(lua_State* L);
+void m3LuaAddVehicleMethods(lua_State* L);
 void m3LuaAddWaterMethods(lua_State* L);
 void m3LuaAddViewMethods(lua_State* L);
 void m3LuaAddHistoryMethods(lua_State* L);
@@ -34,6 +36,8 @@ static inline void m3LuaAddGeneratedMethods(lua_State* L) {
     m3LuaAddFireMethods(L);
     m3LuaAddDebrisMethods(L);
     m3LuaAddStressMethods(L);
+    m3LuaAddCharacterMethods(L);
+    m3LuaAddVehicleMethods(L);
     m3LuaAddWaterMethods(L);
     m3LuaAddViewMethods(L);
     m3LuaAddHistoryMethods(L);

@@ -3,6 +3,7 @@
 
 #include "world/generated/base_api.h"
 #include "world/generated/body_api.h"
+#include "world/generated/character_api.h"
 #include "world/generated/debris_api.h"
 #include "world/generated/draw_api.h"
 #include "world/generated/event_api.h"
@@ -16,6 +17,7 @@
 #include "world/generated/replay_api.h"
 #include "world/generated/shape_api.h"
 #include "world/generated/stress_api.h"
+#include "world/generated/vehicle_api.h"
 #include "world/generated/view_api.h"
 #include "world/generated/voxel_api.h"
 #include "world/generated/water_api.h"
@@ -26,6 +28,8 @@ typedef enum m3IdKind {
     m3_shapeIdKind,
     m3_jointIdKind,
     m3_pinIdKind,
+    m3_characterIdKind,
+    m3_vehicleIdKind,
     m3_waterIdKind,
 } m3IdKind;
 
@@ -144,6 +148,16 @@ extern const m3Op m3World_TrimDebrisEntry;
 extern const m3Op m3Body_SetDebrisEntry;
 extern const m3Op m3VoxelShape_EnableStressEntry;
 extern const m3Op m3VoxelShape_CalibrateStressEntry;
+extern const m3Op m3CreateCharacterEntry;
+extern const m3Op m3DestroyCharacterEntry;
+extern const m3Op m3Character_MoveEntry;
+extern const m3Op m3Character_WalkEntry;
+extern const m3Op m3Character_SetPositionEntry;
+extern const m3Op m3Character_SetCrouchedEntry;
+extern const m3Op m3CreateVehicleEntry;
+extern const m3Op m3DestroyVehicleEntry;
+extern const m3Op m3Vehicle_SetCommandsEntry;
+extern const m3Op m3Vehicle_DetachWheelEntry;
 extern const m3Op m3CreateWaterEntry;
 extern const m3Op m3DestroyWaterEntry;
 extern const m3Op m3Water_SetBoundsEntry;

@@ -43,7 +43,7 @@ m3DebrisBudget m3DefaultDebrisBudget(void) {
     return debrisBudgetDefaults;
 }
 
-static const m3Field worldDefFields[30] = {
+static const m3Field worldDefFields[32] = {
     {.name = "gravity",
      .type = m3_floatField,
      .offset = offsetof(m3WorldDef, gravity),
@@ -238,6 +238,20 @@ static const m3Field worldDefFields[30] = {
      .min = 0,
      .hasMax = true,
      .max = 4194304},
+    {.name = "characterCapacity",
+     .type = m3_int32Field,
+     .offset = offsetof(m3WorldDef, characterCapacity),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .hasMin = true,
+     .min = 0},
+    {.name = "vehicleCapacity",
+     .type = m3_int32Field,
+     .offset = offsetof(m3WorldDef, vehicleCapacity),
+     .size = sizeof(int32_t),
+     .count = 1,
+     .hasMin = true,
+     .min = 0},
     {.name = "waterCapacity",
      .type = m3_int32Field,
      .offset = offsetof(m3WorldDef, waterCapacity),
@@ -292,12 +306,14 @@ static const m3WorldDef worldDefDefaults = {
     .fireCapacity = 64,
     .smokeCapacity = 256,
     .stressCapacity = 48,
+    .characterCapacity = 16,
+    .vehicleCapacity = 4,
     .waterCapacity = 8,
     .workerCount = 1,
     .cookie = 0x624fcdf6u};
 const m3Schema m3WorldDefSchema = {.name = "m3WorldDef",
                                    .fields = worldDefFields,
-                                   .fieldCount = 30,
+                                   .fieldCount = 32,
                                    .size = sizeof(m3WorldDef),
                                    .defaults = &worldDefDefaults,
                                    .cookieOffset = offsetof(m3WorldDef, cookie)};
