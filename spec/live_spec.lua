@@ -20,7 +20,8 @@ describe("a live scene #lua54", function()
       scene:start(function()
         for round = 1, math.huge do
           grid:clear_voxel(round % 3, round % 5, 1)
-          local ball = world:add_body{ type = "dynamic", position = { 1 + math.random(), 0.3, scene.random() } }
+          local ball = world:add_body{ type = "dynamic",
+            position = { 1 + math.random(), 0.3, scene.random() } }
           ball:add_volume{ grid = grid }
           scene.data.balls[ball] = round
           pcall(ball.set_name, ball, {})
@@ -30,7 +31,8 @@ describe("a live scene #lua54", function()
       scene:start(function()
         scene:wait(0.5)
         print "boom"
-        world:blast{ position = { 0, 0.3, 0 }, voxel_carve = 1, impulse_per_area = scene.params.power }
+        world:blast{ position = { 0, 0.3, 0 }, voxel_carve = 1,
+          impulse_per_area = scene.params.power }
         world:set_pre_solve(function() touches = touches + 1 return touches % 50 > 0 end)
         scene:wait(0.75)
         assert(scene.params.late < 100, "too late")
@@ -82,7 +84,8 @@ describe("a live scene #lua54", function()
   it("equals a cold run after each retune, wherever the value is first read", function()
     local params, seen = {}, { [live.world:hash()] = true }
     for _, change in ipairs {
-      { "late", 3 }, { "power", 8000 }, { "height", 18 }, { "late", -2 }, { "pull", 4 }, { "power", 0 },
+      { "late", 3 }, { "power", 8000 }, { "height", 18 }, { "late", -2 }, { "pull", 4 },
+        { "power", 0 },
     } do
       params[change[1]] = change[2]
       assert(live:set(change[1], change[2]))
@@ -127,7 +130,8 @@ describe("a live scene #lua54", function()
     local done, message = live:set { power = 1, late = 100 }
     assert.is_nil(done)
     assert.matches("scene.lua:%d+: too late\nat step 75", message)
-    assert.same({ hash, 90, 3000, 75 }, { live.world:hash(), live.step, live.params.power, live.error.step })
+    assert.same({ hash, 90, 3000, 75 },
+      { live.world:hash(), live.step, live.params.power, live.error.step })
     assert(live:advance(10))
     assert.equal(cold_hash({}, 100), live.world:hash())
     assert.matches("did you mean 'late'", error_of(live.set, live, "lat", 1))
@@ -142,9 +146,12 @@ describe("a live scene #lua54", function()
   end)
 
   it("comes back from a spent budget", function()
-    for kind, code in pairs { time = "while true do end", memory = "local t = {} while true do t = { t } end" } do
-      edit("assert%(scene.params.late < 100, \"too late\"%)", "if scene.params.late > 1 then " .. code .. " end")
-      local small <close> = assert(mortar.open(path, { budget = { instructions = 2e6, memory = 4 << 20 }, print = note }))
+    for kind, code in pairs { time = "while true do end",
+      memory = "local t = {} while true do t = { t } end" } do
+      edit("assert%(scene.params.late < 100, \"too late\"%)",
+        "if scene.params.late > 1 then " .. code .. " end")
+      local small <close> = assert(mortar.open(path,
+        { budget = { instructions = 2e6, memory = 4 << 20 }, print = note }))
       assert(small:seek(80))
       assert.is_nil((small:set("late", 2)))
       assert.equal(kind, small.error.kind)
@@ -163,10 +170,11 @@ describe("a live scene #lua54", function()
     assert(live:reload())
     assert.is_false(live:is_stale())
     assert.are_not.equal(old_hash, live.world:hash())
-    assert.equal(cold_hash { params = { power = 500 }, input = { [20] = { wind = 2 } } }, live.world:hash())
+    assert.equal(cold_hash { params = { power = 500 }, input = { [20] = { wind = 2 } } },
+      live.world:hash())
   end)
 
-  it("keeps the last good run when a saved file is broken, and watches what that asked for", function()
+  it("keeps the last good run when a save is broken, and watches what that asked for", function()
     local hash = live.world:hash()
     for _, mistake in ipairs { "end end", "error 'late'", "require 'helper'" } do
       edit('print "boom"', mistake)
@@ -199,7 +207,8 @@ describe("a live scene #lua54", function()
     local hash = live.world:hash()
     assert(live:set { power = 1, late = 1 })
     assert(live:load_preset(file))
-    assert.same({ hash, hash, 0.1 + 0.2 }, { live.world:hash(), cold_hash { preset = file }, live.params.power })
+    assert.same({ hash, hash, 0.1 + 0.2 },
+      { live.world:hash(), cold_hash { preset = file }, live.params.power })
 
     assert(live:load_preset(bench.folder:write("a", "\xEF\xBB\xBF# mine\r\n\r\n late=2 \r\n")))
     assert.same({ 2, 3000 }, { live.params.late, live.params.power })
@@ -209,8 +218,10 @@ describe("a live scene #lua54", function()
   end)
 
   it("keeps every kind of value through a preset", function()
-    local kinds = bench.write("params = { a = '', b = true, c = { 0, 0, 0 }, d = { choices = { 1, 'x y' } } }", "k.lua")
-    local params = { a = ' "two"\nlines\\092 ', b = false, c = mortar.vec3(1 / 3, -2, 1e-9), d = "x y" }
+    local kinds = bench.write(
+      "params = { a = '', b = true, c = { 0, 0, 0 }, d = { choices = { 1, 'x y' } } }", "k.lua")
+    local params = { a = ' "two"\nlines\\092 ', b = false, c = mortar.vec3(1 / 3, -2, 1e-9),
+      d = "x y" }
     local other <close> = assert(mortar.open(kinds, { params = params }))
     assert(other:save_preset(kinds .. ".preset"))
     assert.same(params, mortar.run(kinds, { preset = kinds .. ".preset", steps = 0 }).params)
@@ -253,7 +264,8 @@ describe("a live scene #lua54", function()
         local world = scene.world
         world:add_body{}:add_plane{}
         world:add_body{ name = "post" }:add_volume{
-          grid = mortar.grid(2, 20, 2):fill_box({ 0, 0, 0 }, { 1, 19, 1 }, 1), palette = { { material = "wood" } } }
+          grid = mortar.grid(2, 20, 2):fill_box({ 0, 0, 0 }, { 1, 19, 1 }, 1),
+            palette = { { material = "wood" } } }
         world:add_body{ name = "crate", type = "dynamic", position = { 5, 0.5, 0 } }
           :add_box{ half_extents = { 0.5, 0.5, 0.5 } }
       end]], "yard.lua"), { print = note }))

@@ -12,7 +12,8 @@ describe("a careless scene #lua54", function()
 
   it("walks numbers, strings and booleans in order, then objects from the oldest", function()
     local by_pairs, by_next = evaluate [[
-      local objects = { {}, function() end, scene.world:add_body{}, mortar.vec3(), mortar.grid(1, 1, 1),
+      local objects =
+        { {}, function() end, scene.world:add_body{}, mortar.vec3(), mortar.grid(1, 1, 1),
         coroutine.create(print), {}, scene.world:add_body{} }
       local keys = { -math.huge, -1, 1, 1.5, 2, 10, "", "B", "a", "ab", "b", false, true, math.sin,
         table.unpack(objects) }
@@ -37,7 +38,9 @@ describe("a careless scene #lua54", function()
       for i = 1, 20 do grid["k" .. i] = i end
       for _ in next, grid do for _ in next, grid do count = count + 1 end end
       local custom = setmetatable({}, { __pairs = function() return next, { 2 } end })
-      for _, value in pairs(custom) do return seen, count, (next({ a = 1, b = 1, c = 1 }, "b")), value end]] })
+      for _, value in pairs(custom) do
+        return seen, count, (next({ a = 1, b = 1, c = 1 }, "b")), value
+      end]] })
   end)
 
   it("sorts stably", function()
@@ -71,7 +74,8 @@ describe("a careless scene #lua54", function()
       local early, late = setmetatable({ {} }, { __mode = "v" }), setmetatable({ {} }, {})
       getmetatable(late).__mode = "v"
       for _ = 1, 100 do local _ = ("x"):rep(1e5) end
-      return early[1] ~= nil, late[1] ~= nil, getmetatable(late).__mode, collectgarbage("count")]] })
+      return early[1] ~= nil, late[1] ~= nil, getmetatable(late).__mode,
+        collectgarbage("count")]] })
   end)
 
   it("keeps a destroyed body's data for the event that names it, whatever is collected", function()
@@ -93,7 +97,8 @@ describe("a careless scene #lua54", function()
       local results = {}
       for i = -200, 200 do
         local x = i * 0.0371 + 0.001
-        for _, y in ipairs{ math.sin(x), math.cos(x), math.tan(x), math.asin(x / 8), math.acos(x / 8),
+        for _, y in ipairs{ math.sin(x), math.cos(x), math.tan(x), math.asin(x / 8),
+          math.acos(x / 8),
           math.atan(x), math.atan(x, -0.3), math.exp(x * 90), math.log(x * x), math.log(x * x, 7),
           math.abs(x) ^ x, x ^ 3, 1.0001 ^ (x * 1e5), math.log(1 + x * 1e-9) } do
           results[#results + 1] = y
@@ -107,7 +112,8 @@ describe("a careless scene #lua54", function()
 
   it("is exact where the answer is, and agrees on infinities, zeros and NaNs", function()
     assert.same(in_both [[
-      local results = { math.log(8, 2), math.log(1000, 10), math.log(1), math.exp(0), 9 ^ 0.5, 2 ^ -1074 }
+      local results =
+        { math.log(8, 2), math.log(1000, 10), math.log(1), math.exp(0), 9 ^ 0.5, 2 ^ -1074 }
       for n = 0, 22 do results[#results + 1] = 10 ^ n end
       for n = -60, 60 do results[#results + 1] = 2 ^ n end
       local edges = { 0.0, -0.0, 1, -1, 4, -4, 0.25, -0.25, 1 / 0, -1 / 0, 0 / 0 }
@@ -126,10 +132,14 @@ describe("a careless scene #lua54", function()
       local object = setmetatable({}, { __pow = function(a, b) return type(a) .. type(b) end })
       local s = "2 ^ 3" -- ^ "
       --[[ ^ ' ]]
-      return { -2 ^ 4, 2 ^ -1, 2 ^ 3 ^ 2, 2 ^ 2 ^ 3, -t.x ^ -0.5, t[4 ^ 2] ^ 3, t:f() ^ 3, t.f{} ^ 3,
-        t.f"^" ^ 4, t.f[[^]] ^ 5, (1 + 1) ^ (1 + 2), 2 * 3 ^ 3, 1e+1 ^ 3, 0x1p+1 ^ 3, 0xe+1 ^ 3, .5 ^ 3,
+      return { -2 ^ 4, 2 ^ -1, 2 ^ 3 ^ 2, 2 ^ 2 ^ 3, -t.x ^ -0.5, t[4 ^ 2] ^ 3, t:f() ^ 3,
+        t.f{} ^ 3,
+        t.f"^" ^ 4, t.f[[^]] ^ 5, (1 + 1) ^ (1 + 2), 2 * 3 ^ 3, 1e+1 ^ 3, 0x1p+1 ^ 3, 0xe+1 ^ 3,
+          .5 ^ 3,
         "2" ^ "3", 1 .. 2 ^ 3, ("ab"):len() ^ 3, object ^ 3, 3 ^ object, object ^ object, s, '\'^',
-        (function() return 2 end)() ^ 3, load("return 2 ^ 5")(), not pcall(function() return {} ^ 3 end) }]==])
+        (function()
+          return 2 end)() ^ 3, load("return 2 ^ 5")(), not pcall(function() return {} ^ 3
+        end) }]==])
 
     -- Among so many, the C library rounds some the other way.
     assert.is_true(evaluate [[
@@ -142,8 +152,10 @@ describe("a careless scene #lua54", function()
 
   it("matches patterns as Lua does", function()
     local stock, own = in_both [=[
-      local parts = { "a", "b", ".", "%a", "%D", "%s", "%p", "[ab]", "[^a]", "[a-c%d]", "[]]", "[%]-]",
-        "(", ")", "()", "(a*)", "(.-)", "*", "+", "-", "?", "^", "$", "%b()", "%f[%w]", "%1", "%", "[", "\0" }
+      local parts = { "a", "b", ".", "%a", "%D", "%s", "%p", "[ab]", "[^a]", "[a-c%d]", "[]]",
+        "[%]-]",
+        "(", ")", "()", "(a*)", "(.-)", "*", "+", "-", "?", "^", "$", "%b()", "%f[%w]", "%1", "%",
+          "[", "\0" }
       local letters, state = "aab b1(])-\0C", 1
       local function pick(count)
         state = state * 6364136223846793005 + 1442695040888963407
@@ -158,15 +170,21 @@ describe("a careless scene #lua54", function()
       for _ = 1, 3000 do
         local pattern, subject, start = "", "", pick(9) - 4
         for _ = 2, pick(6) do pattern = pattern .. parts[pick(#parts)] end
-        for _ = 2, pick(10) do local at = pick(#letters) subject = subject .. letters:sub(at, at) end
+        for _ = 2, pick(10) do
+          local at = pick(#letters) subject = subject .. letters:sub(at, at)
+        end
         results[#results + 1] = table.concat({ pattern, subject,
-          show(pcall(string.find, subject, pattern, start)), show(pcall(string.find, subject, pattern, 1, true)),
-          show(pcall(string.match, subject, pattern)), show(pcall(string.gsub, subject, pattern, "<%0%1%%>")),
+          show(pcall(string.find, subject, pattern, start)),
+            show(pcall(string.find, subject, pattern, 1, true)),
+          show(pcall(string.match, subject, pattern)),
+            show(pcall(string.gsub, subject, pattern, "<%0%1%%>")),
           show(pcall(string.gsub, subject, pattern, { a = 1, b = false }, 2)),
           show(pcall(string.gsub, subject, pattern, function(_, b) return b end)),
           show(pcall(function()
             local found = ""
-            for a, b in subject:gmatch(pattern, start) do found = found .. a .. "," .. (b or "") .. ";" end
+            for a, b in subject:gmatch(pattern, start) do
+              found = found .. a .. "," .. (b or "") .. ";"
+            end
             return found
           end)) }, " / ")
       end
@@ -182,7 +200,9 @@ describe("a careless scene #lua54", function()
       for size = 0, 3 do
         for place = -1, 5 do
           for _, edit in ipairs{
-            function(t) return table.insert(t, place, 9) end, function(t) return table.remove(t, place) end,
+            function(t)
+              return table.insert(t, place, 9) end, function(t) return table.remove(t, place)
+            end,
             function(t) return table.remove(t) end, function(t) table.move(t, 1, 3, place) end,
             function(t) table.move({ 7, 8 }, place, 2, 2, t) end,
           } do
@@ -202,7 +222,9 @@ describe("a careless scene #lua54", function()
         scene.world:add_body{}:add_plane{}
         local names, bodies, order = {}, {}, {}
         for i = 1, 30 do names["crate" .. i] = { size = i % 3 } end
-        for name, crate in pairs(names) do order[#order + 1], crate.name = crate, name .. tostring(crate) end
+        for name, crate in pairs(names) do
+          order[#order + 1], crate.name = crate, name .. tostring(crate)
+        end
         table.sort(order, function(a, b) return a.size < b.size end)
         for i, crate in ipairs(order) do
           local position = { math.sin(crate.name:byte(-1)), i ^ 1.1, math.random() }

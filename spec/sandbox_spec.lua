@@ -23,7 +23,8 @@ describe("the sandbox #lua54", function()
   it("takes no bytecode", function()
     local bytecode = string.dump(function() return 1 end)
     bench.folder:write("mod/compiled.lua", bytecode)
-    assert.matches("binary chunk", evaluate(("return (select(2, load(%q, 'x', 'b')))"):format(bytecode)))
+    assert.matches("binary chunk",
+      evaluate(("return (select(2, load(%q, 'x', 'b')))"):format(bytecode)))
     assert.matches("binary chunk", error_of(evaluate, "require 'compiled'"))
   end)
 
@@ -68,8 +69,10 @@ describe("the sandbox #lua54", function()
     ["a balanced pattern"] = "for _ in (('('):rep(1e6)):gmatch('%b()') do end",
     ["a plain search"] = "(('a'):rep(4e6)):find(('a'):rep(2e6) .. 'b', 1, true)",
     ["table.move"] = "table.move({}, 1, 1 << 60, 1)",
-    ["table.insert"] = "table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 1)",
-    ["table.remove"] = "table.remove(setmetatable({}, { __len = function() return 1 << 60 end }), 1)",
+    ["table.insert"] =
+      "table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 1)",
+    ["table.remove"] =
+      "table.remove(setmetatable({}, { __len = function() return 1 << 60 end }), 1)",
     ["table.concat"] = "table.concat(setmetatable({}, { __index = {} }), '', 1, 1 << 60)",
     ["many vast arguments"] = "local t, s = {}, ('0'):rep(4e6) for i = 1, 1e4 do t[i] = s end "
       .. "string.char(table.unpack(t))",
@@ -88,7 +91,8 @@ describe("the sandbox #lua54", function()
 
   it("stops slow instructions by the clock", function()
     local code = "local a, b = ('x'):rep(1e6), ('x'):rep(1e6) while a <= b do end"
-    assert.matches("time budget of 0.05 s", error_of(evaluate, code, { budget = { seconds = 0.05 } }))
+    assert.matches("time budget of 0.05 s",
+      error_of(evaluate, code, { budget = { seconds = 0.05 } }))
   end)
 
   it("gives each step a budget of its own", function()
@@ -129,7 +133,8 @@ describe("the sandbox #lua54", function()
   end)
 
   it("shows an error's file, line, step and traceback", function()
-    bench.folder:write("mod/lib.lua", "local lib = {}\nfunction lib.fail()\n  error('boom')\nend\nreturn lib")
+    bench.folder:write("mod/lib.lua",
+      "local lib = {}\nfunction lib.fail()\n  error('boom')\nend\nreturn lib")
     local path = bench.write [[setup = function(scene)
       scene:start(function()
         scene:wait(0.5)
@@ -146,7 +151,8 @@ stack traceback:
   end)
 
   it("finds the line of an error that names none", function()
-    for _, code in ipairs { "error('x', 0)", "error({})", "table.sort{ 1, 'a' }", "coroutine.yield()",
+    for _, code in ipairs { "error('x', 0)", "error({})", "table.sort{ 1, 'a' }",
+      "coroutine.yield()",
       "string.format('%d', 'x')", "scene.world:add_body{ mas = 1 }" } do
       assert.matches("^[^\n]*mod/scene.lua:3: ", error_of(evaluate, "\n" .. code))
     end

@@ -16,7 +16,9 @@ describe("the command, on a scene #lua54", function()
           linear_velocity = { math.random(), %s + scene.params.lift, 0 } }
         scene.data.ball:add_sphere{ radius = 1 }
       end,
-      measure = function(scene) return { height = math.floor(scene.data.ball:position().y + 0.5) } end
+      measure = function(scene)
+        return { height = math.floor(scene.data.ball:position().y + 0.5) }
+      end
     ]]):format(speed)
   end
 
@@ -31,7 +33,8 @@ describe("the command, on a scene #lua54", function()
     local output, errors = succeeds(bench.folder:mortar("run", "mod/scene.lua", "--steps", 120,
       "--preset", "p", "--set", "lift=3", "--seed", 9, "--workers", 2, "--record", "out", "--json"))
     local hash = mortar.run(path, {
-      steps = 120, params = { lift = 3, at = { 0, 100, 0 } }, seed = 9, print = function() end }).hash
+      steps = 120, params = { lift = 3, at = { 0, 100, 0 } }, seed = 9,
+        print = function() end }).hash
     assert.same({ steps = 120, hash = hash, measures = { height = 110 } }, (json.decode(output)))
     assert.equal("hello\n", errors)
     succeeds(bench.folder:mortar("replay", "verify", "out"))
@@ -42,7 +45,8 @@ describe("the command, on a scene #lua54", function()
   it("exits with 2 for its own mistakes, and 1 for the scene's", function()
     local folder, path = bench.folder, bench.write(falling(2))
     assert_fails(2, "^mortar: .*did you mean 'lift'", folder:mortar("run", path, "--set", "lfit=1"))
-    assert_fails(2, "^mortar: lift must be a number of 50 or less", folder:mortar("run", path, "--set", "lift=51"))
+    assert_fails(2, "^mortar: lift must be a number of 50 or less",
+      folder:mortar("run", path, "--set", "lift=51"))
     assert_fails(2, "NAME=VALUE", folder:mortar("run", path, "--set", "lift"))
     assert_fails(2, "cannot read absent", folder:mortar("run", path, "--preset", "absent"))
     assert_fails(2, "cannot write", folder:mortar("run", path, "--record", "no/such/folder"))
@@ -84,7 +88,8 @@ describe("the command, on a scene #lua54", function()
     local folder = bench.folder
     succeeds(folder:mortar("new", "ma scène"))
     require("support.rewinding").check(folder.path .. "/ma scène/scene.lua", { steps = 100 })
-    assert.matches("3 successes / 0 failures / 0 errors", (succeeds(folder:shell "cd 'ma scène' && busted")))
+    assert.matches("3 successes / 0 failures / 0 errors",
+      (succeeds(folder:shell "cd 'ma scène' && busted")))
     local library = json.decode(folder:read "ma scène/.luarc.json")["workspace.library"][1]
     assert.truthy(shell.read(library .. "/mortar.lua"):find "function mortar.scene")
 

@@ -38,14 +38,16 @@ describe("a scene #lua54", function()
   it("names the mistake in its table, at its line", function()
     for fields, expected in pairs {
       ["stpes = 1"] = "did you mean 'steps'", ["steps = -1"] = "steps must be a whole number",
-      ["tick = 1"] = "tick must be a function", ["params = { a = { min = 1 } }"] = "a: it needs a default",
+      ["tick = 1"] = "tick must be a function",
+        ["params = { a = { min = 1 } }"] = "a: it needs a default",
       ["params = { a = { default = 3, max = 2 } }"] = "default of a must be a number of 2 or less",
       ["params = { a = { defualt = 3 } }"] = "did you mean 'default'",
       ["params = { a = { default = 1, type = 'int' } }"] = "did you mean 'integer'",
       ["input = { a = { choices = {} } }"] = "choices must be a list",
       ["camera = { fov = 60 }"] = "radians",
     } do
-      assert.matches("scene.lua:1: mortar.scene: .*" .. expected, error_of(mortar.run, bench.write(fields)))
+      assert.matches("scene.lua:1: mortar.scene: .*" .. expected,
+        error_of(mortar.run, bench.write(fields)))
     end
     assert.matches("world: .*'gravity'", error_of(mortar.run, bench.write "world = { gravty = 1 }"))
     assert.matches("must end with", error_of(mortar.run, bench.folder:write("a.lua", "return {}")))
@@ -56,12 +58,16 @@ describe("a scene #lua54", function()
     local fields = [[steps = 0, params = {
       power = { default = 4000, min = 0, max = 20000 }, count = { default = 3, type = "integer" },
       armed = true, wall = { choices = { "brick", "wood" } }, at = { 0, 1, 0 }, label = "x",
-    }, setup = function(scene) for name, value in pairs(scene.params) do scene.data[name] = value end end]]
+    }, setup = function(scene)
+      for name, value in pairs(scene.params) do scene.data[name] = value end
+    end]]
 
     it("takes defaults, values and their text", function()
-      assert.same({ power = 4000, count = 3, armed = true, wall = "brick", at = vec3(0, 1, 0), label = "x" },
+      assert.same({ power = 4000, count = 3, armed = true, wall = "brick", at = vec3(0, 1, 0),
+        label = "x" },
         data_of(fields))
-      local expected = { power = 0.5, count = 4, armed = false, wall = "wood", at = vec3(1, 2, 3), label = "7" }
+      local expected =
+        { power = 0.5, count = 4, armed = false, wall = "wood", at = vec3(1, 2, 3), label = "7" }
       assert.same(expected, data_of(fields, { params = expected }))
       assert.same(expected, data_of(fields, { params = {
         power = "0.5", count = "4.0", armed = "off", wall = "wood", at = "1, 2,3", label = "7" } }))
@@ -74,13 +80,15 @@ describe("a scene #lua54", function()
         ["true or false"] = { armed = 2 }, ["one of brick, wood"] = { wall = "glass" },
         ["a vector"] = { at = "1,2" }, ["did you mean 'power'"] = { powre = 1 },
       } do
-        assert.matches("scenes_spec.lua:%d+: mortar.run: .*" .. expected, error_of(data_of, fields, { params = params }))
+        assert.matches("scenes_spec.lua:%d+: mortar.run: .*" .. expected,
+          error_of(data_of, fields, { params = params }))
       end
     end)
 
     it("neither misreads nor changes one", function()
       local head = "params = { power = 1 }, setup = function(scene) "
-      assert.matches("did you mean 'power'", error_of(data_of, head .. "print(scene.params.powr) end"))
+      assert.matches("did you mean 'power'",
+        error_of(data_of, head .. "print(scene.params.powr) end"))
       assert.matches("cannot set", error_of(data_of, head .. "scene.params.power = 2 end"))
     end)
   end)
@@ -102,7 +110,8 @@ describe("a scene #lua54", function()
   end)
 
   it("waits whole steps, with no drift", function()
-    assert.same({ waits = { 90, 96, 97, 157 }, until_step = 100, timed_out = 30, ticks = 11 }, data_of [[
+    assert.same({ waits = { 90, 96, 97, 157 }, until_step = 100, timed_out = 30, ticks = 11 },
+      data_of [[
       steps = 200,
       setup = function(scene)
         local data = scene.data
@@ -119,14 +128,17 @@ describe("a scene #lua54", function()
           assert(scene:wait_until(function() return scene.step >= limit end))
           data.until_step = scene.step
         end, 100)
-        local counter = scene:start(function() while true do data.ticks = data.ticks + 1 scene:wait(0.05) end end)
+        local counter = scene:start(function()
+          while true do data.ticks = data.ticks + 1 scene:wait(0.05) end
+        end)
         scene:start(function()
           assert(not scene:wait_until(function() end, 0.5))
           data.timed_out = scene.step
           counter:cancel()
         end)
       end]])
-    assert.matches("only a task can wait", error_of(data_of, "tick = function(scene) scene:wait(1) end"))
+    assert.matches("only a task can wait",
+      error_of(data_of, "tick = function(scene) scene:wait(1) end"))
   end)
 
   it("stops after the step in which it finishes", function()
@@ -136,15 +148,19 @@ describe("a scene #lua54", function()
 
   it("holds its input until it changes, but for a pulse", function()
     local fields = [[steps = 4,
-      input = { throttle = { default = 0, min = -1, max = 1 }, fire = { default = false, pulse = true } },
-      tick = function(scene) table.insert(scene.data, scene.input.throttle .. (scene.input.fire and "!" or "")) end]]
+      input = { throttle = { default = 0, min = -1, max = 1 },
+        fire = { default = false, pulse = true } },
+      tick = function(scene)
+        table.insert(scene.data, scene.input.throttle .. (scene.input.fire and "!" or ""))
+      end]]
     local expected, frame = { "0", "1!", "1", "-1" }, { throttle = 1, fire = true }
     local frames = { [1] = frame, [3] = { throttle = -1 } }
     assert.same(expected, data_of(fields, { input = frames }))
     assert.same(expected, data_of(fields, { input = function(step) return frames[step] end }))
     assert.same(expected, data_of(fields, {
       input = { { step = 3, throttle = -1 }, { step = 1, throttle = 1, fire = true } } }))
-    assert.matches("did you mean 'fire'", error_of(data_of, fields, { input = { { frie = true } } }))
+    assert.matches("did you mean 'fire'",
+      error_of(data_of, fields, { input = { { frie = true } } }))
     assert.matches("from %-1 to 1", error_of(data_of, fields, { input = { { throttle = 2 } } }))
   end)
 
@@ -154,11 +170,14 @@ describe("a scene #lua54", function()
       tick = function(scene)
         scene:track("time", scene.time)
         scene:draw_text({ 0, 1, 0 }, scene.step)
-        if scene.step == 1 then scene:draw_point({ 0, 2, 0 }, { duration = 1, color = { 0, 0, 1 } }) end
+        if scene.step == 1 then
+          scene:draw_point({ 0, 2, 0 }, { duration = 1, color = { 0, 0, 1 } })
+        end
       end]])
     assert.same({ time = { steps = { 0, 1, 2 }, values = { 0, 1 / 60, 2 / 60 } } }, run.tracks)
     local line, point, text, extra = table.unpack(run.drawings)
-    assert.same({ vec3(1, 0, 0), 0xff8000, 0xff, "2" }, { line.to, line.color, point.color, text.text, extra })
+    assert.same({ vec3(1, 0, 0), 0xff8000, 0xff, "2" },
+      { line.to, line.color, point.color, text.text, extra })
     assert.equal(mortar.run(bench.write "steps = 3").hash, run.hash)
   end)
 
@@ -167,7 +186,8 @@ describe("a scene #lua54", function()
       local sum, counts, drift = 0, { 0, 0, 0 }, mortar.vec3()
       for _ = 1, 6000 do
         local face = scene.random:choice{ 1, 2, 3 }
-        sum, counts[face], drift = sum + scene.random:float(2, 4), counts[face] + 1, drift + scene.random:direction()
+        sum, counts[face], drift = sum + scene.random:float(2, 4), counts[face] + 1,
+          drift + scene.random:direction()
       end
       return sum / 6000, counts, drift / 6000]]
     assert.near(3, mean, 0.03) -- four standard errors, as below
@@ -185,10 +205,12 @@ describe("a scene #lua54", function()
       ["mes modèles; 100% ?"] = function(text) return "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n") end,
     } do
       bench.folder:write(folder .. "/art/tôle.vox", vox.file { vox.block({ 2, 2, 2 }, 1) })
-      bench.folder:write(folder .. "/lib/height/init.lua", save "#!lua\nreturn (#[[\na\nb]]) ^ 1.5 -- ^\n")
+      bench.folder:write(folder .. "/lib/height/init.lua",
+        save "#!lua\nreturn (#[[\na\nb]]) ^ 1.5 -- ^\n")
       local run = mortar.run(bench.folder:write(folder .. "/scène 1.lua", save [[
         return require("mortar").scene{ steps = 5, setup = function(scene)
-          assert(scene.world:add_vox("art/tôle.vox", { type = "dynamic", position = { 0, require "lib.height", 0 } }))
+          assert(scene.world:add_vox("art/tôle.vox",
+            { type = "dynamic", position = { 0, require "lib.height", 0 } }))
         end }]]))
       assert.equal(1, #run.world:bodies())
       hashes[#hashes + 1] = run.hash

@@ -2297,7 +2297,7 @@ function Random:fork() end
 
 ---What a scene's scripts may spend.
 ---@class mortar.Budget
----@field instructions? integer # In the set-up, and in each step. 200 million by default.
+---@field instructions? integer # In the set-up, and in each step. 500 million by default.
 ---@field seconds? number # Likewise, of processor time. 5 by default.
 ---@field memory? integer # In bytes. 256 MiB by default.
 
@@ -2388,7 +2388,7 @@ function Live:advance(steps) end
 ---@return mortar.Code?
 function Live:seek(step) end
 
----Changes one parameter or several, from where each was first read. A failure changes nothing.
+---Changes parameters, from where each was first read. A failure changes nothing.
 ---@param name string|table
 ---@param value? any
 ---@return true?

@@ -35,7 +35,8 @@ local bench = {}
 ---@type mortar_app.Scene[]
 local SCENES = {
   pyramids.large, pyramids.many, joints.grid, hulls.pile,
-  rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million, script,
+  rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million,
+    script,
   retune,
 }
 

@@ -105,7 +105,8 @@ local function list_files()
     ["workspace.library"] = { scripts .. "/mortar/annotations", "${3rd}/busted/library" },
     ["workspace.checkThirdParty"] = false,
   }, {
-    indent = true, keyorder = { "runtime.version", "workspace.library", "workspace.checkThirdParty" },
+    indent = true, keyorder =
+      { "runtime.version", "workspace.library", "workspace.checkThirdParty" },
   })
   return {
     { "scene.lua", SCENE },

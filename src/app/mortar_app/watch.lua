@@ -49,8 +49,10 @@ function Watch:conclude()
   if measures and self.options.record then
     message = select(2, live:save_replay(self.options.record))
   end
-  return not message and { steps = live.step, hash = live.world:hash(), measures = measures } or nil,
-    message
+  if message then
+    return nil, message
+  end
+  return { steps = live.step, hash = live.world:hash(), measures = measures }
 end
 
 -- A scene that has never loaded has no list of files, so it is tried at every look, and only a new

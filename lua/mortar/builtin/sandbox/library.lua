@@ -15,7 +15,8 @@ local function sort(list, less)
   local from, to, width = table.move(list, 1, count, 1, {}), {}, 1
   while width < count do
     for first = 1, count, 2 * width do
-      local middle, last = math.min(first + width, count + 1), math.min(first + 2 * width - 1, count)
+      local middle = math.min(first + width, count + 1)
+      local last = math.min(middle + width - 1, count)
       local left, right = first, middle
       for place = first, last do
         if left < middle and (right > last or not less(from[right], from[left])) then

@@ -51,7 +51,8 @@ return function(mortar, core)
 
   local function check_seconds(seconds, name)
     if type(seconds) ~= "number" or seconds < 0 or seconds ~= seconds then
-      core.misuse(nil, ("%s must be 0 or more seconds, not %s"):format(name, core.describe(seconds)))
+      core.misuse(nil,
+        ("%s must be 0 or more seconds, not %s"):format(name, core.describe(seconds)))
     end
     return math.max(1, math.ceil(seconds / state.dt - 1e-6))
   end
@@ -149,7 +150,8 @@ return function(mortar, core)
     scene.random = core.import("sandbox/random").new(seed)
     scene.params = view_of(mortar, core, "parameter", state.params, names_of(description.params),
       function(name)
-        state.first_reads[name] = state.first_reads[name] or state.is_setting_up and -1 or state.step
+        state.first_reads[name] = state.first_reads[name] or state.is_setting_up and -1
+          or state.step
       end)
     scene.input = view_of(mortar, core, "input", state.input,
       #description.input > 0 and names_of(description.input) or nil, function() end)

@@ -23,7 +23,8 @@ return function(mortar, core)
       type = "dynamic", position = fields.position, linear_velocity = fields.velocity,
       enable_bullet = true,
     }
-    return body and body:add_sphere { radius = fields.radius or 0.2, density = fields.density or 7800 }
+    return body and body:add_sphere { radius = fields.radius or 0.2,
+      density = fields.density or 7800 }
   end
 
   local function pick(world, fields)

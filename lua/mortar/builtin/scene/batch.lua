@@ -1,4 +1,4 @@
--- mortar.run: a scene from start to end, with no checkpoints. Live scenes start and save as it does.
+-- mortar.run: a scene from start to end, with no checkpoints. A live scene starts as it does.
 
 local option_names = {
   "params", "preset", "seed", "input", "workers", "simd", "budget", "print", "steps", "record",

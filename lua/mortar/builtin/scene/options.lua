@@ -1,6 +1,6 @@
 -- What a host passes to a scene, checked: its options, parameters and input.
 
-local default_budget = { instructions = 200000000, seconds = 5, memory = 256 * 1024 * 1024 }
+local default_budget = { instructions = 500000000, seconds = 5, memory = 256 * 1024 * 1024 }
 local tool_names = {
   "blast", "carve", "ignite", "extinguish", "throw", "push", "grab", "drag", "release",
 }
@@ -109,7 +109,8 @@ return function(_, core)
   local function check_input(specs, name, value)
     if #specs == 0 and type(name) == "string" then
       local kind = math.type(value) == "integer" and "integer" or schema.type_of(value)
-      specs = { { name = name, type = (kind == "function" or kind == "thread") and "number" or kind } }
+      kind = (kind == "function" or kind == "thread") and "number" or kind
+      specs = { { name = name, type = kind } }
     end
     local accepted, problem = schema.accept_named(specs, "input", name, value)
     return problem and core.misuse(nil, problem) or accepted

@@ -14,7 +14,7 @@ local function is_finite(value)
   return type(value) == "number" and value > -math.huge and value < math.huge
 end
 
-return function(mortar, core)
+return function(_, core)
   local schema = {}
 
   ---@return mortar.Vec3? vector if the value is a finite one, or the text of one

@@ -137,8 +137,8 @@ return function(mortar, core)
     self.world = world
     local reserved = world:memory_usage().persistent_bytes
     if reserved > reserved_per_budgeted * math.max(settings.budget.memory, 256 * mebibyte) then
-      return self:explain { kind = "memory", reason = (
-        "world: its capacities reserve %d MiB, past the memory budget"):format(reserved // mebibyte) }
+      local reason = "world: its capacities reserve %d MiB, too much for the memory budget"
+      return self:explain { kind = "memory", reason = reason:format(reserved // mebibyte) }
     end
     self.sandbox:lend(world)
   end
