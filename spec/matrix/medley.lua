@@ -1,5 +1,4 @@
--- Prints the hash after every step of a scene with each kind of shape, edit and recipe, so that two
--- builds can be compared.
+-- A scene for scripts/matrix, with each kind of shape, edit and recipe.
 local mortar = require "mortar"
 
 local world = mortar.world{ recipe = mortar.recipes.voxels{} }
@@ -41,5 +40,4 @@ for step = 1, 180 do
     assert(#world:blast(blasts[step]) > 0, "the blast broke nothing off")
   end
   world:step()
-  print(step, world:hash())
 end
