@@ -36,7 +36,7 @@ M3_LANE_INLINE m3Lanes m3LaneMax(m3Lanes a, m3Lanes b) {
     return m3LaneSelect(m3LaneGreater(a, b), a, b);
 }
 
-M3_LANE_INLINE void m3Transpose(const m3Lanes in[4], m3Lanes out[4]) {
+M3_LANE_INLINE void m3TransposeLanes(const m3Lanes in[4], m3Lanes out[4]) {
     m3Lanes low02 = vzip1q_f32(in[0], in[2]), low13 = vzip1q_f32(in[1], in[3]);
     m3Lanes high02 = vzip2q_f32(in[0], in[2]), high13 = vzip2q_f32(in[1], in[3]);
     out[0] = vzip1q_f32(low02, low13);
@@ -48,13 +48,13 @@ M3_LANE_INLINE void m3Transpose(const m3Lanes in[4], m3Lanes out[4]) {
 M3_LANE_INLINE void m3GatherLanes(float* const records[4], int32_t offset, m3Lanes lanes[4]) {
     m3Lanes quads[4] = {vld1q_f32(records[0] + offset), vld1q_f32(records[1] + offset),
                         vld1q_f32(records[2] + offset), vld1q_f32(records[3] + offset)};
-    m3Transpose(quads, lanes);
+    m3TransposeLanes(quads, lanes);
 }
 
 M3_LANE_INLINE void m3ScatterLanes(float* const records[4], int32_t offset,
                                    const m3Lanes lanes[4]) {
     m3Lanes quads[4];
-    m3Transpose(lanes, quads);
+    m3TransposeLanes(lanes, quads);
     vst1q_f32(records[0] + offset, quads[0]);
     vst1q_f32(records[1] + offset, quads[1]);
     vst1q_f32(records[2] + offset, quads[2]);

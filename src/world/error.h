@@ -5,7 +5,11 @@
 
 #include <mortar/common.h>
 
+#if defined(__MINGW32__) && !defined(__clang__) // there `printf` means Microsoft's, with no %zu
+#define M3_PRINTF(formatAt, firstAt) __attribute__((format(gnu_printf, formatAt, firstAt)))
+#else
 #define M3_PRINTF(formatAt, firstAt) __attribute__((format(printf, formatAt, firstAt)))
+#endif
 
 // Both return `result`, and leave the error with no field and as no misuse. `error` may be null.
 M3_PRINTF(3, 4) m3Result m3Fail(m3Error* error, m3Result result, const char* format, ...);
