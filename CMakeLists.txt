@@ -36,6 +36,7 @@ add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
 if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # GCC bug 54412: on Windows it does not align the stack for the AVX2 values that it spills.
     add_compile_options(-Wa,-muse-unaligned-vector-move)
+    add_compile_options(-Wno-float-conversion) # which its own isnan trips
 endif()
 if(MORTAR_WERROR)
     add_compile_options(-Werror)
