@@ -258,6 +258,38 @@ describe("an explosion's carve", function()
     assert.near_vec({ 1.125, 0, 0 }, world:carve_events()[1].center, 0.02)
   end)
 
+  it("with occlusion carves the cells that a trace finds in the clear", function()
+    local world <close> = still_world()
+    local grid = block(41, 41, 41)
+    for i = 1, 40 do
+      local corner = vec3(i * 7 % 37, i * 11 % 31, i * 17 % 39)
+      grid:fill_box(corner, corner + { i % 3, 4, i % 2 }, 2)
+    end
+    local solid = add_solid(world, { [2] = { material = "metal", toughness = 1000 } }, grid)
+    world:add_body { position = { 0.5, 0.3, -0.4 } }:add_sphere { radius = 0.2 }
+    world:add_body { position = { 0, -1.02, 0 } }:add_plane {}
+    local from, expected = vec3(0.013, 0.021, 0.034), {}
+    for i = 1, 1500 do
+      local cell = vec3(i * 13 % 41, i * 29 % 37 + 2, i * 5 % 39)
+      local ray, thickest = solid:cell_center(cell:unpack()) - from, 0
+      for _, span in ipairs(world:trace(from, ray)) do
+        if span.shape ~= solid or span.value == 2 then
+          thickest = math.max(thickest, span.exit - span.enter)
+        end
+      end
+      if math.abs(thickest - 0.005) > 1e-4 then
+        expected[cell] = thickest > 0.005 or ray:length() > 1.9
+      end
+    end
+    world:explode { position = from, voxel_carve = 1.9, occlusion = true }
+    local carved = 0
+    for cell, stays in pairs(expected) do
+      assert.equal(stays, solid:voxel(cell:unpack()) ~= nil or false, tostring(cell))
+      carved = carved + (stays and 0 or 1)
+    end
+    assert.is_true(carved > 200)
+  end)
+
   it("with occlusion spares what is behind cells that are too tough for it", function()
     for occlusion, behind in pairs { [true] = 1, [false] = false } do
       local world <close> = still_world()

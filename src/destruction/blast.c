@@ -146,15 +146,20 @@ static double cosine(double angle) {
 }
 
 bool m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission) {
+    m3Blockers blockers;
+
     // The slack keeps a cell that is exactly on the cone inside it.
     m3Blast blast = {def, m3Narrow(m3NormalizeD(m3Widen(def->direction))),
-                     cosine((double)def->cone) - 1e-6};
+                     cosine((double)def->cone) - 1e-6, &blockers};
     m3CarveDef cut = {.position = def->position, .radius = def->voxelCarve};
     m3BeginEdit(destruction, m3_blastCause);
     destruction->edit->chipSize = def->shatter;
     destruction->edit->seed = def->seed;
     if (def->voxelCarve > 0.0f) {
         draftShapes(destruction, &cut, admission);
+    }
+    if (def->voxelCarve > 0.0f && def->occlusion) {
+        m3FindBlockers(destruction, def, &blockers);
     }
     pushBodies(destruction, &blast, admission);
     carveDrafts(destruction, &cut, &blast);

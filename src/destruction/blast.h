@@ -1,7 +1,7 @@
 // Explosions and carves: which cells go, and how bodies are pushed.
 #pragma once
 
-#include "destruction/edit.h"
+#include "destruction/shield.h"
 
 // Says which shapes a blast or a carve may touch.
 typedef struct m3Admission {
@@ -22,8 +22,9 @@ int32_t m3ListVoxelShapesNear(m3Destruction* destruction, m3Pos3 center, float r
 // A blast, with what all its shapes need of it worked out.
 typedef struct m3Blast {
     const m3ExplosionDef* def;
-    m3Vec3 axis;   // of the cone, or zero
-    double cosine; // of the cone
+    m3Vec3 axis;          // of the cone, or zero
+    double cosine;        // of the cone
+    m3Blockers* blockers; // for a carve with occlusion
 } m3Blast;
 
 // `axis` and `offset` are in the same frame.
@@ -31,11 +32,6 @@ static inline bool m3IsInCone(const m3Blast* blast, m3Vec3 axis, m3Double3 offse
     double length = sqrt(m3DotD(offset, offset));
     return m3IsZero(blast->axis) || m3DotD(offset, m3Widen(axis)) >= blast->cosine * length;
 }
-
-// Whether something that outlasts the blast lies between it and a point: a static or kinematic
-// shape, or `own`, which may be M3_NONE. Only the shapes that have drafts are being carved.
-bool m3IsShielded(const m3Destruction* destruction, const m3ExplosionDef* def, m3Pos3 point,
-                  int32_t own);
 
 // Cuts a draft by a sphere or capsule. With a blast, that is cut down by the blast's rules.
 void m3CarveDraft(m3Destruction* destruction, m3Draft* draft, const m3CarveDef* cut,

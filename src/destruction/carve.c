@@ -2,69 +2,6 @@
 #include "core/hash.h"
 #include "destruction/blast.h"
 
-typedef struct Shield {
-    const m3Destruction* destruction;
-    const m3ExplosionDef* def;
-    m3Pos3 target;
-    int32_t own, shape;
-    float length;
-    bool isFound;
-} Shield;
-
-// How far the blast carves a shape's cells of one material, or with M3_NONE of all materials.
-static float carvedReach(const Shield* shield, int32_t material) {
-    const m3Destruction* destruction = shield->destruction;
-    const m3VoxelShape* record = destruction->shapes + shield->shape;
-    if (!m3HasCells(destruction->dynamics->shapes + shield->shape) || record->draft == M3_NONE) {
-        return 0.0f;
-    }
-    const m3Palette* palette = record->matter.palette;
-    float toughness = !palette              ? 1.0f
-                      : material == M3_NONE ? palette->greatestToughness
-                                            : palette->materials[material].toughness;
-    return shield->def->voxelCarve / toughness;
-}
-
-static bool meetSpan(const m3LocalSpan* span, void* context) {
-    Shield* shield = context;
-    float carved = carvedReach(shield, span->material);
-
-    // A graze is no shield: blasts go off on walls, and their targets rest on floors.
-    float enter = m3Max((float)span->enter * shield->length, carved);
-    float standing = (float)span->exit * shield->length - enter;
-    shield->isFound |= standing > M3_LINEAR_SLOP;
-    return !shield->isFound;
-}
-
-static bool traceShape(int32_t slot, void* context) {
-    Shield* shield = context;
-    const m3Dynamics* dynamics = shield->destruction->dynamics;
-    const m3Shape* shape = dynamics->shapes + slot;
-    const m3Body* body = dynamics->bodies + shape->body;
-    shield->shape = slot;
-    if (!shape->isSensor && (body->type != m3_dynamicBody || slot == shield->own) &&
-        carvedReach(shield, M3_NONE) < shield->length) {
-        m3Pos3 origin = shield->def->position;
-        m3Pose frame;
-        m3Collider collider = m3ColliderNear(shape, m3PoseOf(body), origin, &frame);
-        m3Vec3 travel = m3InvRotate(frame.rotation, m3SubPos(shield->target, origin));
-        m3Collider_Trace(&collider, m3LocalPoint(frame, origin), travel, meetSpan, shield);
-    }
-    return !shield->isFound;
-}
-
-bool m3IsShielded(const m3Destruction* destruction, const m3ExplosionDef* def, m3Pos3 point,
-                  int32_t own) {
-    Shield shield = {destruction, def, point, own, M3_NONE, 0.0f, false};
-    shield.length = m3Length(m3SubPos(point, def->position));
-    m3Bounds bounds =
-        m3JoinBounds((m3Bounds){point, point}, (m3Bounds){def->position, def->position});
-    if (shield.length > M3_LINEAR_SLOP) {
-        m3VisitShapes(destruction->dynamics, &bounds, m3_allShapes, traceShape, &shield);
-    }
-    return shield.isFound;
-}
-
 // From 0 to 1, smooth over a quarter of a radian. Going by direction alone leaves no islands.
 static double roughness(m3Double3 direction, uint32_t seed) {
     m3Double3 point = m3MulAddD((m3Double3){8.5, 8.5, 8.5}, 4.0, direction);
@@ -101,13 +38,7 @@ static bool isSpared(const Carver* carver, double radius, m3Cell cell) {
     }
     double depth = radius - sqrt(m3DotD(offset, offset));
     double most = 0.5 * carver->ragged * radius;
-    if (depth < most && depth < most * roughness(m3NormalizeD(offset), def->seed)) {
-        return true;
-    }
-    const m3Destruction* destruction = carver->destruction;
-    return def->occlusion &&
-           m3IsShielded(destruction, def, m3CellCenter(destruction, carver->shape, cell),
-                        carver->shape);
+    return depth < most && depth < most * roughness(m3NormalizeD(offset), def->seed);
 }
 
 // Those of `among` that go, if they all have this toughness.
@@ -117,16 +48,23 @@ static m3Brick carvedCells(const Carver* carver, m3Cell place, const m3Brick* am
     const m3Blast* blast = carver->blast;
     brush.radius /= blast ? (double)toughness : 1.0;
     m3Brick cells = m3Brush_Cells(&brush, place, among);
-    if (!blast || (carver->ragged == 0.0 && m3IsZero(blast->axis) && !blast->def->occlusion)) {
-        return cells;
-    }
-    m3Brick taken = {{0}};
-    for (m3Cell cell; m3Brick_Pop(&cells, &cell);) {
-        if (!isSpared(carver, brush.radius, m3AddCells(m3BrickOrigin(place), cell))) {
-            m3Brick_Add(&taken, cell);
+    if (blast && (carver->ragged > 0.0 || !m3IsZero(blast->axis))) {
+        m3Brick left = cells;
+        cells = m3_emptyBrick;
+        for (m3Cell cell; m3Brick_Pop(&left, &cell);) {
+            if (!isSpared(carver, brush.radius, m3AddCells(m3BrickOrigin(place), cell))) {
+                m3Brick_Add(&cells, cell);
+            }
         }
     }
-    return taken;
+    if (blast && blast->def->occlusion) {
+        float reach =
+            (float)brush.radius * carver->destruction->shapes[carver->shape].view.cellSize;
+        m3Brick shielded = m3ShieldedCells(carver->destruction, blast->def, blast->blockers,
+                                           &(m3Spot){cells, place, carver->shape}, reach);
+        cells = m3Brick_Minus(&cells, &shielded);
+    }
+    return cells;
 }
 
 static m3Brick carveByMaterial(Carver* carver, const m3BrickCursor* at, const m3Palette* palette) {
