@@ -52,7 +52,7 @@ return mortar.scene {
     local world = scene.world
     world:add_body {}:add_plane {}
     scene.data.barn = world:add_body { position = { -WIDTH / 20, 0, -LENGTH / 20 } }
-      :add_volume { grid = barn(), palette = palette }
+      :add_volume { grid = barn(), palette = palette, stress = true }
     scene.data.roof = scene.data.barn:pin(scene.data.barn:cell_center(WIDTH // 2, EAVES + 11, LENGTH // 2))
     scene.data.most_flames = 0
     world:ignite { position = { -1.4, 0.9, 2.6 }, radius = 0.4 }

@@ -349,7 +349,7 @@ static void throwChip(Burst* burst, m3FragmentEvent* chip) {
     m3Vec3 offset = m3SubPos(chip->center, burst->crack.center);
     m3Vec3 outward = m3Normalize(m3MulAdd(offset, -m3Dot(offset, burst->normal), burst->normal));
     m3Vec3 direction = m3Normalize(m3MulAdd(outward, burst->forward, burst->normal));
-    float gain = burst->energy / burst->crack.mass;
+    float gain = m3Max(burst->energy, 0.0f) / burst->crack.mass;
     float along = m3Max(m3Dot(chip->linearVelocity, direction), 0.0f);
     float speed = m3Min(sqrtf(along * along + 2.0f * gain) - along, burst->speed);
     chip->linearVelocity =
