@@ -21,7 +21,7 @@ return api.topic {
   },
   api.enum { "m3Differential", "How wheels that share torque may differ in speed.",
     { "m3_openDifferential", "open", "Freely." },
-    { "m3_limitedDifferential", "limited", "Against a part of the engine's torque." },
+    { "m3_limitedDifferential", "limited", "Only once one has three times the other's torque." },
     { "m3_lockedDifferential", "locked", "Not at all." },
   },
   api.enum { "m3WheelChoice", "Whether a wheel steers, or is driven.",

@@ -68,7 +68,7 @@
 ---How a vehicle turns and stays up. `auto`: A bike if its wheels are in one line, and else a car. `car`: It steers wheels. `tank`: Each side's wheels are a track, and one runs faster to turn. `bike`: It steers wheels, keeps its balance and leans into turns.
 ---@alias mortar.VehicleType "auto"|"car"|"tank"|"bike"
 
----How wheels that share torque may differ in speed. `open`: Freely. `limited`: Against a part of the engine's torque. `locked`: Not at all.
+---How wheels that share torque may differ in speed. `open`: Freely. `limited`: Only once one has three times the other's torque. `locked`: Not at all.
 ---@alias mortar.Differential "open"|"limited"|"locked"
 
 ---A built-in material.

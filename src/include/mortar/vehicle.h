@@ -36,7 +36,7 @@ typedef enum m3VehicleType {
 /// How wheels that share torque may differ in speed.
 typedef enum m3Differential {
     m3_openDifferential,    ///< Freely.
-    m3_limitedDifferential, ///< Against a part of the engine's torque.
+    m3_limitedDifferential, ///< Only once one has three times the other's torque.
     m3_lockedDifferential,  ///< Not at all.
 } m3Differential;
 

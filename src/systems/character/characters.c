@@ -69,8 +69,11 @@ static m3Pos3 footOf(const m3Walker* walker) {
 }
 
 // A rider that followed the last creep of a body that is coming to rest would keep it awake.
-static bool isSettling(const m3Body* platform) {
-    return platform->type == m3_dynamicBody && platform->restTime > 0.2f * M3_TIME_TO_SLEEP;
+static bool isSettling(const m3Dynamics* dynamics, const m3Body* platform) {
+    float speed =
+        m3Length(platform->linearVelocity) + platform->reach * m3Length(platform->angularVelocity);
+    return platform->type == m3_dynamicBody && platform->enableSleep &&
+           dynamics->settings.enableSleep && speed < 0.5f * platform->sleepThreshold;
 }
 
 // Its body goes along during the step, or the platform would run into it.
@@ -91,7 +94,7 @@ static void beginRide(m3Walker* walker, m3Ride* ride, float dt) {
                      foot,
                      belt};
     m3Vec3 velocity = m3ComingVelocity(platform, footOf(walker), dt);
-    if (!isSettling(platform)) {
+    if (!isSettling(dynamics, platform)) {
         m3SetVelocities(dynamics, walker->probe.ignoredBody,
                         rideVelocity(walker, platform, m3Add(velocity, belt), dt), M3_ZERO_VEC3);
     }
@@ -143,7 +146,7 @@ static void endRide(m3Walker* walker, const m3Ride* ride, float dt) {
     int32_t slot =
         m3Slots_Find(&dynamics->bodySlots, ride->platform.index1, ride->platform.generation);
     if (slot == M3_NONE) {
-        m3Walker_FeelGround(walker);
+        m3Walker_FeelGround(walker, character->stepHeight);
         return;
     }
     walker->ground = ride->ground;
@@ -157,7 +160,7 @@ static void endRide(m3Walker* walker, const m3Ride* ride, float dt) {
         character->load = 0.0f;
     }
     character->groundVelocity = velocity;
-    if (!isSettling(platform) && !isLitter(character, platform)) {
+    if (!isSettling(dynamics, platform) && !isLitter(character, platform)) {
         walker->pose.rotation = turnedWith(walker, ride->platformPose.rotation, platform->rotation);
         carry(walker, slot, m3Scale(dt, m3Sub(velocity, ride->belt)));
     }
@@ -237,7 +240,7 @@ void m3Characters_Settle(m3Characters* characters, const m3Bounds* bounds) {
         if (character->ground.index1 != 0 &&
             (m3BoundsOverlap(&near, &own) || m3FindShape(dynamics, character->ground) == M3_NONE)) {
             m3Walker walker = m3StartWalker(dynamics, character);
-            m3Walker_FeelGround(&walker);
+            m3Walker_FeelGround(&walker, character->stepHeight);
             m3Walker_Finish(&walker);
         }
     }

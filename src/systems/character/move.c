@@ -123,18 +123,14 @@ static void snap(m3Walker* walker, m3Vec3 way) {
     float rise =
         isLeaving ? m3Min(character->snapDistance, character->stepHeight) : character->stepHeight;
     m3Walker trial = *walker;
-    m3Walker_Descend(&trial, M3_TOUCH_DISTANCE, rise);
-    if (m3Walker_IsGrounded(&trial)) {
-        walker->ground = trial.ground;
+    m3Walker_FeelGround(walker, rise);
+    if (m3Walker_IsGrounded(walker)) {
         return;
     }
-    trial = *walker;
     m3Walker_Descend(&trial, character->snapDistance + M3_TOUCH_DISTANCE, rise);
     if (m3Walker_IsGrounded(&trial) && heightOver(walker, left, trial.ground.point) <=
                                            character->snapDistance + M3_TOUCH_DISTANCE) {
         *walker = trial;
-    } else {
-        walker->ground.shape = M3_NONE;
     }
 }
 
@@ -153,7 +149,7 @@ static void stride(m3Walker* walker, m3Vec3 across, float upward, m3Effort* effo
         m3Walker_Descend(walker, -upward, 0.0f);
     }
     if (!m3Walker_IsGrounded(walker)) {
-        m3Walker_FeelGround(walker);
+        m3Walker_FeelGround(walker, 0.0f);
     }
 }
 
@@ -228,7 +224,7 @@ void m3PlaceCharacter(m3Dynamics* dynamics, m3Character* character, m3Pos3 posit
     m3Walker walker = m3StartWalker(dynamics, character);
     walker.pose.position = position;
     walker.ground.shape = M3_NONE;
-    m3Walker_FeelGround(&walker);
+    m3Walker_FeelGround(&walker, 0.0f);
     m3Walker_Finish(&walker);
     character->isNew = true;
     character->hasRidden = false;

@@ -248,9 +248,13 @@ void m3Walker_Descend(m3Walker* walker, float distance, float rise) {
     }
 }
 
-void m3Walker_FeelGround(m3Walker* walker) {
+// A floor comes before an edge, or it would ride the crate that it pushes.
+void m3Walker_FeelGround(m3Walker* walker, float rise) {
     m3Walker trial = *walker;
-    float rise = m3Walker_IsGrounded(walker) ? walker->character->stepHeight : 0.0f;
-    m3Walker_Descend(&trial, M3_TOUCH_DISTANCE, rise);
+    m3Walker_Descend(&trial, M3_TOUCH_DISTANCE, 0.0f);
+    if (!m3Walker_IsGrounded(&trial) && m3Walker_IsGrounded(walker)) {
+        trial = *walker;
+        m3Walker_Descend(&trial, M3_TOUCH_DISTANCE, rise);
+    }
     walker->ground = trial.ground;
 }

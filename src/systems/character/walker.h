@@ -56,5 +56,6 @@ bool m3Walker_IsStep(const m3Walker* walker, m3ProbeHit* hit, float rise);
 // rest on the edge of a step of up to `rise`.
 void m3Walker_Descend(m3Walker* walker, float distance, float rise);
 
-// Sets its ground from what it touches, and leaves it where it is.
-void m3Walker_FeelGround(m3Walker* walker);
+// Sets its ground from what it touches, and leaves it where it is. Only one that has a ground
+// may rest on an edge.
+void m3Walker_FeelGround(m3Walker* walker, float rise);

@@ -16,6 +16,9 @@
 #define FRONT_ROLLING 0.85f
 #define REAR_ROLLING 0.93f
 
+// A limited differential hands this share of one side's torque to the other, which makes it 3 to 1.
+#define SLIP_LIMIT 0.5f
+
 // Traction control drives with no more than this share of a tyre's friction circle.
 #define TRACTION_SHARE 0.9f
 
@@ -33,7 +36,6 @@ void m3Rig_Steer(m3Rig* rig) {
     }
     float tightest = plan->wheelbase > 1e-3f ? vehicle->steerTangent / plan->wheelbase : 0.0f;
     float curvature = vehicle->steer * m3Min(tightest, fastest / speed);
-    rig->turning = curvature * rig->speed;
     for (int32_t i = 0; i < vehicle->wheelCount; ++i) {
         if (vehicle->wheels[i].steers && vehicle->wheels[i].isAttached) {
             vehicle->wheels[i].steerTangent = curvature * (plan->ahead[i] - plan->pivot) /
@@ -148,12 +150,12 @@ static void addEngine(m3Rig* rig, float pull) {
 }
 
 // Null for an open one, which needs no coupling.
-static m3Coupling* addDifferential(m3Rig* rig, uint8_t kind, float pull) {
+static m3Coupling* addDifferential(m3Rig* rig, uint8_t kind, float pull, float share) {
     if (kind == m3_openDifferential) {
         return NULL;
     }
     float hold = kind == m3_lockedDifferential ? m3Abs(pull) + 10.0f * rig->gravity * rig->dt
-                                               : 0.25f * m3Abs(pull);
+                                               : SLIP_LIMIT * share * m3Abs(pull);
     return addCoupling(rig, 0.0f, -hold, hold);
 }
 
@@ -175,7 +177,8 @@ static void addDifferentials(m3Rig* rig, float pull) {
     }
     for (int32_t i = firstAxle + 1; i < vehicle->wheelCount; ++i) {
         uint8_t kind = axles[i] == i ? vehicle->centerDifferential : vehicle->differential;
-        m3Coupling* tie = axles[i] == M3_NONE ? NULL : addDifferential(rig, kind, pull);
+        float share = driveShare(vehicle) * (axles[i] == i ? sizes[i] : 1.0f);
+        m3Coupling* tie = axles[i] == M3_NONE ? NULL : addDifferential(rig, kind, pull, share);
         if (tie && axles[i] != i) {
             tie->weights[i] = 1.0f;
             tie->weights[axles[i]] = -1.0f;

@@ -88,8 +88,8 @@ static void setFooting(m3Rig* rig, int32_t index) {
     own->support = axisOf(rig, &footing, normal, wheel->support);
 
     // The tyre's forces act from a point that is raised towards the centre of mass.
-    float rise = (rig->vehicle->leverage - 1.0f) * m3Dot(footing.arms[0], normal);
-    footing.arms[0] = m3MulAdd(footing.arms[0], rise, normal);
+    float rise = (rig->vehicle->leverage - 1.0f) * m3Dot(footing.arms[0], rig->up);
+    footing.arms[0] = m3MulAdd(footing.arms[0], rise, rig->up);
     m3Vec3 ahead = m3Normalize(m3Across(rig->forward, normal));
     m3Vec3 heading = m3Normalize(m3MulAdd(ahead, wheel->steerTangent, m3Cross(ahead, normal)));
     own->traction = axisOf(rig, &footing, heading, wheel->traction);
@@ -152,7 +152,8 @@ static Balance takeBalance(m3Rig* rig, m3Vec3 gravity) {
     if (!isRidden) {
         return (Balance){0};
     }
-    float tangent = m3Clamp(rig->turning * rig->speed / rig->gravity, -1.2f, 1.2f);
+    float turning = -m3Dot(rig->body->angularVelocity, sky);
+    float tangent = m3Clamp(turning * rig->speed / rig->gravity, -1.2f, 1.2f);
     float lean = -m3Dot(m3Cross(rig->forward, rig->up), sky);
     float error = tangent / sqrtf(1.0f + tangent * tangent) - lean;
     m3Vec3 unit = m3Scale(1.0f / mobility, response);
