@@ -26,6 +26,7 @@ return {
     M3_MAX_TIME_STEP = 10,
     M3_MIN_CELL_SIZE = 9.9999997473787516e-05,
     M3_MAX_SMOKE_LIFETIME = 600,
+    M3_STIFFNESS_LIMIT = 999999995904,
   },
   declarations = [=[
 typedef enum m3Result {
@@ -143,6 +144,10 @@ typedef struct m3WorldDef {
   int32_t stressCapacity;
   int32_t characterCapacity;
   int32_t vehicleCapacity;
+  int32_t softBodyCapacity;
+  int32_t softParticleCapacity;
+  int32_t softElementCapacity;
+  int32_t softAnchorCapacity;
   int32_t waterCapacity;
   m3Simd simd;
   int32_t workerCount;
@@ -167,6 +172,7 @@ typedef struct m3Counters {
   uint64_t fragmentsUnspawned;
   uint64_t voxelEditsRefused;
   uint64_t voxelCarvesDropped;
+  uint64_t softTouchesDropped;
   uint64_t firesDropped;
   uint64_t smokeDropped;
   uint64_t structuresSkipped;
@@ -1304,6 +1310,109 @@ float m3Vehicle_GetRpm(const m3World* world, m3VehicleId vehicle);
 int32_t m3Vehicle_GetWheels(const m3World* world, m3VehicleId vehicle, m3WheelState* wheels, int32_t capacity);
 int32_t m3World_GetVehicles(const m3World* world, m3VehicleId* vehicles, int32_t capacity);
 m3WheelEvents m3World_GetWheelEvents(const m3World* world);
+enum { M3_MAX_SOFT_PARTICLES = 65535 };
+typedef struct m3SoftBodyId {
+  int32_t index1;
+  uint32_t generation;
+} m3SoftBodyId;
+typedef struct m3SoftBodyDef {
+  float radius;
+  float density;
+  float mass;
+  float friction;
+  float damping;
+  float airDrag;
+  float gravityScale;
+  m3Vec3 linearVelocity;
+  uint64_t categoryBits;
+  uint64_t maskBits;
+  uint32_t color;
+  bool enableSleep;
+  uint32_t cookie;
+} m3SoftBodyDef;
+m3SoftBodyDef m3DefaultSoftBodyDef(void);
+typedef struct m3RopeDef {
+  m3Pos3 from;
+  m3Pos3 to;
+  float length;
+  int32_t segments;
+  float stiffness;
+  float bendStiffness;
+  uint32_t cookie;
+} m3RopeDef;
+m3RopeDef m3DefaultRopeDef(void);
+m3Result m3CreateRope(m3World* world, const m3SoftBodyDef* def, const m3RopeDef* rope, m3SoftBodyId* id);
+typedef struct m3ClothDef {
+  m3Pos3 position;
+  m3Quat rotation;
+  float width;
+  float length;
+  int32_t columns;
+  int32_t rows;
+  float stiffness;
+  float shearStiffness;
+  float bendStiffness;
+  uint32_t cookie;
+} m3ClothDef;
+m3ClothDef m3DefaultClothDef(void);
+m3Result m3CreateCloth(m3World* world, const m3SoftBodyDef* def, const m3ClothDef* cloth, m3SoftBodyId* id);
+typedef struct m3JellyDef {
+  m3Pos3 position;
+  m3Quat rotation;
+  m3Vec3 halfExtents;
+  int32_t resolution;
+  float stiffness;
+  uint32_t cookie;
+} m3JellyDef;
+m3JellyDef m3DefaultJellyDef(void);
+m3Result m3CreateJelly(m3World* world, const m3SoftBodyDef* def, const m3JellyDef* jelly, m3SoftBodyId* id);
+typedef struct m3SoftLink {
+  uint16_t particles[2];
+} m3SoftLink;
+typedef struct m3SoftTetrahedron {
+  uint16_t particles[4];
+} m3SoftTetrahedron;
+typedef struct m3SoftMeshDef {
+  const m3Pos3* particles;
+  int32_t particleCount;
+  const m3SoftLink* links;
+  int32_t linkCount;
+  const m3MeshTriangle* triangles;
+  int32_t triangleCount;
+  const m3SoftTetrahedron* tetrahedra;
+  int32_t tetrahedronCount;
+  float stiffness;
+  float bendStiffness;
+  float volumeStiffness;
+  float pressure;
+  uint32_t cookie;
+} m3SoftMeshDef;
+m3SoftMeshDef m3DefaultSoftMeshDef(void);
+m3Result m3CreateSoftBody(m3World* world, const m3SoftBodyDef* def, const m3SoftMeshDef* mesh, m3SoftBodyId* id);
+m3Result m3DestroySoftBody(m3World* world, m3SoftBodyId softBody);
+m3Result m3SoftBody_Pin(m3World* world, m3SoftBodyId softBody, int32_t particle);
+m3Result m3SoftBody_Attach(m3World* world, m3SoftBodyId softBody, int32_t particle, m3BodyId body);
+m3Result m3SoftBody_Release(m3World* world, m3SoftBodyId softBody, int32_t particle);
+m3Result m3SoftBody_SetParticle(m3World* world, m3SoftBodyId softBody, int32_t particle, m3Pos3 position);
+m3Result m3SoftBody_ApplyImpulse(m3World* world, m3SoftBodyId softBody, int32_t particle, m3Vec3 impulse);
+m3Result m3SoftBody_SetPressure(m3World* world, m3SoftBodyId softBody, float pressure);
+bool m3SoftBody_IsValid(const m3World* world, m3SoftBodyId softBody);
+bool m3SoftBody_IsAwake(const m3World* world, m3SoftBodyId softBody);
+bool m3SoftBody_IsPinned(const m3World* world, m3SoftBodyId softBody, int32_t particle);
+m3BodyId m3SoftBody_GetAttachedBody(const m3World* world, m3SoftBodyId softBody, int32_t particle);
+int32_t m3SoftBody_GetParticleCount(const m3World* world, m3SoftBodyId softBody);
+m3Pos3 m3SoftBody_GetParticle(const m3World* world, m3SoftBodyId softBody, int32_t particle);
+int32_t m3SoftBody_GetParticles(const m3World* world, m3SoftBodyId softBody, m3Pos3* positions, int32_t capacity);
+int32_t m3SoftBody_GetVelocities(const m3World* world, m3SoftBodyId softBody, m3Vec3* velocities, int32_t capacity);
+int32_t m3SoftBody_GetLinks(const m3World* world, m3SoftBodyId softBody, m3SoftLink* links, int32_t capacity);
+int32_t m3SoftBody_GetTriangles(const m3World* world, m3SoftBodyId softBody, m3MeshTriangle* triangles, int32_t capacity);
+m3Bounds m3SoftBody_GetBounds(const m3World* world, m3SoftBodyId softBody);
+float m3SoftBody_GetMass(const m3World* world, m3SoftBodyId softBody);
+float m3SoftBody_GetVolume(const m3World* world, m3SoftBodyId softBody);
+float m3SoftBody_GetPressure(const m3World* world, m3SoftBodyId softBody);
+float m3SoftBody_GetRadius(const m3World* world, m3SoftBodyId softBody);
+uint32_t m3SoftBody_GetColor(const m3World* world, m3SoftBodyId softBody);
+int32_t m3World_GetSoftBodies(const m3World* world, m3SoftBodyId* softBodies, int32_t capacity);
 typedef struct m3WaterId {
   int32_t index1;
   uint32_t generation;

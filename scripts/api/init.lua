@@ -21,6 +21,7 @@ return {
   "stress",
   "character",
   "vehicle",
+  "soft_body",
   "water",
   "draw",
   "view",

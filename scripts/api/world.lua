@@ -89,6 +89,10 @@ return api.topic {
       default = 48, min = 0, max = 1 << 22 },
     capacity("characterCapacity", "The most characters. Each takes a body and a shape.", 16, 0),
     capacity("vehicleCapacity", "The most vehicles.", 4, 0),
+    capacity("softBodyCapacity", "The most soft bodies.", 8, 0),
+    capacity("softParticleCapacity", "The most particles, in all soft bodies.", 512, 0),
+    capacity("softElementCapacity", "The most links, bends, tetrahedra and triangles.", 6144, 0),
+    capacity("softAnchorCapacity", "The most particles that are attached to bodies.", 48, 0),
     { "int32_t waterCapacity", "The most boxes of water.",
       default = 8, min = 0, max = "M3_MAX_WATERS" },
 
@@ -115,6 +119,7 @@ return api.topic {
     { "uint64_t fragmentsUnspawned", "Fragments that no body was made for." },
     { "uint64_t voxelEditsRefused", "Edits that had no room." },
     { "uint64_t voxelCarvesDropped", "Carves of a blast that had no room." },
+    { "uint64_t softTouchesDropped", "Touches past the four for each particle of a soft body." },
     { "uint64_t firesDropped", "Flames past fireCapacity, once for each try." },
     { "uint64_t smokeDropped", "Particles past smokeCapacity." },
     { "uint64_t structuresSkipped", "Analyses of stress that had no room, or no answer." },

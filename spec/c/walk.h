@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "walk_soft.h"
 #include "world/world.h"
 #include "worlds.h"
 
@@ -50,7 +51,8 @@ static inline double meshNumber(Walk* walk, const m3Field* field) {
 }
 
 static inline double tameNumber(Walk* walk, const m3Field* field) {
-    double suited = meshNumber(walk, field);
+    double suited = softNumber(&walk->random, walk->op, field);
+    suited = suited >= 0.0 ? suited : meshNumber(walk, field);
     if (suited >= 0.0) {
         return suited;
     }
@@ -227,7 +229,7 @@ static inline void fillRecord(Walk* walk, const m3Schema* schema, void* record, 
                        isNamed(field, "index") || isNamed(field, "heights") ||
                        isNamed(field, "columnCount") || isNamed(field, "voxelCarve") ||
                        isNamed(field, "enablePreSolve") || isNamed(field, "stress") ||
-                       field->type == m3_idField;
+                       isSoftEssential(field) || field->type == m3_idField;
         if (field->isCount || (isDef && !matters && !oneIn(walk, 5))) {
             continue;
         }

@@ -4,6 +4,7 @@ void m3Systems_Reserve(m3Systems* systems, m3Memory* memory, m3Destruction* dest
                        const m3WorldDef* def) {
     *systems = (m3Systems){.dynamics = destruction->dynamics, .destruction = destruction};
     m3Reactions_Reserve(&systems->reactions, memory, systems->dynamics);
+    m3SoftBodies_Reserve(&systems->softBodies, memory, destruction, def);
     m3Waters_Reserve(&systems->waters, memory, def->waterCapacity);
     m3Smoke_Reserve(&systems->smoke, memory, destruction, def->smokeCapacity);
     m3Fire_Reserve(&systems->fire, memory, &systems->smoke, &systems->waters, def->fireCapacity);
@@ -26,16 +27,18 @@ static void clearTheRoad(m3Systems* systems, float dt) {
 
 void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Systems_Settle(systems);
+    m3SoftBodies_Rouse(&systems->softBodies, dt);
     m3Waters_Push(&systems->waters, &systems->reactions, dt);
     clearTheRoad(systems, dt);
     m3Characters_BeginStep(&systems->characters, dt);
     m3Vehicles_BeginStep(&systems->vehicles, dt);
+    m3SoftBodies_Step(&systems->softBodies, &systems->waters, &systems->reactions, dt, substeps);
     m3Reactions_BeginStep(&systems->reactions, dt); // last, as it reads every force
-    (void)substeps;
 }
 
 void m3Systems_EndStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Reactions_EndStep(&systems->reactions, dt); // first, before anything pushes again
+    m3FollowAnchors(&systems->softBodies);
     m3Fire_Step(&systems->fire, dt);
     m3Smoke_Step(&systems->smoke, dt);
     m3Debris_Step(&systems->debris, dt);
@@ -51,6 +54,7 @@ void m3Systems_Settle(m3Systems* systems) {
         return;
     }
     disturbance->isPending = false;
+    m3SoftBodies_Wake(&systems->softBodies, &disturbance->bounds);
     m3Fire_Settle(&systems->fire);
     m3Characters_Settle(&systems->characters, &disturbance->bounds);
     m3Vehicles_Settle(&systems->vehicles, &disturbance->bounds);

@@ -10,6 +10,7 @@
 #include "systems/character/characters.h"
 #include "systems/debris.h"
 #include "systems/fire/fire.h"
+#include "systems/soft/anchor.h"
 #include "systems/vehicle/vehicles.h"
 #include "systems/water/water.h"
 
@@ -17,6 +18,7 @@ typedef struct m3Systems {
     m3Dynamics* dynamics;
     m3Destruction* destruction; // its `counters` are the world's
     m3Reactions reactions;
+    m3SoftBodies softBodies;
     m3Waters waters;
     m3Smoke smoke;
     m3Fire fire;

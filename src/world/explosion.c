@@ -12,6 +12,7 @@ m3Result m3World_ExplodeOp(m3World* world, const m3ExplosionDef* def) {
                    (m3Admission){m3Filtering_Admits, &filtering})) {
         world->totals.voxelCarvesDropped += 1;
     }
+    m3SoftBodies_Explode(&world->state->systems.softBodies, def);
     for (int32_t i = firstCarve; def->dust && i < fragments->carveCount; ++i) {
         m3Smoke_RaiseDust(&world->state->systems.smoke, fragments->carves + i);
     }

@@ -25,6 +25,7 @@ static const Part durableParts[] = {
     {"STRS", "stress", m3WriteStress, m3ReadStress},
     {"CHAR", "characters", m3WriteCharacters, m3ReadCharacters},
     {"VEHI", "vehicles", m3WriteVehicles, m3ReadVehicles},
+    {"SOFT", "soft bodies", m3WriteSoftBodies, m3ReadSoftBodies},
     {"WATR", "water", m3WriteWaters, m3ReadWaters},
     {"REAC", "reactions", m3WriteReactions, m3ReadReactions},
     {"FIRE", "fire", m3WriteFire, m3ReadFire},

@@ -92,6 +92,7 @@ m3Result m3World_SetGravityOp(m3World* world, m3Vec3 gravity) {
 
 m3Result m3World_SetWindOp(m3World* world, m3Vec3 wind) {
     settingsOf(world)->wind = wind;
+    m3SoftBodies_Wake(&world->state->systems.softBodies, NULL);
     return m3_success;
 }
 

@@ -38,6 +38,8 @@ void m3WriteCharacters(m3Writer* writer, const m3State* state);
 void m3ReadCharacters(m3Reader* reader, m3State* state);
 void m3WriteVehicles(m3Writer* writer, const m3State* state);
 void m3ReadVehicles(m3Reader* reader, m3State* state);
+void m3WriteSoftBodies(m3Writer* writer, const m3State* state);
+void m3ReadSoftBodies(m3Reader* reader, m3State* state);
 void m3WriteWaters(m3Writer* writer, const m3State* state);
 void m3ReadWaters(m3Reader* reader, m3State* state);
 void m3WriteReactions(m3Writer* writer, const m3State* state);

@@ -15,6 +15,7 @@ static m3WaterId idOf(const m3World* world, int32_t slot) {
 
 static void wakeWithin(m3World* world, int32_t slot) {
     m3WakeInBounds(m3DynamicsOf(world), &waterAt(world, slot)->bounds);
+    m3SoftBodies_Wake(&world->state->systems.softBodies, &waterAt(world, slot)->bounds);
 }
 
 static m3Result checkBox(const m3World* world, m3Bounds bounds, const char* field) {

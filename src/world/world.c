@@ -212,6 +212,8 @@ const m3Slots* m3SlotsOf(const m3World* world, m3IdKind kind) {
         return &world->state->dynamics.shapeSlots;
     case m3_jointIdKind:
         return &world->state->dynamics.joints.slots;
+    case m3_softBodyIdKind:
+        return &world->state->systems.softBodies.slots;
     case m3_waterIdKind:
         return &world->state->systems.waters.slots;
     case m3_characterIdKind:

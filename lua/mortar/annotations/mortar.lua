@@ -653,6 +653,30 @@ function World:vehicles() end
 ---@return mortar.WheelEvent[]
 function World:wheel_events() end
 
+---Adds a rope.
+---@param def mortar.RopeTable
+---@return mortar.SoftBody
+function World:add_rope(def) end
+
+---Adds a cloth.
+---@param def mortar.ClothTable
+---@return mortar.SoftBody
+function World:add_cloth(def) end
+
+---Adds a jelly.
+---@param def mortar.JellyTable
+---@return mortar.SoftBody
+function World:add_jelly(def) end
+
+---Adds a soft body of any form.
+---@param def mortar.SoftBodyTable
+---@return mortar.SoftBody
+function World:add_soft_body(def) end
+
+---Lists the soft bodies in slot order.
+---@return mortar.SoftBody[]
+function World:soft_bodies() end
+
 ---Adds a box of water, and wakes what is in it.
 ---@param def mortar.WaterDef
 ---@return mortar.Water
@@ -1656,6 +1680,23 @@ function Vehicle:rpm() end
 ---@return mortar.WheelState[]
 function Vehicle:wheels() end
 
+---A rope, a cloth, a jelly, or any other body of particles.
+---@class mortar.SoftBody
+---@field data table # The script's own. It is in no snapshot.
+local SoftBody = {}
+
+---False once it, or its world, is gone. Never an error.
+---@return boolean
+function SoftBody:is_valid() end
+
+---Its slot and generation. The same calls give the same ids.
+---@return integer
+function SoftBody:id() end
+
+---The world that it belongs to.
+---@return mortar.World
+function SoftBody:world() end
+
 ---A box of fluid.
 ---@class mortar.Water
 ---@field data table # The script's own. It is in no snapshot.
@@ -2484,6 +2525,7 @@ function Live:close() end
 ---@field fragments_unspawned integer # Fragments that no body was made for.
 ---@field voxel_edits_refused integer # Edits that had no room.
 ---@field voxel_carves_dropped integer # Carves of a blast that had no room.
+---@field soft_touches_dropped integer # Touches past the four for each particle of a soft body.
 ---@field fires_dropped integer # Flames past fire_capacity, once for each try.
 ---@field smoke_dropped integer # Particles past smoke_capacity.
 ---@field structures_skipped integer # Analyses of stress that had no room, or no answer.
@@ -3192,6 +3234,61 @@ function Live:close() end
 ---@field radius number
 ---@field width number
 
+---What every kind of soft body is made from.
+---@class mortar.SoftBodyDef
+---@field radius? number # Of a particle, for collision and for blasts, in m. Default `0.02`. At least 0.001. Limit 1e4.
+---@field density? number # In kg/m^3. A surface counts as 0.5 mm thick. Default `1000`. At least 0.001. Limit 1e6.
+---@field mass? number # In kg. Above 0, it sets the density that gives this mass. At least 0. Limit 1e20.
+---@field friction? number # A pair takes the geometric mean. Default `0.6`. At least 0. Limit 1e4.
+---@field damping? number # Slows particles towards what holds them, or else their mean, in 1/s. Default `1`. At least 0. Limit 1e4.
+---@field air_drag? number # Scales the grip of the air and the wind. Default `1`. At least 0. Limit 1e4.
+---@field gravity_scale? number # Its share of gravity. Default `1`. Limit 1e4.
+---@field linear_velocity? mortar.Vector # Of every particle, in m/s. Limit 1e5.
+---@field category_bits? integer # What it is. Default `1`.
+---@field mask_bits? integer # The shapes that it collides with. Default `-1`.
+---@field color? string # For whoever draws it. At most 16777215.
+---@field enable_sleep? boolean # It falls asleep at rest. Default `true`.
+
+---A line of particles, from the first to the last.
+---@class mortar.RopeDef
+---@field from? mortar.Vector # Limit 1e15.
+---@field to? mortar.Vector # Default `{4, 0, 0}`. Limit 1e15.
+---@field length? number # Unstretched, in m; 0 is the distance between the ends. Any slack sags. At least 0. Limit 1e4.
+---@field segments? integer # One fewer than the particles. Default `32`. At least 1. At most M3_MAX_SOFT_PARTICLES - 1.
+---@field stiffness? number # The pull that would double its length, in N. Default `1e+06`. At least 0. Limit 1e12.
+---@field bend_stiffness? number # The moment that curves it to a radius of 1 m, in N m^2. Default `0.01`. At least 0. Limit 1e12.
+
+---A level sheet: rows along z, each of particles along x.
+---@class mortar.ClothDef
+---@field position? mortar.Vector # Of its middle. Limit 1e15.
+---@field rotation? mortar.Rotation
+---@field width? number # Along x, in m. Default `2`. At least 0.001. Limit 1e4.
+---@field length? number # Along z, in m. Default `2`. At least 0.001. Limit 1e4.
+---@field columns? integer # The particles in a row. Default `17`. At least 2. At most 65535.
+---@field rows? integer # The rows. Default `17`. At least 2. At most 65535.
+---@field stiffness? number # Along its threads, in N/m. Default `100000`. At least 0. Limit 1e12.
+---@field shear_stiffness? number # Across them, in N/m. Default `200`. At least 0. Limit 1e12.
+---@field bend_stiffness? number # In N m. Default `0.001`. At least 0. Limit 1e12.
+
+---A solid block, whose particles count along x, then y, then z.
+---@class mortar.JellyDef
+---@field position? mortar.Vector # Of its middle. Limit 1e15.
+---@field rotation? mortar.Rotation
+---@field half_extents? mortar.Vector # To the centres of the outer particles. Default `{0.5, 0.5, 0.5}`. At least 0.001. Limit 0.5f * M3_OFFSET_LIMIT.
+---@field resolution? integer # The particles along its longest edge. Default `6`. At least 2. At most 65535.
+---@field stiffness? number # Young's modulus, in Pa. Default `100000`. At least 0. Limit 1e12.
+
+---Any soft body, at rest as it is given.
+---@class mortar.SoftMeshDef
+---@field particles? mortar.Vector[] # Limit 1e15.
+---@field links? integer[][] # Beside the edges of the triangles and tetrahedra.
+---@field triangles? integer[][] # Its skin, counter-clockwise from outside.
+---@field tetrahedra? integer[][]
+---@field stiffness? number # Of each link and edge, in N/m. Default `10000`. At least 0. Limit 1e12.
+---@field bend_stiffness? number # Between two triangles that share an edge, in N/m. Default `1`. At least 0. Limit 1e12.
+---@field volume_stiffness? number # The bulk modulus of the tetrahedra, in Pa. Default `100000`. At least 0. Limit 1e12.
+---@field pressure? number # Of a gas in a closed skin, in Pa above the air's, at the volume that it was made with. At least 0. Limit 1e12.
+
 ---A box along the world's axes. Where two overlap, the lower slot counts.
 ---@class mortar.WaterDef
 ---@field lower? mortar.Vector # The box's least corner. Default `{-50, -10, -50}`. Limit 1e15.
@@ -3266,6 +3363,10 @@ function Live:close() end
 ---@field stress_capacity? integer # The most bricks, or separate groups in them, of one structure. Default `65536`. At least 0. At most 4194304.
 ---@field character_capacity? integer # The most characters. Each takes a body and a shape. Default `4096`. At least 0.
 ---@field vehicle_capacity? integer # The most vehicles. Default `1024`. At least 0.
+---@field soft_body_capacity? integer # The most soft bodies. Default `1024`. At least 0.
+---@field soft_particle_capacity? integer # The most particles, in all soft bodies. Default `65536`. At least 0.
+---@field soft_element_capacity? integer # The most links, bends, tetrahedra and triangles. Default `524288`. At least 0.
+---@field soft_anchor_capacity? integer # The most particles that are attached to bodies. Default `4096`. At least 0.
 ---@field water_capacity? integer # The most boxes of water. Default `256`. At least 0. At most 1024.
 ---@field simd? mortar.Simd # One that the processor lacks is refused. Default `"auto"`.
 ---@field workers? integer # The most tasks that share a step, the caller included. Default `1`. At least 1. At most M3_MAX_WORKERS.
@@ -3355,5 +3456,122 @@ function Live:close() end
 ---The table of `add_volume`.
 ---@class mortar.VolumeTable: mortar.ShapeDef, mortar.VolumeDef
 ---@field grid? mortar.Grid
+
+---The table of `add_rope`.
+---@class mortar.RopeTable: mortar.SoftBodyDef, mortar.RopeDef
+
+---The table of `add_cloth`.
+---@class mortar.ClothTable: mortar.SoftBodyDef, mortar.ClothDef
+
+---The table of `add_jelly`.
+---@class mortar.JellyTable: mortar.SoftBodyDef, mortar.JellyDef
+
+---The table of `add_soft_body`.
+---@class mortar.SoftBodyTable: mortar.SoftBodyDef, mortar.SoftMeshDef
+
+---
+---@class mortar.Soft_body
+local Soft_body = {}
+
+---Removes it, and wakes what it held.
+---@return true
+function Soft_body:destroy() end
+
+---Fixes a particle where it is.
+---@param particle integer
+---@return true
+function Soft_body:pin(particle) end
+
+---Ties a particle to a body, both ways. On or next to a solid cell, it follows that cell.
+---@param particle integer
+---@param body mortar.Body
+---@return true
+function Soft_body:attach(particle, body) end
+
+---Frees a particle from its pin or its body.
+---@param particle integer
+---@return true
+function Soft_body:release(particle) end
+
+---Puts a particle somewhere. One that is attached lets go.
+---@param particle integer
+---@param position mortar.Vector
+---@return true
+function Soft_body:set_particle(particle, position) end
+
+---Kicks a particle, on the next step.
+---@param particle integer
+---@param impulse mortar.Vector # In N s.
+---@return true
+function Soft_body:apply_impulse(particle, impulse) end
+
+---Inflates or deflates a closed skin.
+---@param pressure number # Of a gas in a closed skin, in Pa above the air's, at the volume that it was made with.
+---@return true
+function Soft_body:set_pressure(pressure) end
+
+---Whether it is being stepped.
+---@return boolean
+function Soft_body:is_awake() end
+
+---Whether a particle is fixed in the world.
+---@param particle integer
+---@return boolean
+function Soft_body:is_pinned(particle) end
+
+---The body that a particle is tied to, or nil.
+---@param particle integer
+---@return mortar.Body?
+function Soft_body:attached_body(particle) end
+
+---Its particles.
+---@return integer
+function Soft_body:particle_count() end
+
+---Where a particle is.
+---@param particle integer
+---@return mortar.Vec3
+function Soft_body:particle(particle) end
+
+---Lists where its particles are.
+---@return mortar.Vec3[]
+function Soft_body:particles() end
+
+---Lists their velocities.
+---@return mortar.Vec3[]
+function Soft_body:velocities() end
+
+---Lists its links.
+---@return integer[][]
+function Soft_body:links() end
+
+---Lists its skin; a rope has none.
+---@return integer[][]
+function Soft_body:triangles() end
+
+---A box around its particles.
+---@return mortar.Vec3
+---@return mortar.Vec3
+function Soft_body:bounds() end
+
+---In kg.
+---@return number
+function Soft_body:mass() end
+
+---What its skin encloses, in m^3, or 0 if that is open.
+---@return number
+function Soft_body:volume() end
+
+---As it was set, in Pa.
+---@return number
+function Soft_body:pressure() end
+
+---Of a particle, in m.
+---@return number
+function Soft_body:radius() end
+
+---As its def gave it.
+---@return string
+function Soft_body:color() end
 
 return mortar

@@ -133,6 +133,7 @@ return {
   handle_class("Joint", "What holds two bodies together."),
   handle_class("Character", "A capsule that the script walks through the world."),
   handle_class("Vehicle", "Wheels and a drivetrain under a body."),
+  handle_class("SoftBody", "A rope, a cloth, a jelly, or any other body of particles."),
   handle_class("Water", "A box of fluid."),
   handle_class("Pin", "A mark that follows its cell through every split."),
 

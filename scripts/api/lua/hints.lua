@@ -27,6 +27,7 @@ local material = { "material?", "mortar.Material", "What that value stands for."
 local on_ground = { when = "isGrounded" }
 local wheel_index = { fields = { wheel = { form = "WheelIndex" } } }
 local spread_transform = { prepare = "m3LuaSpreadTransform" }
+local of_particle = { fields = { particle = { form = "Particle" } } }
 
 local hints = {
   -- Values whose reading or pushing is a hook.
@@ -35,7 +36,11 @@ local hints = {
     TagArray = { c = "char", type = "string[]", push = "m3LuaPushTagArray" },
     Color = { c = "uint32_t", type = "string", read = "m3LuaReadColor", push = "m3LuaPushColor" },
     Hash = { c = "uint64_t", type = "string", push = "m3LuaPushHash" },
-    Triangle = { c = "m3MeshTriangle", type = "integer[]", read = "m3LuaReadTriangle" },
+    Triangle = { c = "m3MeshTriangle", type = "integer[]", read = "m3LuaReadTriangle",
+      push = "m3LuaPushTriangle" },
+    Particle = { c = "int32_t", type = "integer", read = "m3LuaReadParticle" },
+    Link = { c = "m3SoftLink", type = "integer[]", read = "m3LuaReadLink", push = "m3LuaPushLink" },
+    Tetrahedron = { c = "m3SoftTetrahedron", type = "integer[]", read = "m3LuaReadTetrahedron" },
     MaterialIndex = { c = "uint8_t", type = "integer", read = "m3LuaReadMaterialIndex" },
     WheelChoice = { c = "m3WheelChoice", type = "boolean", read = "m3LuaReadWheelChoice" },
     WheelIndex = { c = "int32_t", type = "integer", read = "m3LuaReadWheelIndex",
@@ -87,6 +92,10 @@ local hints = {
         stressCapacity = { default = 1 << 16 },
         characterCapacity = { default = 4096 },
         vehicleCapacity = { default = 1024 },
+        softBodyCapacity = { default = 1024 },
+        softParticleCapacity = { default = 1 << 16 },
+        softElementCapacity = { default = 1 << 19 },
+        softAnchorCapacity = { default = 4096 },
         waterCapacity = { default = 256 },
         workerCount = { name = "workers" },
       },
@@ -201,6 +210,24 @@ local hints = {
     m3WheelEvent = wheel_index,
     m3Vehicle_DetachWheel = wheel_index,
 
+    m3SoftBodyDef = { fields = { color = { form = "Color" } } },
+    m3SoftMeshDef = {
+      fields = {
+        links = { form = "Link" }, triangles = { form = "Triangle" },
+        tetrahedra = { form = "Tetrahedron" },
+      },
+    },
+    m3SoftBody_Pin = of_particle,
+    m3SoftBody_Attach = of_particle,
+    m3SoftBody_Release = of_particle,
+    m3SoftBody_SetParticle = of_particle,
+    m3SoftBody_ApplyImpulse = of_particle,
+    m3SoftBody_IsPinned = of_particle,
+    m3SoftBody_GetParticle = of_particle,
+    m3SoftBody_GetAttachedBody = { fields = of_particle.fields, may_be_nil = true },
+    m3SoftBody_GetLinks = { fields = { links = { form = "Link" } } },
+    m3SoftBody_GetTriangles = { fields = { triangles = { form = "Triangle" } } },
+    m3SoftBody_GetColor = { result = "Color" },
     m3World_GetWaterAt = { may_be_nil = true },
 
     m3SmokeDef = { fields = { color = { form = "Color" } } },

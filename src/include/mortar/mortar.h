@@ -19,6 +19,7 @@
 #include <mortar/query.h>
 #include <mortar/replay.h>
 #include <mortar/shape.h>
+#include <mortar/soft_body.h>
 #include <mortar/stress.h>
 #include <mortar/thread_pool.h>
 #include <mortar/vehicle.h>

@@ -82,6 +82,10 @@ typedef struct m3WorldDef {
     int32_t stressCapacity;
     int32_t characterCapacity;    ///< The most characters. Each takes a body and a shape.
     int32_t vehicleCapacity;      ///< The most vehicles.
+    int32_t softBodyCapacity;     ///< The most soft bodies.
+    int32_t softParticleCapacity; ///< The most particles, in all soft bodies.
+    int32_t softElementCapacity;  ///< The most links, bends, tetrahedra and triangles.
+    int32_t softAnchorCapacity;   ///< The most particles that are attached to bodies.
     int32_t waterCapacity;        ///< The most boxes of water.
     m3Simd simd;                  ///< One that the processor lacks is refused.
     int32_t workerCount;          ///< The most tasks that share a step, the caller included.
@@ -110,6 +114,7 @@ typedef struct m3Counters {
     uint64_t fragmentsUnspawned;  ///< Fragments that no body was made for.
     uint64_t voxelEditsRefused;   ///< Edits that had no room.
     uint64_t voxelCarvesDropped;  ///< Carves of a blast that had no room.
+    uint64_t softTouchesDropped;  ///< Touches past the four for each particle of a soft body.
     uint64_t firesDropped;        ///< Flames past fireCapacity, once for each try.
     uint64_t smokeDropped;        ///< Particles past smokeCapacity.
     uint64_t structuresSkipped;   ///< Analyses of stress that had no room, or no answer.

@@ -25,18 +25,23 @@ static bool isVehicleValid(const m3World* world, m3LuaId id) {
     return m3Vehicle_IsValid(world, (m3VehicleId){id.index1, id.generation});
 }
 
+static bool isSoftBodyValid(const m3World* world, m3LuaId id) {
+    return m3SoftBody_IsValid(world, (m3SoftBodyId){id.index1, id.generation});
+}
+
 static bool isWaterValid(const m3World* world, m3LuaId id) {
     return m3Water_IsValid(world, (m3WaterId){id.index1, id.generation});
 }
 
 const m3LuaHandleKind m3LuaHandleKinds[] = {
-    {{"body"}, isBodyValid},   {{"shape"}, isShapeValid},         {{"joint"}, isJointValid},
-    {{"pin"}, isPinValid},     {{"character"}, isCharacterValid}, {{"vehicle"}, isVehicleValid},
-    {{"water"}, isWaterValid},
+    {{"body"}, isBodyValid},           {{"shape"}, isShapeValid},
+    {{"joint"}, isJointValid},         {{"pin"}, isPinValid},
+    {{"character"}, isCharacterValid}, {{"vehicle"}, isVehicleValid},
+    {{"soft_body"}, isSoftBodyValid},  {{"water"}, isWaterValid},
 };
 
 const char* const m3LuaMergedNames[] = {
-    "def", "sphere", "capsule", "plane", "field", "volume", NULL,
+    "def", "sphere", "capsule", "plane", "field", "volume", "rope", "cloth", "jelly", "mesh", NULL,
 };
 
 const m3LuaForm m3LuaBodyIdForm = {
@@ -78,6 +83,8 @@ static const m3LuaField countersFields[] = {
      offsetof(m3Counters, voxelEditsRefused), 0},
     {"voxel_carves_dropped", m3_luaValueField, &m3LuaInt64Form,
      offsetof(m3Counters, voxelCarvesDropped), 0},
+    {"soft_touches_dropped", m3_luaValueField, &m3LuaInt64Form,
+     offsetof(m3Counters, softTouchesDropped), 0},
     {"fires_dropped", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Counters, firesDropped), 0},
     {"smoke_dropped", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Counters, smokeDropped), 0},
     {"structures_skipped", m3_luaValueField, &m3LuaInt64Form,
@@ -243,8 +250,10 @@ static const char* const shapeTypeWords[] = {"sphere", "capsule", "box",  "hull"
 const m3LuaForm m3LuaShapeTypeForm = {
     .kind = m3_luaEnum, .size = sizeof(m3ShapeType), .words = shapeTypeWords};
 
-const m3LuaForm m3LuaTriangleForm = {
-    .kind = m3_luaCustom, .size = sizeof(m3MeshTriangle), .read = m3LuaReadTriangle};
+const m3LuaForm m3LuaTriangleForm = {.kind = m3_luaCustom,
+                                     .size = sizeof(m3MeshTriangle),
+                                     .read = m3LuaReadTriangle,
+                                     .push = m3LuaPushTriangle};
 
 static const m3LuaField heightFieldFields[] = {
     {"cell_size", m3_luaValueField, &m3LuaFloatForm, offsetof(m3HeightField, cellSize), 0},
@@ -1169,6 +1178,96 @@ static const m3LuaField wheelEventFields[] = {
 const m3LuaForm m3LuaWheelEventForm = {
     .kind = m3_luaRecord, .size = sizeof(m3WheelEvent), .fields = wheelEventFields};
 
+const m3LuaForm m3LuaSoftBodyIdForm = {.kind = m3_luaHandle,
+                                       .size = sizeof(m3SoftBodyId),
+                                       .handle = &m3LuaHandleKinds[m3_luaSoftBody]};
+
+static const m3LuaField softBodyDefFields[] = {
+    {"radius", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftBodyDef, radius), 0},
+    {"density", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftBodyDef, density), 0},
+    {"mass", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftBodyDef, mass), 0},
+    {"friction", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftBodyDef, friction), 0},
+    {"damping", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftBodyDef, damping), 0},
+    {"air_drag", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftBodyDef, airDrag), 0},
+    {"gravity_scale", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftBodyDef, gravityScale), 0},
+    {"linear_velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3SoftBodyDef, linearVelocity),
+     0},
+    {"category_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3SoftBodyDef, categoryBits), 0},
+    {"mask_bits", m3_luaValueField, &m3LuaInt64Form, offsetof(m3SoftBodyDef, maskBits), 0},
+    {"color", m3_luaValueField, &m3LuaColorForm, offsetof(m3SoftBodyDef, color), 0},
+    {"enable_sleep", m3_luaValueField, &m3LuaBoolForm, offsetof(m3SoftBodyDef, enableSleep), 0},
+    {0},
+};
+const m3LuaForm m3LuaSoftBodyDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3SoftBodyDef), .fields = softBodyDefFields};
+
+static const m3LuaField ropeDefFields[] = {
+    {"from", m3_luaValueField, &m3LuaPos3Form, offsetof(m3RopeDef, from), 0},
+    {"to", m3_luaValueField, &m3LuaPos3Form, offsetof(m3RopeDef, to), 0},
+    {"length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RopeDef, length), 0},
+    {"segments", m3_luaValueField, &m3LuaInt32Form, offsetof(m3RopeDef, segments), 0},
+    {"stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RopeDef, stiffness), 0},
+    {"bend_stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3RopeDef, bendStiffness), 0},
+    {0},
+};
+const m3LuaForm m3LuaRopeDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3RopeDef), .fields = ropeDefFields};
+
+static const m3LuaField clothDefFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3ClothDef, position), 0},
+    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3ClothDef, rotation), 0},
+    {"width", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ClothDef, width), 0},
+    {"length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ClothDef, length), 0},
+    {"columns", m3_luaValueField, &m3LuaInt32Form, offsetof(m3ClothDef, columns), 0},
+    {"rows", m3_luaValueField, &m3LuaInt32Form, offsetof(m3ClothDef, rows), 0},
+    {"stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ClothDef, stiffness), 0},
+    {"shear_stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ClothDef, shearStiffness), 0},
+    {"bend_stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3ClothDef, bendStiffness), 0},
+    {0},
+};
+const m3LuaForm m3LuaClothDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3ClothDef), .fields = clothDefFields};
+
+static const m3LuaField jellyDefFields[] = {
+    {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JellyDef, position), 0},
+    {"rotation", m3_luaValueField, &m3LuaQuatForm, offsetof(m3JellyDef, rotation), 0},
+    {"half_extents", m3_luaValueField, &m3LuaVec3Form, offsetof(m3JellyDef, halfExtents), 0},
+    {"resolution", m3_luaValueField, &m3LuaInt32Form, offsetof(m3JellyDef, resolution), 0},
+    {"stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3JellyDef, stiffness), 0},
+    {0},
+};
+const m3LuaForm m3LuaJellyDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3JellyDef), .fields = jellyDefFields};
+
+const m3LuaForm m3LuaLinkForm = {
+    .kind = m3_luaCustom, .size = sizeof(m3SoftLink), .read = m3LuaReadLink, .push = m3LuaPushLink};
+
+const m3LuaForm m3LuaTetrahedronForm = {
+    .kind = m3_luaCustom, .size = sizeof(m3SoftTetrahedron), .read = m3LuaReadTetrahedron};
+
+static const m3LuaField softMeshDefFields[] = {
+    {"particles", m3_luaListField, &m3LuaPos3Form, offsetof(m3SoftMeshDef, particles),
+     offsetof(m3SoftMeshDef, particleCount)},
+    {"links", m3_luaListField, &m3LuaLinkForm, offsetof(m3SoftMeshDef, links),
+     offsetof(m3SoftMeshDef, linkCount)},
+    {"triangles", m3_luaListField, &m3LuaTriangleForm, offsetof(m3SoftMeshDef, triangles),
+     offsetof(m3SoftMeshDef, triangleCount)},
+    {"tetrahedra", m3_luaListField, &m3LuaTetrahedronForm, offsetof(m3SoftMeshDef, tetrahedra),
+     offsetof(m3SoftMeshDef, tetrahedronCount)},
+    {"stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftMeshDef, stiffness), 0},
+    {"bend_stiffness", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftMeshDef, bendStiffness),
+     0},
+    {"volume_stiffness", m3_luaValueField, &m3LuaFloatForm,
+     offsetof(m3SoftMeshDef, volumeStiffness), 0},
+    {"pressure", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SoftMeshDef, pressure), 0},
+    {0},
+};
+const m3LuaForm m3LuaSoftMeshDefForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3SoftMeshDef), .fields = softMeshDefFields};
+
+const m3LuaForm m3LuaParticleForm = {
+    .kind = m3_luaCustom, .size = sizeof(int32_t), .read = m3LuaReadParticle};
+
 const m3LuaForm m3LuaWaterIdForm = {
     .kind = m3_luaHandle, .size = sizeof(m3WaterId), .handle = &m3LuaHandleKinds[m3_luaWater]};
 
@@ -1274,6 +1373,14 @@ static const m3LuaField worldDefFields[] = {
      offsetof(m3WorldDef, characterCapacity), 0},
     {"vehicle_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, vehicleCapacity),
      0},
+    {"soft_body_capacity", m3_luaValueField, &m3LuaInt32Form,
+     offsetof(m3WorldDef, softBodyCapacity), 0},
+    {"soft_particle_capacity", m3_luaValueField, &m3LuaInt32Form,
+     offsetof(m3WorldDef, softParticleCapacity), 0},
+    {"soft_element_capacity", m3_luaValueField, &m3LuaInt32Form,
+     offsetof(m3WorldDef, softElementCapacity), 0},
+    {"soft_anchor_capacity", m3_luaValueField, &m3LuaInt32Form,
+     offsetof(m3WorldDef, softAnchorCapacity), 0},
     {"water_capacity", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, waterCapacity), 0},
     {"simd", m3_luaValueField, &m3LuaSimdForm, offsetof(m3WorldDef, simd), 0},
     {"workers", m3_luaValueField, &m3LuaInt32Form, offsetof(m3WorldDef, workerCount), 0},
@@ -1301,6 +1408,10 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
     def.stressCapacity = 65536;
     def.characterCapacity = 4096;
     def.vehicleCapacity = 1024;
+    def.softBodyCapacity = 1024;
+    def.softParticleCapacity = 65536;
+    def.softElementCapacity = 524288;
+    def.softAnchorCapacity = 4096;
     def.waterCapacity = 256;
     return def;
 }

@@ -10,6 +10,7 @@ enum {
     m3_luaPin,
     m3_luaCharacter,
     m3_luaVehicle,
+    m3_luaSoftBody,
     m3_luaWater,
     M3_LUA_HANDLE_KIND_COUNT,
 };
@@ -113,6 +114,15 @@ extern const m3LuaForm m3LuaVehicleCommandsForm;
 extern const m3LuaForm m3LuaWheelIndexForm;
 extern const m3LuaForm m3LuaWheelStateForm;
 extern const m3LuaForm m3LuaWheelEventForm;
+extern const m3LuaForm m3LuaSoftBodyIdForm;
+extern const m3LuaForm m3LuaSoftBodyDefForm;
+extern const m3LuaForm m3LuaRopeDefForm;
+extern const m3LuaForm m3LuaClothDefForm;
+extern const m3LuaForm m3LuaJellyDefForm;
+extern const m3LuaForm m3LuaLinkForm;
+extern const m3LuaForm m3LuaTetrahedronForm;
+extern const m3LuaForm m3LuaSoftMeshDefForm;
+extern const m3LuaForm m3LuaParticleForm;
 extern const m3LuaForm m3LuaWaterIdForm;
 extern const m3LuaForm m3LuaWaterDefForm;
 extern const m3LuaForm m3LuaHashForm;
@@ -137,6 +147,7 @@ m3LuaReadFn m3LuaReadTags;
 m3LuaPushFn m3LuaPushTags;
 m3LuaReadFn m3LuaFinishShapeDef;
 m3LuaReadFn m3LuaReadTriangle;
+m3LuaPushFn m3LuaPushTriangle;
 m3LuaReadFn m3LuaFinishHeightField;
 m3LuaReadFn m3LuaFinishMeshMaterial;
 m3LuaReadFn m3LuaReadMaterialIndex;
@@ -150,6 +161,10 @@ m3LuaReadFn m3LuaReadWheelChoice;
 m3LuaReadFn m3LuaFinishWheelDef;
 m3LuaReadFn m3LuaReadWheelIndex;
 m3LuaPushFn m3LuaPushWheelIndex;
+m3LuaReadFn m3LuaReadLink;
+m3LuaPushFn m3LuaPushLink;
+m3LuaReadFn m3LuaReadTetrahedron;
+m3LuaReadFn m3LuaReadParticle;
 m3LuaPushFn m3LuaPushHash;
 m3LuaPushFn m3LuaFinishMaterial;
 m3LuaPushFn m3LuaPushTagArray;

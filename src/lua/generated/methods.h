@@ -18,6 +18,7 @@ void m3LuaAddDebrisMethods(lua_State* L);
 void m3LuaAddStressMethods(lua_State* L);
 void m3LuaAddCharacterMethods(lua_State* L);
 void m3LuaAddVehicleMethods(lua_State* L);
+void m3LuaAddSoftBodyMethods(lua_State* L);
 void m3LuaAddWaterMethods(lua_State* L);
 void m3LuaAddViewMethods(lua_State* L);
 void m3LuaAddHistoryMethods(lua_State* L);
@@ -38,6 +39,7 @@ static inline void m3LuaAddGeneratedMethods(lua_State* L) {
     m3LuaAddStressMethods(L);
     m3LuaAddCharacterMethods(L);
     m3LuaAddVehicleMethods(L);
+    m3LuaAddSoftBodyMethods(L);
     m3LuaAddWaterMethods(L);
     m3LuaAddViewMethods(L);
     m3LuaAddHistoryMethods(L);

@@ -16,6 +16,7 @@
 #include "world/generated/query_api.h"
 #include "world/generated/replay_api.h"
 #include "world/generated/shape_api.h"
+#include "world/generated/soft_body_api.h"
 #include "world/generated/stress_api.h"
 #include "world/generated/vehicle_api.h"
 #include "world/generated/view_api.h"
@@ -30,6 +31,7 @@ typedef enum m3IdKind {
     m3_pinIdKind,
     m3_characterIdKind,
     m3_vehicleIdKind,
+    m3_softBodyIdKind,
     m3_waterIdKind,
 } m3IdKind;
 
@@ -158,6 +160,17 @@ extern const m3Op m3CreateVehicleEntry;
 extern const m3Op m3DestroyVehicleEntry;
 extern const m3Op m3Vehicle_SetCommandsEntry;
 extern const m3Op m3Vehicle_DetachWheelEntry;
+extern const m3Op m3CreateRopeEntry;
+extern const m3Op m3CreateClothEntry;
+extern const m3Op m3CreateJellyEntry;
+extern const m3Op m3CreateSoftBodyEntry;
+extern const m3Op m3DestroySoftBodyEntry;
+extern const m3Op m3SoftBody_PinEntry;
+extern const m3Op m3SoftBody_AttachEntry;
+extern const m3Op m3SoftBody_ReleaseEntry;
+extern const m3Op m3SoftBody_SetParticleEntry;
+extern const m3Op m3SoftBody_ApplyImpulseEntry;
+extern const m3Op m3SoftBody_SetPressureEntry;
 extern const m3Op m3CreateWaterEntry;
 extern const m3Op m3DestroyWaterEntry;
 extern const m3Op m3Water_SetBoundsEntry;
