@@ -69,15 +69,14 @@ static float turn(const Outline* outline, int32_t a, int32_t b, int32_t c) {
 
 // The deepest point, the one farthest from it, then the two that add the most area.
 static int32_t choosePoints(const m3Touch* patch, int32_t chosen[M3_PATCH_POINTS]) {
-    if (patch->pointCount < 2) {
-        chosen[0] = 0;
-        return 1;
-    }
     Outline outline;
     flatten(patch, &outline);
     float gains[M3_GATHERED_POINTS];
 
     int32_t a = chosen[0] = findAnchor(patch, &outline);
+    if (outline.count < 2) {
+        return 1;
+    }
     for (int32_t i = 0; i < outline.count; ++i) {
         float dx = outline.x[i] - outline.x[a], dy = outline.y[i] - outline.y[a];
         gains[i] = sqrtf(dx * dx + dy * dy);
@@ -107,7 +106,7 @@ static int32_t choosePoints(const m3Touch* patch, int32_t chosen[M3_PATCH_POINTS
 
 static int32_t reduce(const m3Touch* patch, m3PatchPoint points[M3_PATCH_POINTS]) {
     int32_t chosen[M3_PATCH_POINTS] = {0};
-    int32_t count = choosePoints(patch, chosen);
+    int32_t count = patch->pointCount == 1 ? 1 : choosePoints(patch, chosen);
     for (int32_t i = 0; i < count; ++i) {
         points[i] = patch->points[chosen[i]];
     }
