@@ -36,6 +36,7 @@ void m3Rig_Steer(m3Rig* rig) {
     }
     float tightest = plan->wheelbase > 1e-3f ? vehicle->steerTangent / plan->wheelbase : 0.0f;
     float curvature = vehicle->steer * m3Min(tightest, fastest / speed);
+    rig->turning = curvature * rig->speed;
     for (int32_t i = 0; i < vehicle->wheelCount; ++i) {
         if (vehicle->wheels[i].steers && vehicle->wheels[i].isAttached) {
             vehicle->wheels[i].steerTangent = curvature * (plan->ahead[i] - plan->pivot) /

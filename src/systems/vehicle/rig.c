@@ -152,7 +152,9 @@ static Balance takeBalance(m3Rig* rig, m3Vec3 gravity) {
     if (!isRidden) {
         return (Balance){0};
     }
-    float turning = -m3Dot(rig->body->angularVelocity, sky);
+    // A rider leans for no more of a turn than was steered, or a skid would feed on itself.
+    float turning = m3Clamp(-m3Dot(rig->body->angularVelocity, sky), m3Min(rig->turning, 0.0f),
+                            m3Max(rig->turning, 0.0f));
     float tangent = m3Clamp(turning * rig->speed / rig->gravity, -1.2f, 1.2f);
     float lean = -m3Dot(m3Cross(rig->forward, rig->up), sky);
     float error = tangent / sqrtf(1.0f + tangent * tangent) - lean;

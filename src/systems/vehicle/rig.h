@@ -55,7 +55,7 @@ typedef struct m3Rig {
     float gravity; // at least 1 m/s^2, for what is sized by the weight
     m3Vec3 up, forward;
     float speed;   // forwards, over the ground
-    float turning; // the rate that a tank's steering asks for, to the right
+    float turning; // the rate that the steering asks for, to the right
 
     m3RigBody chassis, firm;
     m3RigBody grounds[M3_MAX_VEHICLE_WHEELS]; // each at the first wheel that is on it
