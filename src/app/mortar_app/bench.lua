@@ -2,6 +2,7 @@
 -- One worker is timed by CPU time, which a busy machine disturbs less; several, by the wall clock.
 local mortar = require "mortar"
 local console = require "mortar_app.console"
+local history = require "mortar_app.scenes.history"
 local hulls = require "mortar_app.scenes.hulls"
 local joints = require "mortar_app.scenes.joints"
 local pyramids = require "mortar_app.scenes.pyramids"
@@ -36,8 +37,7 @@ local bench = {}
 local SCENES = {
   pyramids.large, pyramids.many, joints.grid, hulls.pile,
   rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million,
-    script,
-  retune,
+  history, script, retune,
 }
 
 ---@param parser table
