@@ -134,7 +134,9 @@ static void walkAndRollBack(uint64_t seed) {
     m3World* twin = makeWorld(def);
     def.allocator = allocatorOf(&ledger);
     m3World* world = makeWorld(def);
+    int32_t vetoCount = 0;
     for (int32_t i = 0; i < 2; ++i) {
+        assert_ok(m3World_SetPreSolveCallback(i ? world : twin, vetoSome, &vetoCount));
         buildScene(i ? world : twin, 10);
         addChain(i ? world : twin, 4);
         stepWorld(i ? world : twin, seed % 2 ? 150 : 0);

@@ -23,6 +23,16 @@ static inline uint64_t seedCount(uint64_t usual) {
     return text ? strtoull(text, NULL, 10) : usual;
 }
 
+// Vetoes about one contact in three, by nothing but its arguments.
+static inline bool vetoSome(m3ShapeId a, m3ShapeId b, m3Pos3 point, m3Vec3 normal,
+                            void* vetoCount) {
+    (void)normal;
+    bool keeps =
+        m3HashBytes((uint64_t)a.index1 + (uint64_t)b.index1, &point, sizeof point) % 3 != 0;
+    *(int32_t*)vetoCount += !keeps;
+    return keeps;
+}
+
 static inline bool oneIn(Walk* walk, int32_t odds) {
     return odds > 0 && randomInt(&walk->random, 1, odds) == 1;
 }

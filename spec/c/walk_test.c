@@ -15,15 +15,6 @@ enum {
         }                                                                                          \
     } while (0)
 
-// Vetoes about one contact in three, by nothing but its arguments.
-static bool vetoSome(m3ShapeId a, m3ShapeId b, m3Pos3 point, m3Vec3 normal, void* vetoCount) {
-    (void)normal;
-    bool keeps =
-        m3HashBytes((uint64_t)a.index1 + (uint64_t)b.index1, &point, sizeof point) % 3 != 0;
-    *(int32_t*)vetoCount += !keeps;
-    return keeps;
-}
-
 static void replayTape(Bytes start, Bytes tape, const m3World* original) {
     m3WorldDef def = m3DefaultWorldDef();
     m3World* world;

@@ -28,6 +28,14 @@ static inline bool m3Bitset_Has(const m3Bitset* set, int32_t slot) {
     return slot >> 6 < set->wordCount && (set->words[slot >> 6] >> (slot & 63) & 1);
 }
 
+// Which of the 64 slots from `first` on are members.
+static inline uint64_t m3Bitset_Window(const m3Bitset* set, int32_t first) {
+    int32_t word = first >> 6, shift = first & 63;
+    uint64_t low = word < set->wordCount ? set->words[word] : 0;
+    uint64_t high = word + 1 < set->wordCount ? set->words[word + 1] : 0;
+    return low >> shift | high << 1 << (63 - shift);
+}
+
 // Adds some of the 64 slots of a word; at least one.
 static inline void m3Bitset_AddWord(m3Bitset* set, int32_t word, uint64_t bits) {
     while (set->wordCount <= word) {

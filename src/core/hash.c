@@ -24,13 +24,14 @@ uint64_t m3HashBytes(uint64_t hash, const void* bytes, size_t size) {
             hash = m3HashWord(hash, m3Scramble(chains[i]));
         }
     }
-    while (size > 0) {
-        uint64_t word = 0;
-        size_t taken = size < sizeof word ? size : sizeof word;
-        memcpy(&word, at, taken);
+    uint64_t word;
+    for (; size >= sizeof word; at += sizeof word, size -= sizeof word) {
+        memcpy(&word, at, sizeof word);
         hash = m3HashWord(hash, word);
-        at += taken;
-        size -= taken;
     }
-    return m3Scramble(hash);
+    word = 0;
+    for (size_t i = 0; i < size; ++i) {
+        word |= (uint64_t)at[i] << 8 * i;
+    }
+    return m3Scramble(size > 0 ? m3HashWord(hash, word) : hash);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/marks.h"
+#include "core/math.h"
 
 typedef struct Copy {
     m3PageNode* root; // its pages past `size` are left over from when the region was larger
@@ -35,7 +36,7 @@ m3Album* m3CreateAlbum(m3PageStore* store, const m3Memory* memory) {
     for (const m3Region* region = memory->regions; region; region = region->next) {
         m3PageLayout layout = m3PageLayoutOf(region);
         int32_t pageCount = m3PageCount(&layout, region->capacity * region->itemSize);
-        mostPages = pageCount > mostPages ? pageCount : mostPages;
+        mostPages = m3MaxInt(mostPages, pageCount);
         draft.trackCount += 1;
     }
     m3Album* album = m3Reserve(&draft.memory, 1, sizeof *album);
@@ -110,12 +111,30 @@ static void addSpan(m3Bitset* pages, const m3PageLayout* layout, size_t from, si
 static void addMarked(m3Bitset* pages, const m3PageLayout* layout) {
     const m3Bitset* marked = &layout->region->marks->unsaved.items;
     const size_t itemSize = layout->region->itemSize;
+    const int32_t perPage = layout->itemCount;
     for (int32_t item = 0; m3Bitset_Next(marked, &item);) {
-        size_t offset = (size_t)item * itemSize;
-        addSpan(pages, layout, offset, offset + itemSize);
-        size_t covered = (size_t)m3PageCount(layout, offset + itemSize) * layout->pageSize;
-        item = (int32_t)(covered / itemSize);
+        if (perPage > 0) {
+            m3Bitset_Add(pages, item / perPage);
+            item = (item / perPage + 1) * perPage;
+        } else {
+            addSpan(pages, layout, (size_t)item * itemSize, (size_t)(item + 1) * itemSize);
+            item += 1;
+        }
     }
+}
+
+static uint64_t markedItems(const m3PageLayout* layout, int32_t page) {
+    const m3Marks* marks = layout->region->marks;
+    const int32_t count = layout->itemCount;
+    if (!marks || count == 0 || count >= 64) {
+        return M3_WHOLE_PAGE;
+    }
+    return m3Bitset_Window(&marks->unsaved.items, page * count) & ((UINT64_C(1) << count) - 1);
+}
+
+// The first page that two sizes of a region do not fill alike.
+static int32_t firstUneven(const m3PageLayout* layout, size_t a, size_t b) {
+    return a == b ? INT32_MAX : (int32_t)((a < b ? a : b) / layout->pageSize);
 }
 
 // How many of a region's first `size` bytes are in a page.
@@ -125,14 +144,10 @@ static size_t shareOf(const m3PageLayout* layout, int32_t page, size_t size) {
     return left < layout->pageSize ? left : layout->pageSize;
 }
 
-static uint8_t* liveBytes(const m3PageLayout* layout, int32_t page) {
-    return (uint8_t*)layout->region->items + (size_t)page * layout->pageSize;
-}
-
 static void addChanged(m3Bitset* pages, const m3PageLayout* layout, const Copy* copy, size_t size) {
     for (int32_t page = 0, end = m3PageCount(layout, size); page < end; ++page) {
-        const m3PageNode* leaf = m3Pages_Find(layout, copy->root, page);
-        if (memcmp(leaf->bytes, liveBytes(layout, page), shareOf(layout, page, size)) != 0) {
+        const uint8_t* saved = m3Pages_Read(layout, copy->root, page);
+        if (memcmp(saved, m3PageInRegion(layout, page), shareOf(layout, page, size)) != 0) {
             m3Bitset_Add(pages, page);
         }
     }
@@ -153,11 +168,14 @@ static bool save(m3Album* album, const m3PageLayout* layout, Copy* copy) {
     if (size > copy->size) {
         addSpan(pages, layout, copy->size, size);
     }
+    const int32_t uneven = firstUneven(layout, copy->size, size);
     copy->size = size;
 
     const int32_t end = m3PageCount(layout, size);
     for (int32_t page = 0; m3Bitset_Next(pages, &page) && page < end; ++page) {
-        if (!m3Pages_Save(album->store, layout, &copy->root, page, shareOf(layout, page, size))) {
+        uint64_t changed = page < uneven ? markedItems(layout, page) : M3_WHOLE_PAGE;
+        if (!m3Pages_Save(album->store, layout, &copy->root, page, shareOf(layout, page, size),
+                          changed)) {
             return false;
         }
     }
@@ -175,37 +193,52 @@ m3Image* m3Album_Take(m3Album* album) {
         image->copies[i] = album->base ? album->base->copies[i] : (Copy){0};
         m3Pages_Share(image->copies[i].root);
     }
-    for (int32_t i = 0; i < album->trackCount; ++i) {
-        if (!save(album, &album->tracks[i].layout, &image->copies[i])) {
-            release(album, image);
-            return NULL;
-        }
+    bool isWhole = true;
+    for (int32_t i = 0; i < album->trackCount && isWhole; ++i) {
+        isWhole = save(album, &album->tracks[i].layout, &image->copies[i]);
+    }
+    m3Copier_Finish(&album->store->copier);
+    if (!isWhole) {
+        release(album, image);
+        return NULL;
     }
     album->count += 1;
     rebase(album, image);
     return image;
 }
 
-static void markUnhashed(const m3PageLayout* layout, int32_t page, size_t size) {
+static void markUnhashed(const m3PageLayout* layout, int32_t page, size_t size, uint64_t items) {
     const m3Region* region = layout->region;
-    if (size > 0 && region->marks && region->marks->hashes) {
-        size_t offset = (size_t)page * layout->pageSize;
-        m3MarkSet_AddRange(&region->marks->unhashed, (int32_t)(offset / region->itemSize),
-                           (int32_t)((offset + size - 1) / region->itemSize + 1));
+    if (size == 0 || !region->marks || !region->marks->hashes) {
+        return;
+    }
+    size_t offset = (size_t)page * layout->pageSize;
+    int32_t end = (int32_t)((offset + size - 1) / region->itemSize + 1);
+    int32_t first = (int32_t)(offset / region->itemSize);
+    if (items == M3_WHOLE_PAGE) {
+        m3MarkSet_AddRange(&region->marks->unhashed, first, end);
+        return;
+    }
+    for (; items; items &= items - 1) {
+        m3MarkSet_Add(&region->marks->unhashed, first + __builtin_ctzll(items));
     }
 }
 
-static void restorePage(const m3Album* album, const Track* track, const Copy* copy, int32_t page) {
+static void restorePage(const m3Album* album, const Track* track, const Copy* copy, int32_t page,
+                        uint64_t items) {
     const m3PageLayout* layout = &track->layout;
-    uint8_t* live = liveBytes(layout, page);
+    uint8_t* live = m3PageInRegion(layout, page);
     size_t oldSize = shareOf(layout, page, track->liveSize);
     size_t size = shareOf(layout, page, copy->size);
     m3HoldItems(layout->region, live, oldSize, -1, &album->memory.allocator);
     if (size > 0) {
-        memcpy(live, m3Pages_Find(layout, copy->root, page)->bytes, size);
+        m3Pages_Load(album->store, layout, copy->root, page, size, items);
+    }
+    if (layout->region->hold) {
+        m3Copier_Finish(&album->store->copier);
     }
     m3HoldItems(layout->region, live, size, 1, &album->memory.allocator);
-    markUnhashed(layout, page, size > oldSize ? size : oldSize);
+    markUnhashed(layout, page, size > oldSize ? size : oldSize, items);
 }
 
 static void restore(m3Album* album, const Track* track, const Copy* base, const Copy* copy) {
@@ -220,8 +253,16 @@ static void restore(m3Album* album, const Track* track, const Copy* base, const 
         addSpan(pages, layout, 0, copy->size);
     }
     addSpan(pages, layout, track->liveSize, copy->size);
+
+    const int32_t end = m3PageCount(layout, copy->size);
+    const int32_t uneven = m3MinInt(firstUneven(layout, base->size, copy->size),
+                                    firstUneven(layout, track->liveSize, copy->size));
     for (int32_t page = 0; m3Bitset_Next(pages, &page); ++page) {
-        restorePage(album, track, copy, page);
+        uint64_t items = page < m3MinInt(end, uneven) ? markedItems(layout, page) : M3_WHOLE_PAGE;
+        if (items != M3_WHOLE_PAGE) {
+            items |= m3Pages_CompareItems(layout, base->root, copy->root, page);
+        }
+        restorePage(album, track, copy, page, items);
     }
 }
 
@@ -232,5 +273,6 @@ void m3Album_Restore(m3Album* album, m3Image* image) {
     for (int32_t i = 0; i < album->trackCount; ++i) {
         restore(album, &album->tracks[i], &album->base->copies[i], &image->copies[i]);
     }
+    m3Copier_Finish(&album->store->copier);
     rebase(album, image);
 }

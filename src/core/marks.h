@@ -31,6 +31,16 @@ static inline void m3MarkSet_Add(m3MarkSet* set, int32_t item) {
     }
 }
 
+// For workers, and for an item below one that has been added in the usual way.
+static inline void m3MarkSet_AddShared(m3MarkSet* set, int32_t item) {
+    if (set->isWatched) {
+        __atomic_fetch_or(&set->items.words[item >> 6], UINT64_C(1) << (item & 63),
+                          __ATOMIC_RELAXED);
+        __atomic_fetch_or(&set->items.index[item >> 12], UINT64_C(1) << (item >> 6 & 63),
+                          __ATOMIC_RELAXED);
+    }
+}
+
 void m3MarkSet_AddRange(m3MarkSet* set, int32_t begin, int32_t end);
 
 // Empties the set, and watches from now on.

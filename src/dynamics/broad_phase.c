@@ -75,7 +75,7 @@ void m3RemoveProxy(m3Dynamics* dynamics, int32_t slot) {
 }
 
 static void moveProxy(m3Dynamics* dynamics, int32_t slot) {
-    const m3Shape* shape = m3ChangeShape(dynamics, slot);
+    const m3Shape* shape = m3ChangeShapeCache(dynamics, slot);
     m3Tree_Move(treeOf(dynamics, shape), slot, &shape->fatBounds);
     m3Bitset_Add(&dynamics->broadPhase.moved, slot);
 }

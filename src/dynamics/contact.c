@@ -15,7 +15,7 @@ int32_t m3AddContact(m3Dynamics* dynamics, int32_t shapeA, int32_t shapeB) {
                                         dynamics->shapes[shapeB].isSensor,
                            .shapes = {shapeA, shapeB}};
     for (int32_t side = 0; side < 2; ++side) {
-        m3Shape* shape = m3ChangeShape(dynamics, contact->shapes[side]);
+        m3Shape* shape = m3ChangeShapeCache(dynamics, contact->shapes[side]);
         contact->edges[side] = (m3Edge){M3_NONE, shape->firstEdge};
         if (shape->firstEdge != M3_NONE) {
             edgeAt(dynamics, shape->firstEdge)->previous = 2 * slot + side;
@@ -41,6 +41,11 @@ void m3ReleaseManifolds(m3Dynamics* dynamics, m3Contact* contact, int32_t kept) 
         }
     }
     contact->colouredCount = contact->manifoldCount = (uint8_t)kept;
+    if (kept == 0) {
+        int32_t slot = (int32_t)(contact - dynamics->contacts);
+        m3Bitset_Remove(&dynamics->contactsWithManifolds, slot);
+        m3Mark(dynamics->manifoldMarks, slot);
+    }
 }
 
 void m3RemoveContact(m3Dynamics* dynamics, int32_t slot) {
@@ -52,7 +57,7 @@ void m3RemoveContact(m3Dynamics* dynamics, int32_t slot) {
     }
     m3SetTouching(dynamics, contact, false);
     for (int32_t side = 0; side < 2; ++side) {
-        m3Shape* shape = m3ChangeShape(dynamics, contact->shapes[side]);
+        m3Shape* shape = m3ChangeShapeCache(dynamics, contact->shapes[side]);
         m3Edge edge = contact->edges[side];
         if (edge.previous == M3_NONE) {
             shape->firstEdge = edge.next;

@@ -33,8 +33,10 @@ static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
 static void reserveManifolds(m3Dynamics* dynamics, m3Memory* memory,
                              m3DynamicsCapacities capacities) {
     m3SpareManifolds* spares = &dynamics->spares;
+    dynamics->manifoldMarks = m3ReserveMarks(memory, capacities.pairs);
     M3_RESERVE_STATE(memory, dynamics->manifolds, spares->limit, &dynamics->contactSlots.end,
-                     .marks = dynamics->contactSlots.marks);
+                     .marks = dynamics->manifoldMarks);
+    m3Bitset_Reserve(&dynamics->contactsWithManifolds, memory, capacities.pairs);
     M3_RESERVE_STATE(memory, spares->released, capacities.spareManifolds, &spares->releasedCount);
     spares->marks = m3ReserveMarks(memory, capacities.spareManifolds);
     if (!memory->failed) {

@@ -66,6 +66,7 @@ typedef struct m3Dynamics {
     m3Shape* shapes;
     m3Contact* contacts;
     m3Manifold* manifolds;
+    m3Marks* manifoldMarks; // for the first of each contact
     m3SpareManifolds spares;
     m3Hulls hulls;
     m3Meshes meshes;
@@ -73,6 +74,7 @@ typedef struct m3Dynamics {
 
     m3BroadPhase broadPhase;
     m3Bitset activeBodies, activeContacts, sensorContacts;
+    m3Bitset contactsWithManifolds;
     int32_t hitShapeCount;  // the shapes that ask for hit events
     int32_t awakeBodyCount; // the dynamic ones
     int32_t touchingCount;  // the contacts that touch, sensors aside
@@ -128,6 +130,12 @@ static inline m3Body* m3ChangeBody(const m3Dynamics* dynamics, int32_t slot) {
 
 static inline m3Shape* m3ChangeShape(const m3Dynamics* dynamics, int32_t slot) {
     m3Slots_Touch(&dynamics->shapeSlots, slot);
+    return &dynamics->shapes[slot];
+}
+
+// The same, to change only what the hash leaves out: its bounds, or its list of contacts.
+static inline m3Shape* m3ChangeShapeCache(const m3Dynamics* dynamics, int32_t slot) {
+    m3MarkSet_Add(&dynamics->shapeSlots.marks->unsaved, slot);
     return &dynamics->shapes[slot];
 }
 

@@ -3,9 +3,9 @@
 
 #include "dynamics/dynamics.h"
 
-// Marks the active bodies, contacts and joints, and the sensors' contacts. Whatever leaves those
-// sets is marked as it leaves, so this can wait until the marks are read.
+// Marks the active bodies and joints, the manifolds of the active contacts, and the sensors'
+// contacts. Whatever leaves those sets is marked as it leaves, so this can wait for a reader.
 void m3MarkMoving(m3Dynamics* dynamics);
 
-// Marks the spare manifolds of the contacts that are unsaved.
-void m3MarkSpareManifolds(m3Dynamics* dynamics);
+// Marks all the manifolds of each contact that is unsaved, or whose first manifold is.
+void m3MarkManifolds(m3Dynamics* dynamics);

@@ -144,6 +144,11 @@ static m3Contact* contactAt(const m3Dynamics* dynamics, int32_t index) {
     return &dynamics->contacts[dynamics->scratch.activeContacts[index]];
 }
 
+static void markContact(const m3Dynamics* dynamics, int32_t index) {
+    m3MarkSet_AddShared(&dynamics->contactSlots.marks->unsaved,
+                        dynamics->scratch.activeContacts[index]);
+}
+
 // Writes an active contact's link. False if its manifolds must be made anew.
 static bool follow(const m3Dynamics* dynamics, int32_t index) {
     m3Contact* contact = contactAt(dynamics, index);
@@ -152,6 +157,7 @@ static bool follow(const m3Dynamics* dynamics, int32_t index) {
     m3Pose now = {b->center, b->rotation};
     if (contact->isVetoed) {
         contact->isVetoed = false;
+        markContact(dynamics, index);
     }
     if (m3IsStill(dynamics, contact->bodyA)) {
         link.bodyA = a->type == m3_staticBody ? M3_STATIC_RECORD : M3_RESTING_RECORD;
@@ -168,6 +174,7 @@ static bool follow(const m3Dynamics* dynamics, int32_t index) {
         link.drift = drift;
     } else {
         contact->reference = now;
+        markContact(dynamics, index);
     }
     dynamics->solver->links[index] = link;
     return holds;
@@ -299,6 +306,7 @@ static void applyChanges(m3Dynamics* dynamics, int32_t count) {
         if (contact->manifoldCount == 0) {
             continue;
         }
+        m3Bitset_Add(&dynamics->contactsWithManifolds, changes[i].value);
         grow(dynamics, contact);
         for (int32_t side = 0; side < 2; ++side) {
             int32_t body = side == 0 ? contact->bodyA : contact->bodyB;
@@ -319,6 +327,7 @@ uint64_t m3UpdateContacts(m3Dynamics* dynamics, m3Crew* crew, float dt) {
     for (int32_t first = 0; first < scratch->activeContactCount;) {
         Round round = {.dynamics = dynamics, .dt = dt, .first = first};
         first = scratch->activeContactCount;
+        m3Slots_Touch(&dynamics->contactSlots, dynamics->contactSlots.end - 1); // for markContact
         m3Crew_For(crew, first - round.first, 32, updateRange, &round);
         dropped += settleSpares(&round);
         applyChanges(dynamics, round.changeCount);

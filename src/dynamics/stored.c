@@ -162,6 +162,7 @@ const char* m3RestoreContact(m3Dynamics* dynamics, const m3StoredContact* stored
             return "a manifold has a colour that is not free";
         }
         m3FlipColour(a, b, colour);
+        m3Bitset_Add(&dynamics->contactsWithManifolds, slot);
         contact->buckets[i] = stored->buckets[i];
         if (i > 0) {
             contact->spares[i - 1] = dynamics->spares.end++;

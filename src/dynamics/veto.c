@@ -23,6 +23,7 @@ static int32_t listTouching(const m3Dynamics* dynamics, bool onlyOptedIn) {
 static void veto(m3Dynamics* dynamics, int32_t link) {
     int32_t slot = dynamics->scratch.activeContacts[link];
     m3Contact* contact = &dynamics->contacts[slot];
+    m3Slots_Touch(&dynamics->contactSlots, slot);
     contact->isVetoed = true;
     dynamics->solver->linkBuckets[link] = M3_NO_MANIFOLD;
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {

@@ -7,7 +7,7 @@
 
 void m3GatherMarks(m3State* state) {
     m3CatchUpMarks(state);
-    m3MarkSpareManifolds(&state->dynamics);
+    m3MarkManifolds(&state->dynamics);
 }
 
 static bool makeRoom(m3Checkpoints* checkpoints, const m3Allocator* allocator) {
