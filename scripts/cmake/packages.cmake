@@ -30,5 +30,8 @@ if(PROJECT_IS_TOP_LEVEL)
     if(TARGET mortar_command)
         set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua-argparse, lua-dkjson")
     endif()
+    if(TARGET mortar_gl) # loaded or started while it runs, so no scan of its links finds them
+        set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, libgl1, ffmpeg")
+    endif()
     include(CPack)
 endif()
