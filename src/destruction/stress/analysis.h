@@ -41,6 +41,7 @@ typedef struct m3NodeWork {
     int32_t group;       // towards the node that stands for all those linked to it
     bool isBorne;        // its group has an anchor
     bool isCracked, isRelieved;
+    uint8_t bedded[3]; // by axis, as bits: the layers that have an anchor along an edge
     double facePeak;
     m3Vec3 planeForces[3][7][2]; // a force and a moment, as m3StrainOf takes them
     m3Verdict verdict;
@@ -100,6 +101,13 @@ static inline bool m3IsJudged(const m3Analysis* analysis, const m3Structure* str
                               int32_t node) {
     return analysis->nodes[node].isBorne &&
            structure->members[structure->nodes[node].member].hasStress;
+}
+
+// A rigid node spreads its load over all its anchors, and so seems to bend a floor that lies on the
+// ground. In truth the ground takes a load where it falls. So a section between two layers that
+// both lie on an anchor is not judged.
+static inline bool m3IsBedded(const m3NodeWork* work, int32_t axis, int32_t layer) {
+    return work->bedded[axis] >> layer & 1;
 }
 
 // Enters a section's greatest strain, and the part that is plain pressure. Where a leg meets a

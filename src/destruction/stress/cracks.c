@@ -1,7 +1,8 @@
 // An overloaded beam is overloaded over a length, but it snaps in one place. So the worst nodes go
 // first, and each relieves its neighbours along the beam. Its crack runs on sideways, in its own
 // plane, through the nodes that are nearly overloaded there. What pressure alone overloads is
-// crushed along its whole length, since no crack would relieve it.
+// crushed along its whole length, since no crack would relieve it. A blow only cracks: it is over
+// as soon as the first cells give.
 #include "destruction/stress/cracks.h"
 
 #include "destruction/breakage.h"
@@ -117,6 +118,17 @@ static int32_t crackFrom(m3Destruction* destruction, int32_t origin) {
     return count;
 }
 
+bool m3FeelsBlows(const m3Destruction* destruction) {
+    const m3Structure* structure = &destruction->stress.structure;
+    for (int32_t i = 0; structure->isFree && i < structure->memberCount; ++i) {
+        int32_t shape = m3StressedShapeOf(destruction, structure->members + i);
+        if (shape != M3_NONE && m3IsFragile(destruction, shape)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 int64_t m3Crack(m3Destruction* destruction) {
     m3Stress* stress = &destruction->stress;
     m3Analysis* analysis = stress->analysis;
@@ -133,11 +145,14 @@ int64_t m3Crack(m3Destruction* destruction) {
     m3ReportStress(destruction, m3_stressBreak, 1.0f);
 
     int64_t cracked = count;
+    bool isUnderBlow = m3FeelsBlows(destruction);
     m3BeginEdit(destruction, m3_stressCause);
     for (int32_t i = 0; i < count; ++i) {
         int32_t node = analysis->overloaded[i].value;
         const m3NodeWork* work = analysis->nodes + node;
-        crush(destruction, node);
+        if (!isUnderBlow) {
+            crush(destruction, node);
+        }
         if (work->isRelieved) {
             relieve(stress, node, work->verdict.weakest.axis);
         } else if (!work->isCracked) {

@@ -6,6 +6,9 @@
 // Reports the worst node of each member that is past `least`.
 void m3ReportStress(m3Destruction* destruction, m3StressEventType type, float least);
 
+// A structure that takes impact damage cracks under a passing load too, once it has come loose.
+bool m3FeelsBlows(const m3Destruction* destruction);
+
 // Empties the cells that give way, in one edit. Returns what that cost.
 int64_t m3Crack(m3Destruction* destruction);
 

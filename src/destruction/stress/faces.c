@@ -16,6 +16,7 @@ typedef struct Judge {
     const m3Structure* structure;
     const m3Node* node;
     m3NodeWork* work;
+    const m3NodeWork* works; // of all the nodes
     m3NodeFrame frame;
     m3Spatial forces[3][8]; // on each layer
 } Judge;
@@ -82,6 +83,10 @@ static void judgeFace(Judge* judge, const m3NodeFace* face, const m3NodeFace* ot
     m3Section section = m3SectionOfFace(judge->node, face);
     m3Spatial strain = m3StrainOf(&section, force);
     spread(judge, face, &section, force, strain);
+    if (other->node != M3_NONE && m3IsBedded(judge->work, face->axis, face->layer) &&
+        m3IsBedded(judge->works + other->node, other->axis, other->layer)) {
+        return;
+    }
 
     double peak = m3PeakStrain(&section, strain);
     double push = m3AlongD(force.linear, face->axis) / section.strength;
@@ -136,6 +141,7 @@ int64_t m3JudgeFaces(m3Analysis* analysis, const m3Structure* structure, int32_t
     Judge judge = {.structure = structure,
                    .node = node,
                    .work = analysis->nodes + index,
+                   .works = analysis->nodes,
                    .frame = m3FrameOfNode(structure, node)};
     spreadWeight(&judge);
     for (int32_t face = judge.work->firstFace; face != M3_NONE; face = analysis->nextFaces[face]) {

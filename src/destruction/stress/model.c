@@ -100,6 +100,14 @@ static int32_t groupOf(m3NodeWork* nodes, int32_t node) {
     return node;
 }
 
+static void noteBedded(m3NodeWork* work, const m3NodeFace* face) {
+    for (int32_t row = 0; row < 8; ++row) {
+        uint8_t columns = (uint8_t)(face->cells >> 8 * row);
+        work->bedded[m3FirstAcross(face->axis)] |= columns;
+        work->bedded[m3SecondAcross(face->axis)] |= (uint8_t)((columns != 0) << row);
+    }
+}
+
 static void linkFaces(m3Analysis* analysis, const m3Bond* bond, int32_t index) {
     m3NodeWork* nodes = analysis->nodes;
     for (int32_t side = 0; side < 2 - m3IsAnchor(bond); ++side) {
@@ -109,6 +117,7 @@ static void linkFaces(m3Analysis* analysis, const m3Bond* bond, int32_t index) {
     int32_t group = groupOf(nodes, bond->faces[0].node);
     if (m3IsAnchor(bond)) {
         nodes[group].isBorne = true;
+        noteBedded(nodes + bond->faces[0].node, bond->faces);
     } else {
         m3NodeWork* other = nodes + groupOf(nodes, bond->faces[1].node);
         nodes[group].isBorne |= other->isBorne;

@@ -115,12 +115,14 @@ static int32_t judgePlane(m3Analysis* analysis, const m3Structure* structure, in
 }
 
 int64_t m3JudgePlanes(m3Analysis* analysis, const m3Structure* structure, int32_t index) {
+    const m3NodeWork* work = analysis->nodes + index;
     int64_t sections = 1;
     for (int32_t axis = 0; axis < 3 && m3IsJudged(analysis, structure, index); ++axis) {
         uint64_t layers[8];
         for (int32_t layer = 0; layer < 8; ++layer) {
             layers[layer] = m3LayerOf(&structure->nodes[index].cells, axis, layer);
-            if (layer > 0 && (layers[layer - 1] & layers[layer])) {
+            if (layer > 0 && (layers[layer - 1] & layers[layer]) &&
+                !(m3IsBedded(work, axis, layer - 1) && m3IsBedded(work, axis, layer))) {
                 sections += judgePlane(analysis, structure, index, axis, layer, layers + layer - 1);
             }
         }

@@ -11,6 +11,10 @@
 // The solve ends after two iterations in a row that each add less than this share of the energy.
 #define CALM_SHARE 1e-6
 
+// A sound building takes a few dozen. A wreck that hangs by threads can take hundreds, and is past
+// its strength on any count, so from here on the share grows.
+#define PATIENT_ITERATIONS 50.0
+
 static m3Tensor stiffnessOfGiven(const m3Springs* springs, int32_t given) {
     double stiffness = springs->given[given].stiffness;
     return m3MulAddTensor(m3UniformTensor(stiffness), (SLIDING_SHARE - 1.0) * stiffness,
@@ -221,7 +225,9 @@ bool m3Springs_Iterate(m3Springs* springs) {
     double gain = descend(springs, 0);
     springs->energy += gain;
     springs->iterationCount += 1;
-    springs->calmCount = gain <= CALM_SHARE * springs->energy ? springs->calmCount + 1 : 0;
+    double late = m3MaxDouble(springs->iterationCount / PATIENT_ITERATIONS, 1.0);
+    double share = CALM_SHARE * (late * late) * (late * late);
+    springs->calmCount = gain <= share * springs->energy ? springs->calmCount + 1 : 0;
     return springs->calmCount >= 2;
 }
 

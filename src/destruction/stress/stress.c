@@ -125,17 +125,15 @@ static int64_t survey(m3Destruction* destruction) {
     return 0;
 }
 
-// A volume that takes impact damage breaks under a blow too, once it has come loose.
 static bool isOverloadBelieved(const m3Destruction* destruction) {
     const m3Stress* stress = &destruction->stress;
     for (int32_t i = 0; i < stress->structure.memberCount; ++i) {
         int32_t shape = m3StressedShapeOf(destruction, stress->structure.members + i);
-        if (shape != M3_NONE && (m3UnpackRatio(stress->volumes[shape].peak) >= 1.0f ||
-                                 (stress->structure.isFree && m3IsFragile(destruction, shape)))) {
+        if (shape != M3_NONE && m3UnpackRatio(stress->volumes[shape].peak) >= 1.0f) {
             return true;
         }
     }
-    return false;
+    return m3FeelsBlows(destruction);
 }
 
 // Returns the greatest ratio.
