@@ -34,7 +34,7 @@ static bool listShape(int32_t slot, void* context) {
     m3Probe probe = {
         .categoryBits = soft->categoryBits, .maskBits = soft->maskBits, .ignoredBody = M3_NONE};
     if (m3Probe_Sees(&probe, shape)) {
-        meeting->step->scratch->keyed[meeting->shapeCount++] =
+        meeting->step->dynamics->scratch.keyed[meeting->shapeCount++] =
             (m3Keyed){dynamics->bodies[shape->body].type, slot};
     }
     return true;
@@ -109,7 +109,10 @@ static void meetParticle(const Meeting* meeting, uint16_t index) {
     int32_t count = collideAt(meeting, ball, localPlace(meeting, index), patches);
     for (int32_t i = 0; i < count; ++i) {
         Spot spot = deepestSpot(patches + i);
-        point->gap = m3Min(point->gap, spot.gap);
+        if (spot.gap < point->gap) {
+            point->gap = spot.gap;
+            point->facing = spot.normal;
+        }
         addTouch(meeting, (m3SoftTouch){.weights = {1.0f}, .points = {index}, .count = 1}, spot);
     }
 }
@@ -121,6 +124,18 @@ static float gapToBeat(const Meeting* meeting, const m3SoftTouch* touch) {
         least = m3Min(least, meeting->mover->points[touch->points[i]].gap - CLEARLY_NEARER);
     }
     return least;
+}
+
+// Whether they all face one flat side of the shape, as most of a cloth that lies on it does.
+static bool liesFlat(const Meeting* meeting, const uint16_t* indices, int32_t count) {
+    const m3Point* points = meeting->mover->points;
+    for (int32_t i = 0; i < count; ++i) {
+        if (points[indices[i]].gap == FLT_MAX ||
+            m3Dot(points[indices[i]].facing, points[indices[0]].facing) < 0.9999f) {
+            return false;
+        }
+    }
+    return true;
 }
 
 // Next to a particle that is held, the free ones have no leverage, and would be flung.
@@ -238,7 +253,8 @@ static void meetShape(Meeting* meeting, const m3Shape* shape) {
     m3ElementKind kind = hasSkin ? m3_triangleElement : m3_linkElement;
     for (int32_t i = 0; i < soft->counts[kind]; ++i) {
         const uint16_t* indices = mover->elements[kind][i].particles;
-        if (mayTouch(meeting, indices, hasSkin ? 3 : 2)) {
+        int32_t count = hasSkin ? 3 : 2;
+        if (mayTouch(meeting, indices, count) && !liesFlat(meeting, indices, count)) {
             (hasSkin ? meetTriangle : meetLink)(meeting, indices);
         }
     }
@@ -260,12 +276,12 @@ static float marginFor(const m3SoftStep* step, double speed) {
 
 void m3FindTouches(const m3SoftStep* step, m3Mover* mover) {
     const m3Dynamics* dynamics = step->dynamics;
-    const m3Keyed* shapes = step->scratch->keyed;
+    const m3Keyed* shapes = step->dynamics->scratch.keyed;
     Meeting meeting = {.step = step, .mover = mover};
     m3Bounds around =
         m3GrowBounds(presentBounds(mover), mover->soft->radius + marginFor(step, mover->fastest));
     m3VisitShapes(dynamics, &around, m3_allShapes, listShape, &meeting);
-    m3SortKeyed(step->scratch->keyed, meeting.shapeCount);
+    m3SortKeyed(step->dynamics->scratch.keyed, meeting.shapeCount);
 
     mover->closing = 0.0;
     for (int32_t i = 0; i < meeting.shapeCount; ++i) {

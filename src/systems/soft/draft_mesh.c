@@ -13,7 +13,7 @@ static void addEdge(Edges* edges, int32_t a, int32_t b, int32_t across) {
 }
 
 static Edges sortedEdges(const m3SoftBodies* softs, const m3SoftMeshDef* mesh) {
-    Edges edges = {softs->scratch->keyed, 0};
+    Edges edges = {softs->scratch->edges, 0};
     for (int32_t i = 0; i < mesh->linkCount; ++i) {
         addEdge(&edges, mesh->links[i].particles[0], mesh->links[i].particles[1], M3_NONE);
     }

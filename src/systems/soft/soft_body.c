@@ -28,9 +28,13 @@ void m3SoftBodies_Reserve(m3SoftBodies* softs, m3Memory* memory, m3Destruction* 
     M3_BORROW(memory, scratch.chain, m3MinInt(softs->particleCapacity, M3_MAX_SOFT_PARTICLES));
     M3_BORROW(memory, scratch.touches, M3_TOUCHES_PER_PARTICLE * softs->particleCapacity);
     M3_BORROW(memory, scratch.mounts, def->softAnchorCapacity);
-    M3_BORROW(memory, scratch.proxies, def->bodyCapacity);
-    M3_BORROW(memory, scratch.keyed,
-              m3MaxInt(def->shapeCapacity, M3_EDGES_PER_ELEMENT * softs->elementCapacity));
+
+    // No soft body is made during a step, so its edges are sorted where the proxies go.
+    size_t proxyBytes = (size_t)def->bodyCapacity * sizeof *scratch.proxies;
+    size_t edgeBytes = M3_EDGES_PER_ELEMENT * (size_t)softs->elementCapacity * sizeof(m3Keyed);
+    void* shared = m3Borrow(memory, proxyBytes > edgeBytes ? proxyBytes : edgeBytes, 1);
+    scratch.proxies = shared;
+    scratch.edges = shared;
     m3Bitset_ReserveScratch(&scratch.hasProxy, memory, def->bodyCapacity);
     if (M3_RESERVE(memory, softs->scratch, 1)) {
         *softs->scratch = scratch;

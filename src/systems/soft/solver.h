@@ -25,6 +25,9 @@ typedef struct m3Point {
     m3Double3 gradient; // of the enclosed volume
     int32_t passes;     // a body that it does not collide with, or M3_NONE
     float gap;          // to the shape that is being met
+    m3Vec3 facing; // the normal there
+    m3Double3 pressed; // the sum of the shoves of shapes in this substep
+    double pressing; // the sum of their sizes
     bool isHeld;
 } m3Point;
 
@@ -108,7 +111,7 @@ typedef struct m3SoftScratch {
     m3ChainRow* chain;
     m3Proxy* proxies; // by body slot
     m3Bitset hasProxy;
-    m3Keyed* keyed;
+    m3Keyed* edges;
 } m3SoftScratch;
 
 typedef struct m3SoftStep {

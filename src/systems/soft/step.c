@@ -11,6 +11,9 @@
 #define BEARABLE_STRAIN 0.1
 #define BEARABLE_CHAIN_STRAIN 0.5
 
+// The overlap, in m, at which its inertia holds apart two shapes that pinch it.
+#define BEARABLE_PINCH 0.001
+
 // How fast a particle sheds inertia that it no longer needs, in 1/s.
 #define UNLOADING_RATE 20.0
 
@@ -73,12 +76,20 @@ static void coast(const m3SoftStep* step, const m3Mover* mover) {
     for (int32_t i = 0; i < mover->soft->particleCount; ++i) {
         m3Point* point = mover->points + i;
         point->start = point->x;
-        point->load = 0.0;
+        point->load = point->pressing = 0.0;
+        point->pressed = (m3Double3){0};
         if (!mover->particles[i].isPinned) {
             point->x = m3MulAddD(point->x, step->h, m3Accelerated(step, mover, i));
             point->w = 1.0 / point->inertia;
         }
     }
+}
+
+// The shove with which shapes press a point from opposite sides. A corner gives none.
+static double pinchOf(const m3Point* point) {
+    return point->pressing > 0.0
+               ? m3MaxDouble(0.5 * point->pressing - m3LengthD(point->pressed), 0.0)
+               : 0.0;
 }
 
 // Sets the velocities by how far the points went, and the inertias by their loads. Inertia that is
@@ -96,7 +107,8 @@ static void land(const m3SoftStep* step, m3Mover* mover) {
                                                  : (m3Double3){0};
             point->x = m3MulAddD(point->start, step->h, point->velocity);
         }
-        double needed = m3MinDouble(bearing * point->load, M3_MAX_LOADING * point->mass);
+        double needed = m3MinDouble(bearing * point->load + pinchOf(point) / BEARABLE_PINCH,
+                                    M3_MAX_LOADING * point->mass);
         if (needed > point->inertia && !point->isHeld) {
             point->velocity = m3MulAddD(mover->drift, point->inertia / needed,
                                         m3SubD(point->velocity, mover->drift));

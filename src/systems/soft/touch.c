@@ -55,6 +55,11 @@ static void solveTouch(const m3SoftStep* step, const m3Mover* mover, m3SoftTouch
         return;
     }
     double shove = part(step, mover, touch, normal, depth, DBL_MAX);
+    for (int32_t i = 0; i < touch->count; ++i) {
+        m3Point* point = mover->points + touch->points[i];
+        point->pressed = m3MulAddD(point->pressed, touch->weights[i] * shove, normal);
+        point->pressing += touch->weights[i] * shove;
+    }
 
     m3Double3 lag =
         m3SubD(m3MulAddD(shapeMove(step, touch), step->h, m3Widen(touch->belt)),
