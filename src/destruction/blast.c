@@ -1,5 +1,7 @@
 #include "destruction/blast.h"
 
+#include "core/trig.h"
+
 // Nearer than this, in m, a blast counts as inside a shape: the direction to it would be noise.
 #define INSIDE_DISTANCE 1e-5f
 
@@ -98,8 +100,7 @@ static void addPush(const m3Destruction* destruction, const m3Blast* blast, int3
     if (def->impulsePerArea == 0.0f || m3IsZero(direction)) {
         return;
     }
-    float beyond = distance - def->radius;
-    float strength = beyond > 0.0f ? m3Max(1.0f - beyond / def->falloff, 0.0f) : 1.0f;
+    float strength = m3BlastStrength(def, distance);
     float area = m3Collider_ShadowArea(&shape->collider, m3InvRotate(pose.rotation, direction));
     m3Vec3 impulse = m3Scale(def->impulsePerArea * area * strength, direction);
     push->linear = m3Add(push->linear, impulse);
@@ -136,21 +137,17 @@ static void pushBodies(m3Destruction* destruction, const m3Blast* blast, m3Admis
     }
 }
 
-// The Taylor series, which by this term is exact in double up to pi.
-static double cosine(double angle) {
-    double sum = 1.0;
-    for (int32_t n = 30; n > 0; n -= 2) {
-        sum = 1.0 - sum * angle * angle / (n * (n - 1));
-    }
-    return sum;
+m3Blast m3MakeBlast(const m3ExplosionDef* def) {
+    // The slack keeps a cell that is exactly on the cone inside it.
+    return (m3Blast){.def = def,
+                     .axis = m3Narrow(m3NormalizeD(m3Widen(def->direction))),
+                     .cosine = m3SinCosOf(def->cone).cosine - 1e-6};
 }
 
 bool m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission) {
     m3Blockers blockers;
-
-    // The slack keeps a cell that is exactly on the cone inside it.
-    m3Blast blast = {def, m3Narrow(m3NormalizeD(m3Widen(def->direction))),
-                     cosine((double)def->cone) - 1e-6, &blockers};
+    m3Blast blast = m3MakeBlast(def);
+    blast.blockers = &blockers;
     m3CarveDef cut = {.position = def->position, .radius = def->voxelCarve};
     m3BeginEdit(destruction, m3_blastCause);
     destruction->edit->chipSize = def->shatter;

@@ -27,6 +27,14 @@ typedef struct m3Blast {
     m3Blockers* blockers; // for a carve with occlusion
 } m3Blast;
 
+m3Blast m3MakeBlast(const m3ExplosionDef* def);
+
+// The share of its impulse that is left at a distance.
+static inline float m3BlastStrength(const m3ExplosionDef* def, float distance) {
+    float beyond = distance - def->radius;
+    return beyond > 0.0f ? m3Max(1.0f - beyond / def->falloff, 0.0f) : 1.0f;
+}
+
 // `axis` and `offset` are in the same frame.
 static inline bool m3IsInCone(const m3Blast* blast, m3Vec3 axis, m3Double3 offset) {
     double length = sqrt(m3DotD(offset, offset));

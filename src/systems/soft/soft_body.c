@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/hash.h"
-#include "core/trig.h"
 #include "destruction/blast.h"
 #include "systems/soft/anchor.h"
 #include "systems/soft/solver.h"
@@ -139,17 +138,15 @@ static void pushParticles(const m3SoftBodies* softs, m3SoftBody* soft, const m3B
         if (distance <= def->radius + def->falloff && m3IsInCone(blast, blast->axis, away) &&
             !(def->occlusion &&
               m3IsShielded(softs->destruction, def, particles[i].position, M3_NONE))) {
-            float beyond = distance - def->radius;
-            float strength = beyond > 0.0f ? m3Max(1.0f - beyond / def->falloff, 0.0f) : 1.0f;
-            m3KickParticle(particles + i, m3ScaleD(full * strength, m3NormalizeD(away)));
+            m3KickParticle(particles + i,
+                           m3ScaleD(full * m3BlastStrength(def, distance), m3NormalizeD(away)));
             m3WakeSoftBody(soft);
         }
     }
 }
 
 void m3SoftBodies_Explode(m3SoftBodies* softs, const m3ExplosionDef* def) {
-    m3Blast blast = {def, m3Narrow(m3NormalizeD(m3Widen(def->direction))),
-                     m3SinCosOf(def->cone).cosine - 1e-6};
+    m3Blast blast = m3MakeBlast(def);
     m3Bounds range =
         m3GrowBounds((m3Bounds){def->position, def->position}, def->radius + def->falloff);
     for (int32_t slot = 0; def->softPush > 0.0f && slot < softs->slots.end; ++slot) {
