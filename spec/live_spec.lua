@@ -62,13 +62,10 @@ describe("a live scene #lua54", function()
   end)
   after_each(function() live:close() end)
 
-  ---The hash of a run that has never been rewound or measured.
   local function cold_hash(options, steps)
     options = options or {}
-    options.print, options.checkpoint_interval = function() end, 1000
-    local cold <close> = assert(mortar.open(path, options))
-    assert(cold:seek(steps or 90))
-    return cold.world:hash()
+    options.print, options.steps = function() end, steps
+    return mortar.run(path, options).hash
   end
 
   local function edit(old, new)
@@ -76,9 +73,8 @@ describe("a live scene #lua54", function()
   end
 
   it("rolls back from every step, on any worker count", function()
-    local plain = bench.write((busy_scene:gsub("measure = .*", "")), "mod/plain.lua")
-    rewinding.check(plain, { every = 1, workers = { 2 }, input = { [40] = { wind = 3 } } })
-    rewinding.check(plain, { every = 7, workers = { 1, 4 }, steps = 50 })
+    rewinding.check(path, { every = 1, workers = { 2 }, input = { [40] = { wind = 3 } } })
+    rewinding.check(path, { every = 7, workers = { 1, 4 }, steps = 50 })
   end)
 
   it("equals a cold run after each retune, wherever the value is first read", function()

@@ -68,14 +68,16 @@ describe("the command, on a scene #lua54", function()
   end)
 
   it("watches: each save prints how the measures moved, and an error keeps the last run", function()
-    bench.write(falling(2))
+    bench.write "not yet a scene"
+    bench.write(falling(2), "mod/first")
     bench.write(falling "nil", "mod/broken")
     bench.write(falling(5), "mod/faster")
     bench.folder:write("p", "lift = 1")
     succeeds(bench.folder:shell(([[
       timeout 60 %s run mod/scene.lua --watch --preset p >log 2>&1 & pid=$!
       await() { until grep -q -e "$1" log; do kill -0 $pid || exit 1; sleep 0.02; done; }
-      await 'height  *3$'
+      await 'Waiting for a fix'
+      mv mod/first mod/scene.lua; await 'height  *3$'
       mv mod/broken mod/scene.lua; await 'last good run'
       mv mod/faster mod/scene.lua; await '-> 6'
       echo 'lift = 0' >p; await '-> 5'

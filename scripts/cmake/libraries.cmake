@@ -46,7 +46,7 @@ endfunction()
 # Compiles a folder's files into a C file of the current build folder: see embed.cmake.
 function(mortar_embed output folder header type)
     set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake)
-    file(GLOB files CONFIGURE_DEPENDS ${folder}/*.*)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.*)
     add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script}
                        COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DOUTPUT=${output}
                                -DHEADER=${header} -DTYPE=${type} -P ${script})

@@ -91,7 +91,8 @@ local function describe_class(out, class)
       or ("(%s)"):format(parameter_names(fn, true))
     out("%s| `%s%s%s` | %s | %s |",
       i == 1 and "\n| call | returns | meaning |\n|---|---|---|\n" or "",
-      prefix, fn.name, arguments, fn.results[1] and cell(table.concat(fn.results, ", ")) or "", fn.doc)
+      prefix, fn.name, arguments,
+      fn.results[1] and cell(table.concat(fn.results, ", ")) or "", fn.doc)
   end
 end
 

@@ -128,6 +128,7 @@ function mortar.run(path, options) end
 ---@return mortar.Live
 ---@return string?
 ---@return mortar.Code?
+---@return mortar.SceneError?
 function mortar.open(path, options) end
 
 ---Whether a file names `mortar.scene`. It runs nothing.
@@ -2401,6 +2402,7 @@ function Random:fork() end
 ---@field line? integer
 ---@field step integer
 ---@field traceback string
+---@field is_stale? fun(): boolean # From `mortar.open`: whether a file has been saved since.
 
 ---An open scene. Its state is always that of a cold run with its present settings.
 ---@class mortar.Live

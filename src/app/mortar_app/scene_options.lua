@@ -55,10 +55,11 @@ end
 ---@return any result nil on failure
 ---@return string? message
 ---@return mortar_app.Status?
+---@return mortar.SceneError? problem of mortar.open
 function scene_options.call(start, path, settings)
-  local returned, result, message, code = pcall(start, path, settings)
+  local returned, result, message, code, problem = pcall(start, path, settings)
   if returned then
-    return result, message, code == "state" and status.failed or status.unusable
+    return result, message, code == "state" and status.failed or status.unusable, problem
   end
   local misuse = tostring(result):match("^[^\n]-%.lua:%d+: mortar%.%a+: ([^\n]*)$")
   return nil, misuse or tostring(result), misuse and status.unusable or status.failed

@@ -10,6 +10,7 @@ local seconds_between_looks = 0.1
 ---@field options table
 ---@field settings table
 ---@field live? mortar.Live nil until the scene first loads
+---@field problem? mortar.SceneError why it has not
 ---@field preset? string the preset's text, as it was last applied
 ---@field result? table of the last good run
 local Watch = {}
@@ -26,7 +27,8 @@ function Watch:bring_up_to_date()
   if not live then
     local message, failure
     self.preset = preset
-    self.live, message, failure = scene_options.call(mortar.open, self.options.file, self.settings)
+    self.live, message, failure, self.problem =
+      scene_options.call(mortar.open, self.options.file, self.settings)
     return message, failure
   end
   local message = (live:is_stale() or live.error) and select(2, live:reload()) or nil
@@ -55,12 +57,11 @@ function Watch:conclude()
   return { steps = live.step, hash = live.world:hash(), measures = measures }
 end
 
--- A scene that has never loaded has no list of files, so it is tried at every look, and only a new
--- complaint is shown.
 function Watch:await_change()
+  local watched = self.live or self.problem --[[@as mortar.Live]]
   repeat
     system.sleep(seconds_between_looks)
-  until not self.live or self.live:is_stale() or self:read_preset() ~= self.preset
+  until watched:is_stale() or self:read_preset() ~= self.preset
   system.sleep(seconds_between_looks) -- editors save in stages
 end
 
@@ -71,10 +72,9 @@ end
 ---@return mortar_app.Status
 return function(options, settings, show)
   local self = setmetatable({ options = options, settings = settings }, Watch)
-  local complaint
   while true do
     local message, failure = self:bring_up_to_date()
-    if message and failure == console.status.unusable and not complaint then
+    if message and failure == console.status.unusable then
       return console.fail(failure, "%s", message)
     end
     local result
@@ -84,11 +84,10 @@ return function(options, settings, show)
     if result then
       show(result, self.result)
       self.result = result
-    elseif self.live or message ~= complaint then
+    else
       console.fail(console.status.failed, "%s\n%s", message,
         self.result and "The last good run is kept." or "Waiting for a fix.")
     end
-    complaint = message
     self:await_change()
   end
 end

@@ -42,9 +42,16 @@ return function(_, core)
 
   ---@param take mortar.Take that has been recording
   ---@param frames table<integer, mortar.InputFrame>
-  ---@param path string
-  function batch.save(take, frames, path)
-    return take.recording:save(path)
+  ---@param path string|true where to save it, if anywhere
+  ---@return mortar.Replay?
+  ---@return string? message
+  ---@return mortar.Code?
+  function batch.end_recording(take, frames, path)
+    local replay, message, code = take.recording:stop()
+    if replay and path ~= true then
+      message, code = select(2, replay:save(path))
+    end
+    return not message and replay or nil, message, code
   end
 
   ---@return mortar.SceneError?
@@ -69,16 +76,17 @@ return function(_, core)
     if not start then
       return nil, message, code
     end
-    local take, measures = start.take, nil
+    local take = start.take
     local problem = start.problem or play(take, start.frames, steps or take.description.steps,
       type(given.input) == "function" and given.input)
-    if not problem then
-      measures, problem = take:call("measure")
-    end
 
     -- The recording of a run that failed is saved too: it is the one that someone will want.
-    if take.recording and given.record ~= true then
-      message, code = select(2, batch.save(take, start.frames, given.record))
+    local replay, measures
+    if take.recording then
+      replay, message, code = batch.end_recording(take, start.frames, given.record)
+    end
+    if not problem then
+      measures, problem = take:measure()
     end
     if problem or message then
       take:close()
@@ -88,7 +96,7 @@ return function(_, core)
       world = take.world, steps = take.step, hash = take.world:hash(), measures = measures,
       params = take.params, input = start.frames, tracks = take:call("read", "tracks"),
       camera = take:call("read", "camera"), drawings = take:call("read", "drawings"),
-      description = take.description, replay = take.recording and take.recording:stop(),
+      description = take.description, replay = replay,
     }
     take.sandbox:close()
     return result

@@ -163,12 +163,7 @@ return function(_, core)
   end
 
   function Live:is_stale()
-    for path, stamp in pairs(core.copy(self.take.stamps, self.stamps)) do
-      if core.file_stamp(path) ~= stamp then
-        return true
-      end
-    end
-    return false
+    return takes.are_stale(core.copy(self.take.stamps, self.stamps))
   end
 
   local function amend(self, step)
@@ -205,10 +200,7 @@ return function(_, core)
   end
 
   function Live:measures()
-    local present = self.take:checkpoint()
-    local measures, problem = self.take:call("measure")
-    self.take:restore(present)
-    present.world:destroy()
+    local measures, problem = self.take:measure()
     if problem then
       return report(self, problem)
     end
@@ -233,7 +225,11 @@ return function(_, core)
 
   -- A recording cannot be rewound, so it is made by a cold run.
   function Live:save_replay(path)
-    Live.seek(self, self.take.step)
+    if type(path) ~= "string" then
+      core.misuse(nil, "path must be a string, not " .. core.describe(path))
+    elseif self.amended_step then
+      Live.seek(self, self.take.step)
+    end
     local take, problem = takes.load(self.settings, true)
     problem = problem or take:set_up(options.with_defaults(take.description, self.chosen), true)
     while not problem and take.step < self.take.step do
@@ -241,10 +237,10 @@ return function(_, core)
     end
     local saved, message, code = nil, "the scene's files have changed: reload it first", "state"
     if not problem and take.world:hash() == self.take.world:hash() then
-      saved, message, code = core.import("scene/batch").save(take, self.frames, path)
+      saved, message, code = core.import("scene/batch").end_recording(take, self.frames, path)
     end
     take:close()
-    return saved, message, code
+    return saved and true, message, code
   end
 
   function Live:close()
@@ -266,11 +262,15 @@ return function(_, core)
     given = core.check_options(nil, given, option_names)
     local interval =
       schema.check_number(given.checkpoint_interval or 20, "checkpoint_interval", 1, nil, "integer")
+    if type(given.input) == "function" then
+      core.misuse(nil, "input must be a table or a path; feed a live scene with live:input")
+    end
     local start, message, code = core.import("scene/batch").start(path, given)
     if not start then
       return nil, message, code
     elseif start.problem then
       start.take:close()
+      start.problem.is_stale = function() return takes.are_stale(start.take.stamps) end
       return nil, start.problem.message, "state", start.problem
     end
     local self = setmetatable({

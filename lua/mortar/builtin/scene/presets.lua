@@ -32,7 +32,11 @@ return function(_, core)
   ---@return mortar.Code?
   function presets.decode(description, text, source)
     local values, number = {}, 0
-    for line in (text:gsub("^\xEF\xBB\xBF", "") .. "\n"):gmatch("([^\n]*)\n") do
+    if text:find("\0", 1, true) then
+      return nil, source .. " is not a preset in UTF-8", "format"
+    end
+    text = text:gsub("^\xEF\xBB\xBF", ""):gsub("\r\n?", "\n")
+    for line in (text .. "\n"):gmatch("([^\n]*)\n") do
       number = number + 1
       local name, word = line:match("^%s*([^%s=#]+)%s*=%s*(.*%S)")
       local problem = not name and line:find("^%s*[^%s#]") and "expected NAME = VALUE"

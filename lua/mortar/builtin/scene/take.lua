@@ -94,6 +94,7 @@ end
 ---@class mortar.TakeCheckpoint
 ---@field step integer
 ---@field bytes integer of the scripts' image
+---@field world mortar.Checkpoint
 
 ---@return mortar.TakeCheckpoint
 function Take:checkpoint()
@@ -113,6 +114,17 @@ function Take:restore(checkpoint)
   self.step, self.is_finished = checkpoint.step, checkpoint.is_finished
   local _, problem = self:call("resume", self.params, self.undone)
   assert(not problem, problem and problem.message)
+end
+
+---Calls the scene's `measure`, and undoes whatever that changes.
+---@return table? measures
+---@return mortar.SceneError?
+function Take:measure()
+  local present = self:checkpoint()
+  local measures, problem = self:call("measure")
+  self:restore(present)
+  present.world:destroy()
+  return measures, problem
 end
 
 function Take:close()
@@ -178,5 +190,16 @@ return function(mortar, core)
     return self, problem
   end
 
-  return { load = load }
+  ---@param stamps table<string, string>
+  ---@return boolean
+  local function are_stale(stamps)
+    for path, stamp in pairs(stamps) do
+      if core.file_stamp(path) ~= stamp then
+        return true
+      end
+    end
+    return false
+  end
+
+  return { load = load, are_stale = are_stale }
 end
