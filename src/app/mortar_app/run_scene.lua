@@ -85,7 +85,7 @@ function run_scene.execute(options)
   settings.steps, settings.record = options.steps, options.record
   local result, message, failure = scene_options.call(mortar.run, options.file, settings)
   if not result then
-    return console.fail(failure, "%s", message)
+    return console.fail(failure or status.failed, "%s", message)
   end
   print_result(options, result)
   return status.ok

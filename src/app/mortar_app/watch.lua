@@ -75,7 +75,7 @@ return function(options, settings, show)
   while true do
     local message, failure = self:bring_up_to_date()
     if message and failure == console.status.unusable then
-      return console.fail(failure, "%s", message)
+      return console.fail(console.status.unusable, "%s", message)
     end
     local result
     if not message then

@@ -1,6 +1,7 @@
 -- Makes a fresh state's standard library safe and repeatable. It runs before the module loads.
--- luacheck: globals math string table coroutine tostring xpcall print collectgarbage
 
+---@type table
+local globals = _ENV
 local most_nested_closes = 8 -- Lua 5.4.4 does not count the C stack that these use
 
 ---A stable merge sort. The stock one picks its pivots by the clock.
@@ -45,7 +46,7 @@ local function hide_addresses(native)
     return plain_format("0x%08x", numbers[value])
   end
 
-  function tostring(value)
+  function globals.tostring(value)
     if is_object[type(value)] and not native.metafield(value, "__tostring") then
       local name = native.metafield(value, "__name")
       return (type(name) == "string" and name or type(value)) .. ": " .. address_of(value)
@@ -54,7 +55,7 @@ local function hide_addresses(native)
     return type(value) == "number" and value ~= value and "nan" or plain_tostring(value)
   end
 
-  function string.format(format, ...)
+  function globals.string.format(format, ...)
     local values, index = table.pack(...), 0
     format = string.gsub(format, "%%([^%a%%]*)(.?)", function(flags, conversion)
       index = index + (conversion == "%" and 0 or 1)
@@ -76,7 +77,7 @@ end
 -- unhooked: a message handler, or the `__close`s of a wrapped coroutine. Here a charge comes first.
 local function guard_unhooked_code(native)
   local plain_xpcall, close, resume = xpcall, coroutine.close, coroutine.resume
-  function xpcall(body, handler, ...)
+  function globals.xpcall(body, handler, ...)
     return plain_xpcall(body, function(problem)
       native.charge(0)
       return handler(problem)
@@ -84,7 +85,7 @@ local function guard_unhooked_code(native)
   end
 
   local nesting = 0
-  function coroutine.close(thread)
+  function globals.coroutine.close(thread)
     if nesting == most_nested_closes then
       error("C stack overflow", 2)
     end
@@ -106,7 +107,7 @@ local function guard_unhooked_code(native)
     error((...), 0)
   end
 
-  function coroutine.wrap(body)
+  function globals.coroutine.wrap(body)
     local thread = coroutine.create(body)
     return function(...) return unwrap(thread, resume(thread, ...)) end
   end
@@ -125,12 +126,12 @@ local function guard_list_readers()
     return table.move(list, first, last, first, {}), first, last
   end
 
-  function table.concat(list, separator, first, last)
+  function globals.table.concat(list, separator, first, last)
     list, first, last = plain(list, first, last)
     return concat(list, separator, first, last)
   end
 
-  function table.unpack(list, first, last)
+  function globals.table.unpack(list, first, last)
     return unpack(plain(list, first, last))
   end
 end
@@ -148,35 +149,35 @@ local function settle_math(native)
     end,
   }
   for name, replacement in native.pairs(changes) do
-    math[name] = replacement
+    globals.math[name] = replacement
   end
 end
 
 return function(native)
   for _, name in ipairs { "math", "string", "table" } do
     for key, replacement in native.pairs(native[name]) do
-      _G[name][key] = replacement
+      globals[name][key] = replacement
     end
   end
   for _, name in ipairs { "pairs", "next", "setmetatable" } do
-    _G[name] = native[name]
+    globals[name] = native[name]
   end
   for _, name in ipairs { "dofile", "loadfile", "load", "warn" } do
-    _G[name] = nil
+    globals[name] = nil
   end
-  string.dump, table.sort = nil, sort
+  globals.string.dump, globals.table.sort = nil, sort
   hide_addresses(native)
   guard_unhooked_code(native)
   guard_list_readers()
   settle_math(native)
 
   local plain_rep = string.rep
-  function string.rep(text, count, separator)
+  function globals.string.rep(text, count, separator)
     local is_empty = text == "" and (separator or "") == "" -- else the memory budget bounds it
     return plain_rep(text, is_empty and 0 or count, separator)
   end
 
-  function print(...)
+  function globals.print(...)
     local words = table.pack(...)
     for i = 1, words.n do
       words[i] = tostring(words[i])
@@ -184,11 +185,11 @@ return function(native)
     native.emit(table.concat(words, "\t") .. "\n")
   end
 
-  function collectgarbage()
+  function globals.collectgarbage()
     return 0
   end
 
-  for _, library in ipairs { _G, coroutine, math, string, table, utf8 } do
+  for _, library in ipairs { globals, coroutine, math, string, table, utf8 } do
     for name, value in pairs(library) do
       library[name] = native.closure(value)
     end

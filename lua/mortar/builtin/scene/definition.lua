@@ -29,7 +29,7 @@ return function(_, core)
     return {
       title = check_type(def, "title", "string"),
       steps = schema.check_number(def.steps or 600, "steps", 0, 1 << 31, "integer"),
-      dt = schema.check_number(def.dt or 1 / 60, "dt", 1e-4, 10),
+      dt = schema.check_number(def.dt or (1 / 60), "dt", 1e-4, 10),
       substeps = schema.check_number(def.substeps or 4, "substeps", 1, 256, "integer"),
       params = schema.read_specs(def.params, "params"),
       input = schema.read_specs(def.input, "input"),

@@ -31,7 +31,7 @@ return function(_, core)
   end
 
   ---The shortest text that reads back as the same value.
-  ---@param value mortar.Value
+  ---@param value any a mortar.Value
   ---@return string
   function schema.to_text(value)
     if type(value) == "userdata" then
