@@ -13,28 +13,52 @@ describe("the module", function()
     assert.is_nil(rawget(_G, "mortar"))
   end)
 
-  it("has just the methods that its annotations describe", function()
-    local annotated = {}
+  ---The names that the annotations give each class, as methods, functions or fields.
+  local function annotated()
+    local classes, members = {}, nil
     for line in io.lines "lua/mortar/annotations/mortar.lua" do
-      local class, name = line:match "^function (%w+):([%w_]+)"
+      local class = line:match "^%-%-%-@class ([%w_.]+)"
       if class then
-        annotated[class] = annotated[class] or {}
-        annotated[class][name] = true
+        members = { methods = {}, all = {} }
+        classes[class] = members
+      end
+      local separator, name = line:match "^function [%w_]+([:.])([%w_]+)"
+      name = name or line:match "^%-%-%-@field ([%w_]+)"
+      if name then
+        members.methods[name], members.all[name] = separator == ":" or nil, true
       end
     end
-    local grid, body = mortar.grid(1, 1, 1):set_voxel(0, 0, 0, 1), world:add_body {}
-    local shape, recording = body:add_volume { grid = grid }, world:record()
-    for class, object in pairs {
-      World = world, Body = body, Shape = shape, Pin = shape:pin { 0, 0, 0 }, Grid = grid,
-      Joint = world:add_joint { type = "weld", body_a = body, body_b = world:add_body {} },
-      Recording = recording, Replay = recording:stop(),
-      Vec3 = vec3(), Quat = quat(), Transform = mortar.transform(),
-    } do
-      local present = {}
-      for name in pairs(getmetatable(object).methods) do
-        present[name] = true
+    return classes
+  end
+
+  local function names_in(object)
+    local names = {}
+    for name in pairs(object) do
+      names[name] = true
+    end
+    return names
+  end
+
+  it("has just the methods that its annotations describe, in every type", function()
+    local classes, count = annotated(), 0
+    local private = { sandbox = true, ["cell list"] = true, ["open .vox file"] = true }
+    for _, entry in pairs(debug.getregistry()) do
+      if type(entry) == "table" and rawget(entry, "methods") and not private[entry.__name] then
+        local class = "mortar." .. (" " .. entry.__name):gsub("[ _](%l)", string.upper)
+        assert.same(assert(classes[class], class).methods, names_in(entry.methods))
+        count = count + 1
       end
-      assert.same(annotated[class], present)
+    end
+    assert.is_true(count >= 16)
+  end)
+
+  it("has just the functions and fields that its annotations describe #lua54", function()
+    local classes = annotated()
+    for class, part in pairs {
+      mortar = mortar, ["mortar.QuatModule"] = mortar.quat, ["mortar.Recipes"] = mortar.recipes,
+      ["mortar.ReplayModule"] = mortar.replay, ["mortar.VoxModule"] = mortar.vox,
+    } do
+      assert.same(classes[class].all, names_in(part))
     end
   end)
 

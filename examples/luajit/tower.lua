@@ -1,7 +1,7 @@
 -- Cuts a tower through and drops its top, with nothing but the C API and LuaJIT's FFI.
 --
 --   luajit examples/luajit/tower.lua
-local ffi = require "ffi"
+local ffi = require "ffi" --[[@as table]]
 local engine = require "mortar.ffi"
 
 local C, check = engine.C, engine.check
@@ -17,7 +17,7 @@ check(C.m3CreateBody(world, C.m3DefaultBodyDef(), ground), world)
 check(C.m3CreatePlaneShape(world, ground, shape_def, ffi.new("m3Plane", { { 0, 1, 0 } }), floor),
   world)
 
----@return ffi.cdata*
+---@return any
 local function cell(x, y, z)
   return ffi.new("int32_t[3]", x, y, z)
 end

@@ -1,5 +1,6 @@
 -- The raw C API for LuaJIT: `local C = require("mortar.ffi").C`. See docs/luajit.md.
 local cdef = require "mortar.cdef"
+---@type boolean, table
 local found, ffi = pcall(require, "ffi")
 if not found then
   error('mortar.ffi needs LuaJIT; under Lua 5.4, use require "mortar"', 0)
@@ -7,14 +8,14 @@ end
 
 ffi.cdef(cdef.declarations)
 
----@param namespace ffi.namespace*
+---@param namespace table
 ---@return boolean
 local function holds_engine(namespace)
   return (pcall(function() return namespace.m3CreateWorld end))
 end
 
 ---A copy of the engine that the process already uses comes first, so that worlds can be shared.
----@return ffi.namespace*
+---@return table
 local function find_engine()
   if holds_engine(ffi.C) then
     return ffi.C
@@ -36,13 +37,13 @@ local function find_engine()
 end
 
 ---@class mortar.Ffi
----@field C ffi.namespace* The functions, enums and integer constants of mortar/mortar.h.
+---@field C table The functions, enums and integer constants of mortar/mortar.h.
 ---@field constants table<string, number|string> Its other constants.
 local engine = { C = find_engine(), constants = cdef.constants }
 
 ---Raises unless a call succeeded.
----@param result ffi.cdata* what the call returned
----@param world? ffi.cdata* the world that it was made on, which knows the cause
+---@param result any what the call returned
+---@param world? any the world that it was made on, which knows the cause
 function engine.check(result, world)
   local C = engine.C
   if result ~= C.m3_success then

@@ -209,7 +209,8 @@ end
 ---@param method lua.Method
 function Surface:add_method(method)
   local doc = translated(method.item.doc) --[[@as string]]
-  table.insert(self:class(qualified((method.owner:gsub("^%l", string.upper)))).functions, {
+  local class = ("_" .. method.owner):gsub("_(%l)", string.upper)
+  table.insert(self:class(qualified(class)).functions, {
     name = ":" .. method.name,
     doc = method.hint.doc or doc:gsub(" Returns the total%.", ""):gsub(", until the world.*", "."),
     parameters = self:parameters_of(method),

@@ -1698,6 +1698,107 @@ function SoftBody:id() end
 ---@return mortar.World
 function SoftBody:world() end
 
+---Removes it, and wakes what it held.
+---@return true
+function SoftBody:destroy() end
+
+---Fixes a particle where it is.
+---@param particle integer
+---@return true
+function SoftBody:pin(particle) end
+
+---Ties a particle to a body, both ways. On or next to a solid cell, it follows that cell.
+---@param particle integer
+---@param body mortar.Body
+---@return true
+function SoftBody:attach(particle, body) end
+
+---Frees a particle from its pin or its body.
+---@param particle integer
+---@return true
+function SoftBody:release(particle) end
+
+---Puts a particle somewhere. One that is attached lets go.
+---@param particle integer
+---@param position mortar.Vector
+---@return true
+function SoftBody:set_particle(particle, position) end
+
+---Kicks a particle, on the next step.
+---@param particle integer
+---@param impulse mortar.Vector # In N s.
+---@return true
+function SoftBody:apply_impulse(particle, impulse) end
+
+---Inflates or deflates a closed skin.
+---@param pressure number # Of a gas in a closed skin, in Pa above the air's, at the volume that it was made with.
+---@return true
+function SoftBody:set_pressure(pressure) end
+
+---Whether it is being stepped.
+---@return boolean
+function SoftBody:is_awake() end
+
+---Whether a particle is fixed in the world.
+---@param particle integer
+---@return boolean
+function SoftBody:is_pinned(particle) end
+
+---The body that a particle is tied to, or nil.
+---@param particle integer
+---@return mortar.Body?
+function SoftBody:attached_body(particle) end
+
+---Its particles.
+---@return integer
+function SoftBody:particle_count() end
+
+---Where a particle is.
+---@param particle integer
+---@return mortar.Vec3
+function SoftBody:particle(particle) end
+
+---Lists where its particles are.
+---@return mortar.Vec3[]
+function SoftBody:particles() end
+
+---Lists their velocities.
+---@return mortar.Vec3[]
+function SoftBody:velocities() end
+
+---Lists its links.
+---@return integer[][]
+function SoftBody:links() end
+
+---Lists its skin; a rope has none.
+---@return integer[][]
+function SoftBody:triangles() end
+
+---A box around its particles.
+---@return mortar.Vec3
+---@return mortar.Vec3
+function SoftBody:bounds() end
+
+---In kg.
+---@return number
+function SoftBody:mass() end
+
+---What its skin encloses, in m^3, or 0 if that is open.
+---@return number
+function SoftBody:volume() end
+
+---As it was set, in Pa.
+---@return number
+function SoftBody:pressure() end
+
+---Of a particle, in m.
+---@return number
+function SoftBody:radius() end
+
+---As its def gave it.
+---@return string
+function SoftBody:color() end
+
 ---A box of fluid.
 ---@class mortar.Water
 ---@field data table # The script's own. It is in no snapshot.
@@ -3470,110 +3571,5 @@ function Live:close() end
 
 ---The table of `add_soft_body`.
 ---@class mortar.SoftBodyTable: mortar.SoftBodyDef, mortar.SoftMeshDef
-
----
----@class mortar.Soft_body
-local Soft_body = {}
-
----Removes it, and wakes what it held.
----@return true
-function Soft_body:destroy() end
-
----Fixes a particle where it is.
----@param particle integer
----@return true
-function Soft_body:pin(particle) end
-
----Ties a particle to a body, both ways. On or next to a solid cell, it follows that cell.
----@param particle integer
----@param body mortar.Body
----@return true
-function Soft_body:attach(particle, body) end
-
----Frees a particle from its pin or its body.
----@param particle integer
----@return true
-function Soft_body:release(particle) end
-
----Puts a particle somewhere. One that is attached lets go.
----@param particle integer
----@param position mortar.Vector
----@return true
-function Soft_body:set_particle(particle, position) end
-
----Kicks a particle, on the next step.
----@param particle integer
----@param impulse mortar.Vector # In N s.
----@return true
-function Soft_body:apply_impulse(particle, impulse) end
-
----Inflates or deflates a closed skin.
----@param pressure number # Of a gas in a closed skin, in Pa above the air's, at the volume that it was made with.
----@return true
-function Soft_body:set_pressure(pressure) end
-
----Whether it is being stepped.
----@return boolean
-function Soft_body:is_awake() end
-
----Whether a particle is fixed in the world.
----@param particle integer
----@return boolean
-function Soft_body:is_pinned(particle) end
-
----The body that a particle is tied to, or nil.
----@param particle integer
----@return mortar.Body?
-function Soft_body:attached_body(particle) end
-
----Its particles.
----@return integer
-function Soft_body:particle_count() end
-
----Where a particle is.
----@param particle integer
----@return mortar.Vec3
-function Soft_body:particle(particle) end
-
----Lists where its particles are.
----@return mortar.Vec3[]
-function Soft_body:particles() end
-
----Lists their velocities.
----@return mortar.Vec3[]
-function Soft_body:velocities() end
-
----Lists its links.
----@return integer[][]
-function Soft_body:links() end
-
----Lists its skin; a rope has none.
----@return integer[][]
-function Soft_body:triangles() end
-
----A box around its particles.
----@return mortar.Vec3
----@return mortar.Vec3
-function Soft_body:bounds() end
-
----In kg.
----@return number
-function Soft_body:mass() end
-
----What its skin encloses, in m^3, or 0 if that is open.
----@return number
-function Soft_body:volume() end
-
----As it was set, in Pa.
----@return number
-function Soft_body:pressure() end
-
----Of a particle, in m.
----@return number
-function Soft_body:radius() end
-
----As its def gave it.
----@return string
-function Soft_body:color() end
 
 return mortar
