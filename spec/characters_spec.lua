@@ -2,8 +2,9 @@ local mortar = require "mortar"
 require "mortar.spec"
 local course = require "support.course"
 local scenery = require "support.scenery"
+local terrain = require "support.terrain"
 
-local vec3, dt = mortar.vec3, 1 / 60
+local vec3 = mortar.vec3
 
 -- From the soles to the centre: the radius, the half height and the skin.
 local STANDING = 0.4 + 0.5 + 0.01
@@ -244,6 +245,59 @@ describe("a character", function()
     assert.near(4 - 0.81, character:position().x, 3e-3)
     assert.equal(character:body(), world:cast_ray({ 2.5, 1, 0 }, { 9, 0, 0 }).body)
   end)
+end)
+
+describe("a character that roams", function()
+  local function pillars(ground, random)
+    local grid = mortar.grid(60, 24, 60)
+    for _ = 1, 120 do
+      local x, z = random(0, 52), random(0, 52)
+      local top, roof = random(0, 3) * random(0, 3), random(1, 8) == 1
+      grid:fill_box({ x, roof and 20 or 0, z }, { x + random(0, 7), roof and 23 or top, z + random(0, 7) }, 1)
+    end
+    ground:add_volume { grid = grid, local_position = { -3, 0, -3 }, support = "fixed" }
+  end
+
+  local function boulders(ground, random)
+    for _ = 1, 30 do
+      ground:add_box { half_extents = vec3(random(1, 8), random(1, 4), random(1, 8)) / 10,
+        local_position = { random(-30, 30) / 10, 0, random(-30, 30) / 10 },
+        local_rotation = mortar.quat.euler(random(0, 99), random(0, 99), random(0, 99)) }
+    end
+  end
+
+  local function hills(ground, random)
+    ground:add_height_field(terrain.field(4, 12, function() return random(0, 9) / 10 end))
+  end
+
+  for name, build in pairs { pillars = pillars, boulders = boulders, hills = hills } do
+    it(("among %s is never in them, never thrown, and never left hanging"):format(name), function()
+      for seed = 1, tonumber(os.getenv "MORTAR_WALKS") or 3 do
+        local state = seed
+        local function random(low, high)
+          state = state * 16807 % 2147483647
+          return low + state % (high - low + 1)
+        end
+        local world, character, ground = on_floor { position = { 0, 4, 0 } }
+        build(ground, random)
+        local scenery_only, in_the_air, wish = { ignore = { character:body() } }, 0, nil
+        for step = 0, 899 do
+          local before = character:position()
+          if step % 30 == 0 then
+            wish = vec3(random(-40, 40) / 10 - before.x, 0, random(-40, 40) / 10 - before.z)
+          end
+          character:walk(wish, step % 200 == 199 and 4 or 0)
+          local after, place = character:position(), ("seed %d, step %d"):format(seed, step)
+          for _, height in ipairs { -0.5, 0, 0.5 } do
+            assert.equal(0, #world:overlap_sphere(after + vec3(0, height, 0), 0.4, scenery_only), place)
+          end
+          assert.is_true(after.y - before.y < 0.36, place)
+          in_the_air = character:is_grounded() and 0 or in_the_air + 1
+          assert.is_true(in_the_air < 120, place)
+        end
+      end
+    end)
+  end
 end)
 
 describe("a character's floor", function()

@@ -102,6 +102,12 @@ describe("a suspension", function()
     end
   end)
 
+  it("lifts a chassis whose mounts start under the road", function()
+    local world, _, chassis = on_road({ wheels = four_wheels() }, { position = { 0, 0.24, 0 } })
+    world:run(120)
+    assert.near(MOUNT_HEIGHT + 0.25, chassis:position().y, 0.01)
+  end)
+
   it("bottoms on its stop after a fall, with no bounce higher than the fall", function()
     local world, _, chassis = on_road({}, { position = { 0, 4, 0 } })
     local lowest, rebound = math.huge, 0

@@ -138,19 +138,31 @@ void m3Vehicles_Detach(m3Vehicles* vehicles, int32_t slot, int32_t index) {
     m3WakeBody(vehicles->dynamics, vehicle->chassis.index1 - 1);
 }
 
+// A mount that has sunk into the road would never see it again, so a miss is tried from above. That
+// ray does not count loose bodies, which may be lying on the wheel.
+static bool findRoad(const m3Probe* probe, const m3Wheel* wheel, m3Pos3 mount, m3Vec3 up,
+                     m3ProbeHit* hit) {
+    m3Pose start = {mount, M3_IDENTITY_QUAT};
+    if (m3Probe_Cast(probe, NULL, start, m3Scale(-wheel->travel - wheel->radius, up), hit)) {
+        return true;
+    }
+    const m3Dynamics* dynamics = probe->dynamics;
+    start.position = m3Offset(mount, m3Scale(wheel->radius, up));
+    return m3Probe_Cast(probe, NULL, start, m3Scale(-1.01f * wheel->radius, up), hit) &&
+           dynamics->bodies[dynamics->shapes[hit->shape].body].type != m3_dynamicBody;
+}
+
 void m3FeelRoad(const m3Dynamics* dynamics, m3Vehicle* vehicle) {
     const m3Body* chassis = m3ChassisOf(dynamics, vehicle);
-    m3Probe probe = {dynamics, vehicle->categoryBits, vehicle->maskBits,
-                     vehicle->chassis.index1 - 1};
+    m3Probe probe = {dynamics, vehicle->categoryBits, vehicle->maskBits, vehicle->chassis.index1 - 1};
     m3Vec3 up = m3VehicleAxis(chassis, vehicle, (m3Vec3){0.0f, 1.0f, 0.0f});
     for (m3Wheel* wheel = vehicle->wheels; wheel < vehicle->wheels + vehicle->wheelCount; ++wheel) {
-        m3Pose start = {m3WorldPoint(m3PoseOf(chassis), wheel->mount), M3_IDENTITY_QUAT};
-        float reach = wheel->travel + wheel->radius;
+        m3Pos3 mount = m3WorldPoint(m3PoseOf(chassis), wheel->mount);
         m3ProbeHit hit;
-        if (wheel->isAttached && chassis->isEnabled &&
-            m3Probe_Cast(&probe, NULL, start, m3Scale(-reach, up), &hit) &&
+        if (wheel->isAttached && chassis->isEnabled && findRoad(&probe, wheel, mount, up, &hit) &&
             m3Dot(hit.normal, up) > LEAST_ROAD_COSINE) {
-            wheel->length = m3Min(hit.fraction * reach - wheel->radius, wheel->travel);
+            float length = (float)m3HeightAlong(up, hit.point, mount) - wheel->radius;
+            wheel->length = m3Clamp(length, -M3_OFFSET_LIMIT, wheel->travel);
             wheel->ground = m3ShapeIdOf(dynamics, hit.shape);
             wheel->point = hit.point;
             wheel->normal = hit.normal;
