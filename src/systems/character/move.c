@@ -242,6 +242,7 @@ bool m3CrouchCharacter(m3Dynamics* dynamics, m3Character* character, bool isCrou
         return false;
     }
     float halfHeight = isCrouched ? character->crouchHalfHeight : character->standHalfHeight;
+    m3Slots_Touch(&dynamics->shapeSlots, character->shape.index1 - 1);
     m3Reshape(dynamics, character->shape.index1 - 1, m3_capsuleShape,
               m3UprightCapsule(m3CapsuleOf(dynamics, character)->geometry.size, halfHeight));
     walker.pose.position =
