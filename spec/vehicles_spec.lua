@@ -509,6 +509,41 @@ describe("a vehicle on ground that moves", function()
   end)
 end)
 
+describe("a bridge with stress", function()
+  -- A plank 3 m wide that reaches 6 m out from a pier. Returns the stress at its root.
+  local function stress_under(put)
+    local world = mortar.world {}
+    local grid = mortar.grid(30, 4, 68):fill_box({ 0, 2, 0 }, { 29, 3, 67 }, 1)
+      :fill_box({ 0, 0, 60 }, { 29, 1, 67 }, 1)
+    local plank = world:add_body { position = { -1.5, -0.4, -2 } }
+      :add_volume { grid = grid, stress = true, palette = { { material = "wood", strength = 1e8 } } }
+    local load = put and put(world)
+    world:run(150)
+    local loaded = plank:stress(15, 3, 58)
+    if load then
+      load:destroy()
+      world:run(60)
+    end
+    return loaded, plank:stress(15, 3, 58)
+  end
+
+  it("bears a vehicle or a character as it does a crate of their mass, until they leave", function()
+    local bare = stress_under()
+    local crate = stress_under(function(world)
+      return (scenery.box(world, 0.4, { 0, 0.2, 0 }, {}, { mass = MASS }))
+    end)
+    assert.is_true(crate > 1.3 * bare)
+    for _, put in ipairs {
+      function(world) return (select(2, add_car(world))) end,
+      function(world) return world:add_character { position = { 0, 0.91, 0 }, mass = MASS } end,
+    } do
+      local loaded, after = stress_under(put)
+      assert.near(crate, loaded, 0.05 * crate)
+      assert.near(bare, after, 0.02 * bare)
+    end
+  end)
+end)
+
 describe("a voxel chassis", function()
   -- 1.6 by 0.4 by 4 m, with its wheels standing clear of its sides.
   local function voxel_car(body_fields, shape_fields)
@@ -612,6 +647,13 @@ describe("a vehicle's life", function()
     world:run(60)
     assert.is_false(second:is_valid())
     assert.near(0.25, chassis:position().y, 0.01)
+  end)
+
+  it("shows its wheels in a debug drawing", function()
+    local world, car = on_road()
+    local before = #world:draw()
+    car:detach_wheel(1)
+    assert.is_true(#world:draw() < before)
   end)
 
   it("refuses bad defs and commands, and changes nothing", function()

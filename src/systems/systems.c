@@ -11,6 +11,8 @@ void m3Systems_Reserve(m3Systems* systems, m3Memory* memory, m3Destruction* dest
     m3Debris_Reserve(&systems->debris, memory, destruction, &def->debris);
     m3Characters_Reserve(&systems->characters, memory, systems->dynamics, def->characterCapacity);
     m3Vehicles_Reserve(&systems->vehicles, memory, destruction, def->vehicleCapacity);
+    M3_RESERVE(memory, destruction->stress.footprints,
+               def->characterCapacity + M3_MAX_VEHICLE_WHEELS * def->vehicleCapacity);
 }
 
 // To the solver a character cannot be moved, and would stop a truck dead.
@@ -25,6 +27,14 @@ static void clearTheRoad(m3Systems* systems, float dt) {
     }
 }
 
+static void leaveFootprints(m3Systems* systems) {
+    m3Stress* stress = &systems->destruction->stress;
+    if (stress->count > 0) {
+        m3Characters_LeaveFootprints(&systems->characters, stress);
+        m3Vehicles_LeaveFootprints(&systems->vehicles, stress);
+    }
+}
+
 void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Systems_Settle(systems);
     m3SoftBodies_Rouse(&systems->softBodies, dt);
@@ -32,12 +42,14 @@ void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
     clearTheRoad(systems, dt);
     m3Characters_BeginStep(&systems->characters, dt);
     m3Vehicles_BeginStep(&systems->vehicles, dt);
+    leaveFootprints(systems);
     m3SoftBodies_Step(&systems->softBodies, &systems->waters, &systems->reactions, dt, substeps);
     m3Reactions_BeginStep(&systems->reactions, dt); // last, as it reads every force
 }
 
 void m3Systems_EndStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Reactions_EndStep(&systems->reactions, dt); // first, before anything pushes again
+    m3ClearFootprints(&systems->destruction->stress);
     m3FollowAnchors(&systems->softBodies);
     m3Fire_Step(&systems->fire, dt);
     m3Smoke_Step(&systems->smoke, dt);

@@ -237,6 +237,32 @@ static void drawJoint(const Pen* pen, const m3Dynamics* dynamics, const m3Joint*
     }
 }
 
+// A rim, a spoke that shows its spin, and the strut from its mount.
+static void drawWheel(Pen* pen, const m3Dynamics* dynamics, const m3Vehicle* vehicle,
+                      const m3Wheel* wheel) {
+    const m3Body* chassis = m3ChassisOf(dynamics, vehicle);
+    pen->frame = m3WheelPose(dynamics, vehicle, wheel);
+    pen->color = chassis->isAsleep ? ASLEEP_COLOR : AWAKE_COLOR;
+    if (wheel->isAttached && chassis->isEnabled && isInView(pen, pen->frame.position)) {
+        m3Vec3 top = m3AlongAxis(1, wheel->radius), back = m3AlongAxis(2, wheel->radius);
+        arc(pen, M3_ZERO_VEC3, top, back);
+        arc(pen, M3_ZERO_VEC3, top, m3Neg(back));
+        line(pen, M3_ZERO_VEC3, top);
+        line(pen, M3_ZERO_VEC3,
+             m3LocalPoint(pen->frame, m3WorldPoint(m3PoseOf(chassis), wheel->mount)));
+    }
+}
+
+static void drawWheels(Pen* pen, const m3Vehicles* vehicles) {
+    for (int32_t slot = 0; pen->def->shapes && slot < vehicles->slots.end; ++slot) {
+        const m3Vehicle* vehicle = vehicles->vehicles + slot;
+        for (int32_t i = 0; m3Slots_IsLive(&vehicles->slots, slot) && i < vehicle->wheelCount;
+             ++i) {
+            drawWheel(pen, vehicles->dynamics, vehicle, vehicle->wheels + i);
+        }
+    }
+}
+
 m3Result m3World_DrawQuery(const m3World* world, const m3DrawDef* def) {
     // Holding the door keeps the callbacks from changing what is being walked.
     m3FloatMode hostMode;
@@ -251,6 +277,7 @@ m3Result m3World_DrawQuery(const m3World* world, const m3DrawDef* def) {
             drawBody(&pen, dynamics, &dynamics->bodies[slot]);
         }
     }
+    drawWheels(&pen, &world->state->systems.vehicles);
     const m3Joints* joints = &dynamics->joints;
     for (int32_t slot = 0; def->joints && def->drawLine && slot < joints->slots.end; ++slot) {
         if (m3Slots_IsLive(&joints->slots, slot) && !joints->joints[slot].loose) {

@@ -76,9 +76,24 @@ static void visitContacts(m3Destruction* destruction, int32_t shape, LoadFn* vis
     }
 }
 
+static void visitFootprints(const m3Stress* stress, int32_t shape, LoadFn* visit, void* context) {
+    for (int32_t i = 0; i < stress->footprintCount; ++i) {
+        const m3Footprint* footprint = stress->footprints + i;
+        if (footprint->shape == shape) {
+            visit(&(Load){.anchor = footprint->point,
+                          .force.linear = m3Widen(footprint->force),
+                          .outwards = footprint->normal,
+                          .pointCount = 1,
+                          .other = M3_NONE},
+                  context);
+        }
+    }
+}
+
 static void visitLoads(m3Destruction* destruction, int32_t shape, LoadFn* visit, void* context) {
     const m3Dynamics* dynamics = destruction->dynamics;
     visitContacts(destruction, shape, visit, context);
+    visitFootprints(&destruction->stress, shape, visit, context);
     for (int32_t end = dynamics->bodies[dynamics->shapes[shape].body].firstJointEnd; end != M3_NONE;
          end = m3NextEnd(&dynamics->joints, end)) {
         const m3Joint* joint = dynamics->joints.joints + (end >> 1);

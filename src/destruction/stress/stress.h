@@ -22,6 +22,13 @@ typedef struct m3LoadSummary {
     m3Vec3 center; // in cells
 } m3LoadSummary;
 
+// A force on a shape from what makes no contact with it: a wheel or a foot.
+typedef struct m3Footprint {
+    int32_t shape;
+    m3Pos3 point;
+    m3Vec3 normal, force;
+} m3Footprint;
+
 // All zeros for a shape without stress.
 typedef struct m3StressedVolume {
     int32_t firstReading, readingCount;
@@ -56,6 +63,10 @@ typedef struct m3Stress {
     uint64_t digest; // of the structure, once it is surveyed
     m3Analysis* analysis;
 
+    // Those on volumes with stress, for the length of a step. The systems reserve and leave them.
+    m3Footprint* footprints;
+    int32_t footprintCount;
+
     m3StressEvent* events;
     int32_t eventCount;
 } m3Stress;
@@ -83,6 +94,22 @@ bool m3IsStressCurrent(const m3Stress* stress, int32_t shape);
 
 // Marks the volumes whose loads the step that has just ended may have changed.
 void m3NoticeLoads(m3Destruction* destruction);
+
+static inline void m3LeaveFootprint(m3Stress* stress, m3Footprint footprint) {
+    if (m3HasStress(stress, footprint.shape)) {
+        stress->footprints[stress->footprintCount++] = footprint;
+    }
+}
+
+// After m3Stress_AfterStep, so that each volume gets a look that comes later than its last load.
+static inline void m3ClearFootprints(m3Stress* stress) {
+    for (; stress->footprintCount > 0; --stress->footprintCount) {
+        int32_t shape = stress->footprints[stress->footprintCount - 1].shape;
+        if (m3HasStress(stress, shape)) {
+            m3Bitset_Add(&stress->marked, shape);
+        }
+    }
+}
 
 void m3Stress_AfterStep(m3Destruction* destruction);
 

@@ -114,6 +114,18 @@ void m3Characters_BeginStep(m3Characters* characters, float dt) {
     }
 }
 
+void m3Characters_LeaveFootprints(const m3Characters* characters, m3Stress* stress) {
+    for (int32_t slot = 0; slot < characters->slots.end; ++slot) {
+        const m3Character* character = walkingAt(characters, slot);
+        if (character && character->ground.index1 != 0) {
+            m3Vec3 weight = m3Scale(character->mass, characters->dynamics->settings.gravity);
+            m3LeaveFootprint(stress,
+                             (m3Footprint){character->ground.index1 - 1, character->groundPoint,
+                                           character->groundNormal, weight});
+        }
+    }
+}
+
 // Of a turn, only the part about the character's own up.
 static m3Quat turnedWith(const m3Walker* walker, m3Quat from, m3Quat to) {
     m3Quat turn = m3MulQuat(to, m3Conjugate(from));

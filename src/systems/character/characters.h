@@ -5,6 +5,7 @@
 // long as the shape. What is here is the rest: its limits, and its hold on the ground.
 #pragma once
 
+#include "destruction/destruction.h"
 #include "systems/ground.h"
 
 // All stored.
@@ -53,6 +54,8 @@ void m3Characters_Reserve(m3Characters* characters, m3Memory* memory, m3Dynamics
 
 // Weighs them on their ground, and lets them go along with it.
 void m3Characters_BeginStep(m3Characters* characters, float dt);
+
+void m3Characters_LeaveFootprints(const m3Characters* characters, m3Stress* stress);
 
 // Has them step aside for a body that would hit them within `dt`.
 void m3Characters_YieldTo(m3Characters* characters, int32_t body, float dt);

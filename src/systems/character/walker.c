@@ -4,7 +4,7 @@
 
 enum {
     MAX_RECOVERIES = 8,
-    MAX_DESCENTS = 4
+    MAX_DESCENTS = 5
 };
 
 // Casts let a shape sink by their own skin, which is no overlap to recover from.
@@ -238,7 +238,8 @@ void m3Walker_Descend(m3Walker* walker, float distance, float rise) {
             return;
         }
         way = wayDown(walker, hit.normal, earlier);
-        if (m3IsZero(way)) {
+        bool isJammed = i == MAX_DESCENTS - 1 && hit.fraction * distance < M3_CAST_SKIN;
+        if (m3IsZero(way) || isJammed) { // in a gutter, or in a funnel
             walker->ground = hit;
             walker->ground.normal = walker->up;
             return;

@@ -154,7 +154,8 @@ static bool findRoad(const m3Probe* probe, const m3Wheel* wheel, m3Pos3 mount, m
 
 void m3FeelRoad(const m3Dynamics* dynamics, m3Vehicle* vehicle) {
     const m3Body* chassis = m3ChassisOf(dynamics, vehicle);
-    m3Probe probe = {dynamics, vehicle->categoryBits, vehicle->maskBits, vehicle->chassis.index1 - 1};
+    m3Probe probe = {dynamics, vehicle->categoryBits, vehicle->maskBits,
+                     vehicle->chassis.index1 - 1};
     m3Vec3 up = m3VehicleAxis(chassis, vehicle, (m3Vec3){0.0f, 1.0f, 0.0f});
     for (m3Wheel* wheel = vehicle->wheels; wheel < vehicle->wheels + vehicle->wheelCount; ++wheel) {
         m3Pos3 mount = m3WorldPoint(m3PoseOf(chassis), wheel->mount);
@@ -196,13 +197,16 @@ static bool mustWake(const m3Dynamics* dynamics, const m3Vehicle* vehicle) {
     return must;
 }
 
+static m3Vec3 loadOf(const m3Dynamics* dynamics, const m3Vehicle* vehicle, const m3Wheel* wheel) {
+    return m3Scale(-m3ChassisOf(dynamics, vehicle)->mass * wheel->support, wheel->normal);
+}
+
 // A vehicle that sleeps still weighs on ground that does not.
 static void rest(m3Dynamics* dynamics, const m3Vehicle* vehicle) {
-    float mass = m3ChassisOf(dynamics, vehicle)->mass;
     for (int32_t i = 0; i < vehicle->wheelCount; ++i) {
         const m3Wheel* wheel = vehicle->wheels + i;
         if (m3IsOnGround(wheel)) {
-            m3PressGround(dynamics, wheel, m3Scale(-mass * wheel->support, wheel->normal));
+            m3PressGround(dynamics, wheel, loadOf(dynamics, vehicle, wheel));
         }
     }
 }
@@ -235,6 +239,20 @@ void m3Vehicles_BeginStep(m3Vehicles* vehicles, float dt) {
         } else {
             m3FeelRoad(dynamics, vehicle);
             m3DriveVehicle(dynamics, vehicle, dt);
+        }
+    }
+}
+
+void m3Vehicles_LeaveFootprints(const m3Vehicles* vehicles, m3Stress* stress) {
+    for (int32_t slot = 0; slot < vehicles->slots.end; ++slot) {
+        const m3Vehicle* vehicle = runningAt(vehicles, slot);
+        for (int32_t i = 0; vehicle && i < vehicle->wheelCount; ++i) {
+            const m3Wheel* wheel = vehicle->wheels + i;
+            if (m3IsOnGround(wheel)) {
+                m3LeaveFootprint(stress, (m3Footprint){wheel->ground.index1 - 1, wheel->point,
+                                                       wheel->normal,
+                                                       loadOf(vehicles->dynamics, vehicle, wheel)});
+            }
         }
     }
 }

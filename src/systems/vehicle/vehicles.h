@@ -79,6 +79,7 @@ void m3Vehicles_Remove(m3Vehicles* vehicles, int32_t slot);
 void m3Vehicles_Detach(m3Vehicles* vehicles, int32_t slot, int32_t wheel);
 
 void m3Vehicles_BeginStep(m3Vehicles* vehicles, float dt);
+void m3Vehicles_LeaveFootprints(const m3Vehicles* vehicles, m3Stress* stress);
 void m3Vehicles_EndStep(m3Vehicles* vehicles);
 
 // Forgets the vehicles and wheels that have lost their hold, and wakes those within the bounds.
