@@ -244,6 +244,10 @@ function render.scene_options(scene, aspect)
     end
     result[name] = value
   end
+  local first = scene.description.camera or {}
+  if first.position and first.target then
+    result.sun = merged({ direction = cameras.side_light(first) }, result.sun)
+  end
   if camera.position or camera.target or camera.fov then
     local is_whole = camera.position and camera.target
     local framing = { aspect = aspect, fov = camera.fov }

@@ -29,7 +29,9 @@ typedef struct m3Puff {
     float radius;
     m3Vec3 color;
     float opacity;
-    float heat, seed, unused[2];
+    float heat, seed;
+    float shade;     // the share of sunlight that other puffs stop
+    float sunHeight; // along the direction of the sun
 } m3Puff;
 
 typedef struct m3PlacedStroke {

@@ -61,7 +61,7 @@ static void addFlames(m3Effects* effects, m3Batches* batches, const m3World* wor
                                             .opacity = 0.6f,
                                             .heat = 0.55f + 0.45f * flame->intensity,
                                             .seed = seed};
-        lightFlame(batches, firstLamp, center, 2.5f * radius * radius * flame->intensity + 1e-4f);
+        lightFlame(batches, firstLamp, center, 1.3f * radius * radius * flame->intensity + 1e-4f);
     }
 }
 

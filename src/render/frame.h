@@ -35,7 +35,8 @@ typedef struct m3FrameBlock {
     int32_t skyRays;
     float lens[2], lastLens[2]; // the slopes of the view's sides
     float screen[2], jitter[2]; // in pixels
-    int32_t traceSteps, hasBounce, view, unusedWord;
+    int32_t traceSteps, view, unused[2];
+    m3Plane shadeAxes[2]; // from a point to its place in the smoke's shadow map
     m3Plane planes[m3_maxPlanes];
     m3Sphere lampPlaces[m3_maxLamps];
     struct {

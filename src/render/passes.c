@@ -126,7 +126,10 @@ static void readLight(m3Pipeline* pipeline) {
 }
 
 static void gatherLight(m3Pipeline* pipeline) {
-    cover(pipeline, m3_lightTarget, m3_lightProgram, 0.0f);
+    static const m3Program programs[2][2] = {{m3_lightProgram, m3_lampLightProgram},
+                                             {m3_bounceLightProgram, m3_fullLightProgram}};
+    bool hasLamps = pipeline->batches.lamps.count > 0;
+    cover(pipeline, m3_lightTarget, programs[pipeline->shot->quality.hasBounce][hasLamps], 0.0f);
     readLight(pipeline);
     m3Pipeline_Lap(pipeline, m3_lightPass);
 

@@ -5,68 +5,73 @@
 #include <string.h>
 
 enum {
-    maxFiles = 6
+    maxTexts = 10
 };
 
 // Each shader is frame.glsl and then these files.
 typedef struct Recipe {
-    const char* vertex[maxFiles];
-    const char* fragment[maxFiles];
+    const char *vertex, *fragment;
+    const char* defines; // a software rasteriser pays even for a branch that no pixel takes
 } Recipe;
 
-#define SCREEN                                                                                     \
-    { "screen.vert" }
-#define INSTANCES                                                                                  \
-    { "instance.glsl", "instance.vert" }
+#define SCREEN "screen.vert"
+#define INSTANCES "instance.glsl instance.vert"
+#define SOLID "instance.glsl gbuffer.glsl "
+#define TRACED "sky.glsl trace.glsl "
 
 static const Recipe recipes[m3_programCount] = {
-    [m3_cellsProgram] = {INSTANCES, {"instance.glsl", "gbuffer.glsl", "march.glsl", "cells.frag"}},
-    [m3_meshProgram] = {INSTANCES, {"instance.glsl", "gbuffer.glsl", "mesh.frag"}},
-    [m3_capsuleProgram] = {INSTANCES, {"instance.glsl", "gbuffer.glsl", "capsule.frag"}},
-    [m3_planesProgram] = {SCREEN, {"gbuffer.glsl", "planes.frag"}},
-    [m3_roundProgram] = {SCREEN, {"round.frag"}},
-    [m3_lightProgram] = {SCREEN, {"sky.glsl", "trace.glsl", "light.frag"}},
-    [m3_denoiseProgram] = {SCREEN, {"denoise.frag"}},
-    [m3_composeProgram] = {SCREEN, {"sky.glsl", "compose.frag"}},
-    [m3_glassProgram] = {INSTANCES,
-                         {"instance.glsl", "sky.glsl", "trace.glsl", "march.glsl", "glass.frag"}},
-    [m3_waterProgram] = {INSTANCES, {"instance.glsl", "sky.glsl", "trace.glsl", "water.frag"}},
-    [m3_puffProgram] = {{"sky.glsl", "trace.glsl", "puff.vert"}, {"puff.frag"}},
-    [m3_ghostProgram] = {SCREEN, {"ghost.frag"}},
-    [m3_accumulateProgram] = {SCREEN, {"history.glsl", "accumulate.frag"}},
-    [m3_reprojectProgram] = {SCREEN, {"history.glsl", "reproject.frag"}},
-    [m3_blurProgram] = {SCREEN, {"blur.frag"}},
-    [m3_bloomProgram] = {SCREEN, {"bloom.frag"}},
-    [m3_finishProgram] = {SCREEN, {"finish.frag"}},
-    [m3_buffersProgram] = {SCREEN, {"trace.glsl", "buffers.frag"}},
-    [m3_strokeProgram] = {{"stroke.vert"}, {"stroke.frag"}},
+    [m3_cellsProgram] = {INSTANCES, SOLID "march.glsl cells.frag", ""},
+    [m3_meshProgram] = {INSTANCES, SOLID "mesh.frag", ""},
+    [m3_capsuleProgram] = {INSTANCES, SOLID "capsule.frag", ""},
+    [m3_planesProgram] = {SCREEN, "gbuffer.glsl planes.frag", ""},
+    [m3_roundProgram] = {SCREEN, "round.frag", ""},
+    [m3_lightProgram] = {SCREEN, TRACED "light.frag", ""},
+    [m3_lampLightProgram] = {SCREEN, TRACED "light.frag", "#define LAMPS\n"},
+    [m3_bounceLightProgram] = {SCREEN, TRACED "light.frag", "#define BOUNCE\n"},
+    [m3_fullLightProgram] = {SCREEN, TRACED "light.frag", "#define BOUNCE\n#define LAMPS\n"},
+    [m3_denoiseProgram] = {SCREEN, "denoise.frag", ""},
+    [m3_composeProgram] = {SCREEN, "sky.glsl compose.frag", ""},
+    [m3_glassProgram] = {INSTANCES, TRACED "instance.glsl march.glsl glass.frag", ""},
+    [m3_waterProgram] = {INSTANCES, TRACED "instance.glsl water.frag", ""},
+    [m3_puffProgram] = {TRACED "puff.vert", "puff.frag", ""},
+    [m3_ghostProgram] = {SCREEN, "ghost.frag", ""},
+    [m3_accumulateProgram] = {SCREEN, "history.glsl accumulate.frag", ""},
+    [m3_reprojectProgram] = {SCREEN, "history.glsl reproject.frag", ""},
+    [m3_blurProgram] = {SCREEN, "blur.frag", ""},
+    [m3_bloomProgram] = {SCREEN, "bloom.frag", ""},
+    [m3_finishProgram] = {SCREEN, "finish.frag", ""},
+    [m3_buffersProgram] = {SCREEN, "trace.glsl buffers.frag", ""},
+    [m3_strokeProgram] = {"stroke.vert", "stroke.frag", ""},
 };
 
 static const char* const samplers[m3_unitCount] = {
     "source",         "depthBuffer",   "albedoBuffer",  "normalBuffer",   "materialBuffer",
     "velocityBuffer", "roundedBuffer", "diffuseBuffer", "specularBuffer", "historyBuffer",
-    "bloomBuffer",    "blueNoise",     "pageDirectory", "pageAtlas",      "nodeAtlas",
-    "brickAtlas",     "paletteAtlas",
+    "bloomBuffer",    "blueNoise",     "smokeShade",    "pageDirectory",  "pageAtlas",
+    "nodeAtlas",      "brickAtlas",    "paletteAtlas",
 };
 
-static const m3ShaderFile* fileNamed(const char* name) {
+// Finds the file that a list of names starts with.
+static const m3ShaderFile* firstOf(const char* names) {
     for (const m3ShaderFile* file = m3ShaderFiles; file->name; ++file) {
-        if (strcmp(file->name, name) == 0) {
+        if (strncmp(file->name, names, strlen(file->name)) == 0) {
             return file;
         }
     }
-    m3Fail("the shader %s was not built in", name);
+    m3Fail("the shader %s was not built in", names);
 }
 
-static void attach(GLuint program, GLenum kind, const char* const names[maxFiles]) {
-    const char* texts[maxFiles + 2] = {"#version 330 core\n"};
-    GLint sizes[maxFiles + 2] = {-1};
-    const m3ShaderFile* file = NULL;
-    int count = 1;
-    for (int i = -1; i < maxFiles && (i < 0 || names[i]); ++i, ++count) {
-        file = fileNamed(i < 0 ? "frame.glsl" : names[i]);
+static void attach(GLuint program, GLenum kind, const char* names, const char* defines) {
+    const m3ShaderFile* file = firstOf("frame.glsl");
+    const char* texts[maxTexts] = {"#version 330 core\n", defines, (const char*)file->text};
+    GLint sizes[maxTexts] = {-1, -1, (GLint)file->size};
+    int count = 3;
+    for (; *names && count < maxTexts; ++count) {
+        file = firstOf(names);
         texts[count] = (const char*)file->text;
         sizes[count] = (GLint)file->size;
+        names += strlen(file->name);
+        names += strspn(names, " ");
     }
     GLuint shader = glCreateShader(kind);
     glShaderSource(shader, count, texts, sizes);
@@ -83,8 +88,8 @@ static void attach(GLuint program, GLenum kind, const char* const names[maxFiles
 }
 
 static void build(GLuint program, const Recipe* recipe) {
-    attach(program, GL_VERTEX_SHADER, recipe->vertex);
-    attach(program, GL_FRAGMENT_SHADER, recipe->fragment);
+    attach(program, GL_VERTEX_SHADER, recipe->vertex, recipe->defines);
+    attach(program, GL_FRAGMENT_SHADER, recipe->fragment, recipe->defines);
     glLinkProgram(program);
     GLint isLinked = 0;
     glGetProgramiv(program, GL_LINK_STATUS, &isLinked);

@@ -4,6 +4,7 @@
 #include "render/failure.h"
 #include "render/passes.h"
 #include "render/props.h"
+#include "render/smoke_shade.h"
 #include "render/tints.h"
 #include "render/vector.h"
 
@@ -24,6 +25,7 @@ struct m3Renderer {
     m3Pipeline pipeline;
     m3Props props;
     m3Effects effects;
+    m3SmokeShade smokeShade;
     m3Tints tints;
 
     // Of the last sample.
@@ -49,6 +51,7 @@ void m3DestroyRenderer(m3Renderer* renderer) {
     m3Pipeline_Free(&renderer->pipeline);
     m3Props_Free(&renderer->props);
     m3Effects_Free(&renderer->effects);
+    m3SmokeShade_Free(&renderer->smokeShade);
     m3Tints_Free(&renderer->tints);
     free(renderer);
 }
@@ -105,7 +108,6 @@ static void fillBatches(m3Renderer* renderer, const m3Shot* shot) {
     for (int32_t i = 0; i < shot->strokeCount; ++i) {
         m3Batches_AddStroke(batches, shot->strokes[i]);
     }
-    m3Batches_End(batches);
     if (shot->ghost) {
         m3Batches_Begin(ghost, shot->camera.position);
         m3Batches_AddStage(ghost, &renderer->ghostStage, &renderer->volume);
@@ -136,7 +138,6 @@ static void describeLight(m3FrameBlock* frame, const m3Shot* shot, const m3Batch
     frame->skyStrength = shot->skyStrength;
     frame->skyRays = shot->quality.skyRays;
     frame->traceSteps = shot->quality.traceSteps;
-    frame->hasBounce = shot->quality.hasBounce;
     frame->lampCount = smaller(batches->lamps.count, m3_maxLamps);
     for (int32_t i = 0; i < frame->lampCount; ++i) {
         const m3Lamp* lamp = batches->lamps.items + i;
@@ -220,6 +221,9 @@ void m3Renderer_Draw(m3Renderer* renderer, const m3Shot* shot, int32_t width, in
     fillBatches(renderer, shot);
     describeLight(&frame, shot, &pipeline->batches);
     describeSolids(&frame, &renderer->volume, &pipeline->batches);
+    m3SelectUnit(m3_shadeUnit);
+    m3SmokeShade_Update(&renderer->smokeShade, &pipeline->batches, &frame);
+    m3Batches_End(&pipeline->batches);
     bool hasMoved = ageHistory(renderer, shot, &frame);
     frame.exposure = shot->exposure;
     frame.shutter = shot->shutter;

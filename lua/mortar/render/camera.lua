@@ -71,6 +71,14 @@ function cameras.turn(camera, angle)
   return { position = target + arm, target = target, fov = camera.fov }
 end
 
+---The way to a sun that lights a view from its left, so that shapes stand out and shadows show.
+---@param camera? mortar.render.Camera by default, as `frame` turns it
+---@return mortar.Vec3
+function cameras.side_light(camera)
+  local right = cameras.axes(camera or cameras.orbit({ 0, 0, 0 }, 1, YAW, PITCH))
+  return right * -0.8 + vec3(-right.z, 0, right.x) * 0.2 + vec3(0, 0.56, 0)
+end
+
 ---@class mortar.render.Box
 ---@field lower mortar.Vec3
 ---@field upper mortar.Vec3

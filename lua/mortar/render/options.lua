@@ -161,12 +161,12 @@ local read_options = record {
   cut = boolean,
   timed = boolean,
   sun = record {
-    direction = vector { -0.62, 0.58, 0.53 }, color = color "#ffeacf",
+    direction = vector(cameras.side_light()), color = color "#ffefcf",
     strength = number(2.9, 0, 1000), spread = number(0.025, 0, 0.5),
   },
   sky = number(1, 0, 1000),
   exposure = number(1, 0, 1e6),
-  shutter = number(1 / 120, 0, 1),
+  shutter = number(1 / 240, 0, 1),
   lamps = list(record {
     position = vector(), color = color "#ffd9a8", strength = number(5, 0, 1e6),
     radius = number(0.15, 0.001, 1000),

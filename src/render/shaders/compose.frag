@@ -7,18 +7,25 @@ vec3 backdrop(vec3 direction) {
                   0.15 * smoothNoise(5.9 * place, 3);
     float cloud = smoothstep(0.5, 0.85, cover) * smoothstep(0.0, 0.15, direction.y);
     float disc = smoothstep(0.9996, 0.9998, dot(direction, sunDirection));
-    return mix(skyColor(direction), skyStrength * (0.6 + 0.16 * sunColor), 0.8 * cloud) +
+    return mix(skyColor(direction), skyStrength * (0.8 + 0.2 * sunColor), 0.8 * cloud) +
            20.0 * disc * sunColor;
+}
+
+float throughSmoke(vec3 point) {
+    vec4 place = vec4(point, -1.0);
+    vec2 shade = texture(smokeShade, vec2(dot(shadeAxes[0], place), dot(shadeAxes[1], place))).rg;
+    float below = shade.y / (shade.x + 1e-6) - dot(point, sunDirection);
+    return 1.0 - 0.9 * shade.x * smoothstep(-1.0, 1.0, below);
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    vec3 direction = normalize(rayThrough(gl_FragCoord.xy)), albedo = albedoAt(pixel);
+    vec3 ray = rayThrough(gl_FragCoord.xy), direction = normalize(ray), albedo = albedoAt(pixel);
     vec3 normal = texelFetch(roundedBuffer, pixel, 0).xyz;
     vec4 diffuse = texelFetch(diffuseBuffer, pixel, 0), material = texelFetch(materialBuffer, pixel, 0);
     float depth = depthAt(pixel), roughness = material.x, metal = material.y;
 
-    vec3 sun = sunColor * diffuse.a;
+    vec3 sun = sunColor * diffuse.a * throughSmoke(depth * ray);
     vec3 scattered = albedo * (1.0 - metal) * (diffuse.rgb + sun * max(dot(normal, sunDirection), 0.0));
     vec3 reflected = texelFetch(specularBuffer, pixel, 0).rgb +
                      sun * highlight(normal, -direction, sunDirection, roughness);

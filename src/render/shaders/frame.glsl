@@ -18,7 +18,8 @@ layout(std140) uniform Frame {
     vec3 volumeUpper;  int sampleIndex;
     vec3 patternEye;   int skyRays;
     vec2 lens, lastLens, screen, jitter;
-    int traceSteps, hasBounce, view, unusedWord;
+    int traceSteps, view;
+    vec4 shadeAxes[2];
     vec4 planes[MAX_PLANES];
     vec4 lampPlaces[MAX_LAMPS];
     vec4 lampColors[MAX_LAMPS];
@@ -26,7 +27,7 @@ layout(std140) uniform Frame {
 
 uniform sampler2D depthBuffer, albedoBuffer, normalBuffer, materialBuffer, velocityBuffer;
 uniform sampler2D roundedBuffer, diffuseBuffer, specularBuffer, historyBuffer, bloomBuffer;
-uniform sampler2D source, blueNoise;
+uniform sampler2D source, blueNoise, smokeShade;
 
 // The ray through a place on the screen. It is as long as takes it to a depth of 1.
 vec3 rayThrough(vec2 pixel) {
@@ -118,8 +119,8 @@ void crossSlabs(vec3 origin, vec3 ray, vec3 lower, vec3 upper, out vec3 enter, o
 }
 
 // Where a ray leaves the aligned cube of `size` cells a side that holds a cell, along each axis.
-vec3 leaveCube(vec3 origin, vec3 ray, ivec3 cell, int size) {
-    return (vec3(cell & -size) + step(0.0, ray) * float(size) - origin) / ray;
+vec3 leaveCube(vec3 origin, vec3 inverseRay, ivec3 cell, int size) {
+    return (vec3(cell & -size) + step(0.0, inverseRay) * float(size) - origin) * inverseRay;
 }
 
 // The first texel of a block in an atlas that is 2^shift blocks across (atlas.h).

@@ -7,7 +7,7 @@ const vec3 UNSEEN_ALBEDO = vec3(0.27, 0.24, 0.2);
 
 // What comes back along a ray. The volume says whether and where it is stopped. The last picture
 // gives the colour there if it shows that spot; otherwise a grey surface is assumed.
-vec3 gather(vec3 from, vec3 direction, vec2 noise) {
+vec3 gather(vec3 from, vec3 direction) {
     float range = max(SKY_RANGE, 160.0 * volumeCell), reach = trace(from, direction, range);
     vec3 point = from + reach * direction;
     vec2 place = toPixel(point);
@@ -19,12 +19,12 @@ vec3 gather(vec3 from, vec3 direction, vec2 noise) {
 
     // A far wall is more likely to be out of doors than a near one.
     vec3 unseen = averageSky() * (0.006 + 2.0 * reach * reach / (range * range));
-    if (hasBounce != 0) {
-        float sunRange = reach < range && !isSeen ? FAR : 0.0;
-        vec3 before = point - direction * min(reach, 0.5 * volumeCell);
-        float facing = 0.3 - 0.3 * dot(direction, sunDirection);
-        unseen += (sunColor * facing + 0.6 * averageSky()) * isOpen(before, sunDirection, sunRange);
-    }
+#ifdef BOUNCE
+    float sunRange = reach < range && !isSeen ? FAR : 0.0;
+    vec3 before = point - direction * min(reach, 0.5 * volumeCell);
+    float facing = 0.3 - 0.3 * dot(direction, sunDirection);
+    unseen += (sunColor * facing + 0.6 * averageSky()) * isOpen(before, sunDirection, sunRange);
+#endif
     vec3 seen = min(texelFetch(historyBuffer, onScreen(ivec2(toLastPixel(point))), 0).rgb, 8.0);
     vec3 open = direction.y < 0.0 ? UNSEEN_ALBEDO * (averageSky() + 0.4 * sunColor) : skyColor(direction);
     return reach >= range ? open : isSeen ? seen : UNSEEN_ALBEDO * unseen;
@@ -65,16 +65,18 @@ void main() {
     vec2 noise = noiseAt(pixel, 1);
     for (int i = 0; i < skyRays; ++i) {
         vec2 spread = fract(noise + vec2(i) / float(skyRays));
-        diffuse += gather(from, normalize(normal + 0.99 * onSphere(spread)), noise) / float(skyRays);
+        diffuse += gather(from, normalize(normal + 0.99 * onSphere(spread))) / float(skyRays);
     }
     outSpecular.rgb = diffuse;
-    if (hasBounce != 0) {
-        vec3 mirror = reflect(normalize(ray), texelFetch(roundedBuffer, pixel, 0).xyz);
-        vec3 direction = normalize(mirror + material.x * material.x * onSphere(noiseAt(pixel, 2)));
-        direction -= 2.0 * min(dot(direction, normal), 0.0) * normal;
-        outSpecular.rgb = gather(from, direction, noise);
-    }
+#ifdef BOUNCE
+    vec3 mirror = reflect(normalize(ray), texelFetch(roundedBuffer, pixel, 0).xyz);
+    vec3 direction = normalize(mirror + material.x * material.x * onSphere(noiseAt(pixel, 2)));
+    direction -= 2.0 * min(dot(direction, normal), 0.0) * normal;
+    outSpecular.rgb = gather(from, direction);
+#endif
     noise = noiseAt(pixel, 3);
+#ifdef LAMPS
     diffuse += lampsAt(from, normal, noise, noiseAt(pixel, 4).x);
+#endif
     outDiffuse = vec4(diffuse, dot(normal, sunDirection) > -0.05 ? sunlight(from, noise) : 0.0);
 }

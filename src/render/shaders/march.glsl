@@ -26,7 +26,8 @@ bool march(Instance tile, vec3 worldRay, float limit, uint ignored, out CellHit 
     float end = min(least(leave), limit) - start - 1e-3 * tile.scale;
     origin += start * ray;
 
-    vec3 nudged = origin + 2e-4 * sign(ray), face = step(greatest(enter), enter);
+    vec3 nudged = origin + 2e-4 * sign(ray), inverseRay = 1.0 / ray;
+    vec3 face = step(greatest(enter), enter);
     ivec3 root = blockOrigin(uint(tile.node), 6, 4), cell;
     uint brick = 0u, value = 0u;
     // A ray crosses at most 3 * 128 cells.
@@ -39,7 +40,7 @@ bool march(Instance tile, vec3 worldRay, float limit, uint ignored, out CellHit 
             value = 0u;
         }
         if (value == 0u) {
-            leave = leaveCube(origin, ray, cell, group == 0u ? 32 : brick == 0u ? 8 : 1);
+            leave = leaveCube(origin, inverseRay, cell, group == 0u ? 32 : brick == 0u ? 8 : 1);
             t = least(leave);
             face = step(leave, vec3(t));
         }

@@ -1,6 +1,6 @@
 // The sky, the haze, and how a surface reflects. Light is in units in which a white wall that
 // faces a light of strength 1 has a radiance of 1.
-const vec3 ZENITH = vec3(0.13, 0.29, 0.68), HORIZON = vec3(0.74, 0.78, 0.84);
+const vec3 ZENITH = vec3(0.17, 0.36, 0.85), HORIZON = vec3(0.78, 0.86, 0.98);
 
 // Without the sun's disc, which is sampled by itself.
 vec3 skyColor(vec3 direction) {
@@ -17,7 +17,7 @@ vec3 averageSky() {
 
 // Haze thickens with distance past what the camera looks at, so that it suits a scene of any size.
 float hazeAt(float depth) {
-    return 1.0 - exp(-max(depth - focus, 0.0) / (9.0 * max(focus, 15.0)));
+    return 1.0 - exp(-max(depth - focus, 0.0) / (14.0 * max(focus, 15.0)));
 }
 
 vec3 fresnel(vec3 headOn, float cosine, float roughness) {

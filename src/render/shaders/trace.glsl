@@ -14,20 +14,20 @@ float trace(vec3 from, vec3 direction, float range) {
     float skipped = t;
     end -= skipped;
     t = 0.0;
-    vec3 nudged = origin + 0.002 * sign(ray);
+    vec3 nudged = origin + 0.002 * sign(ray), inverseRay = 1.0 / ray;
     bool isSolid = false;
-    int nearSteps = 0;
+    int stepsLeft = traceSteps;
     for (int i = 0; i < 1024 && t < end && !isSolid; ++i) {
-        ivec3 cell = ivec3(clamp(nudged + t * ray, volumeLower, volumeUpper - 0.5));
+        ivec3 cell = ivec3(nudged + t * ray) & ivec3(2047, 1023, 2047);
         uint page = texelFetch(pageDirectory, cell >> 4, 0).r;
         uvec2 block = texelFetch(pageAtlas, blockOrigin(page, 6, 4) + ((cell >> 2) & 3), 0).rg;
         uint word = (cell.z & 2) == 0 ? block.x : block.y;
         uint octant = (word >> (((cell.x & 2) << 2) + ((cell.y & 2) << 3))) & 0xffu;
         isSolid = ((octant >> ((cell.x & 1) + 2 * (cell.y & 1) + 4 * (cell.z & 1))) & 1u) != 0u;
-        nearSteps += page != 0u ? 1 : 0;
-        isSolid = isSolid || nearSteps > traceSteps;
+        stepsLeft -= page != 0u ? 1 : 0;
+        isSolid = isSolid || stepsLeft < 0;
         int size = page == 0u ? 16 : (block.x | block.y) == 0u ? 4 : octant == 0u ? 2 : 1;
-        t = isSolid ? t : least(leaveCube(origin, ray, cell, size));
+        t = isSolid ? t : least(leaveCube(origin, inverseRay, cell, size));
     }
     return isSolid ? (skipped + t) * volumeCell : range;
 }
