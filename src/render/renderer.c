@@ -87,6 +87,8 @@ static void readWorlds(m3Renderer* renderer, const m3Shot* shot) {
     m3Tints_Apply(&renderer->tints, &renderer->stage, shot->world, shot->view);
     if (shot->ghost) {
         readStage(renderer, &renderer->ghostStage, shot->ghost);
+    } else {
+        m3Stage_Free(&renderer->ghostStage);
     }
     upload(&renderer->store.bricks, m3_brickUnit);
     upload(&renderer->store.nodes, m3_nodeUnit);

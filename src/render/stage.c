@@ -200,4 +200,5 @@ void m3Stage_Free(m3Stage* stage) {
     free(stage->changes.items);
     free(stage->views.items);
     free(stage->points.items);
+    *stage = (m3Stage){.store = stage->store};
 }

@@ -62,6 +62,7 @@ void m3Stage_Seal(m3Stage* stage, m3Actor* actor);
 // Removes the props that were not added again.
 void m3Stage_End(m3Stage* stage);
 
+// Leaves it empty, and fit for use.
 void m3Stage_Free(m3Stage* stage);
 
 static inline int32_t m3Stage_ActorCount(const m3Stage* stage) {
