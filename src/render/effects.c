@@ -3,7 +3,8 @@
 #include "render/vector.h"
 
 enum {
-    waterColor = 0x1c5866
+    waterColor = 0x1c5866,
+    dustColor = 0xcdbfa8
 };
 
 // Flames nearer than this to a fire's lamp, in metres, feed it rather than start another.
@@ -74,10 +75,14 @@ void m3Effects_Add(m3Effects* effects, m3Batches* batches, const m3World* world)
     M3_FETCH(effects->smoke, m3World_GetSmoke, world);
     for (int32_t i = 0; i < effects->smoke.count; ++i) {
         const m3SmokeParticle* particle = effects->smoke.items + i;
+        // Whatever is ground that fine loses most of its colour.
+        m3Vec3 color = linearColor(particle->color);
+        color = along(color, particle->kind == m3_dust ? 0.7f : 0.0f,
+                      minus(linearColor(dustColor), color));
         // Its ragged rim takes the outer third.
         *M3_PUSH(batches->puffs) = (m3Puff){.position = between(batches->eye, particle->position),
                                             .radius = 1.4f * particle->radius,
-                                            .color = linearColor(particle->color),
+                                            .color = color,
                                             .opacity = particle->opacity,
                                             .seed = fractionOf(particle->seed)};
     }

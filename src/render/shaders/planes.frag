@@ -13,5 +13,7 @@ void main() {
     float joint = (1.0 - smoothstep(0.0, width, min(toJoint.x, toJoint.y))) * 0.015 / width;
     float slab = hashOf(ivec3(ivec2(floor(place)) & 1023, 0)) - 0.5;
     float shade = 1.0 + (0.09 * slab - 0.45 * joint) * (1.0 - smoothstep(0.1, 0.7, pixel));
-    writeSurface(depth, normal, vec3(0.0), 0.1, Surface(vec3(0.185, 0.188, 0.172) * shade, 0.8, 0.0, 0.0));
+    float stains = smoothNoise(place / 4.0, 4) + smoothNoise(place / 16.0, 5) - 1.0;
+    shade *= 1.0 + 0.22 * stains * (1.0 - smoothstep(2.0, 12.0, pixel));
+    writeSurface(depth, normal, vec3(0.0), 0.1, Surface(vec3(0.175, 0.172, 0.15) * shade, 0.8, 0.0, 0.0));
 }

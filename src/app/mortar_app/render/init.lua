@@ -49,7 +49,7 @@ function command.declare(parser)
     own:option(option, description):argname("N"):convert(console.whole_number(option, low, high))
   end
   own:argument("file", "A scene, a script, a replay or a .vox file."):argname("FILE")
-  own:option("-o --output", "A .png, or with ffmpeg a .gif, .webp, .mp4, .webm, .mkv or .mov.")
+  own:option("-o --output", "A .png; with ffmpeg, a .jpg, .gif, .webp, .mp4, .webm, .mkv or .mov.")
     :argname("OUT"):count(1)
   add_count("--step", 0, 1 << 31, "The step to draw, or that a video ends on; the last by default.")
   add_count("--from", 0, 1 << 31, "The step that a video starts on.")
@@ -91,10 +91,12 @@ local function need(failure, result, message)
   return result or error(setmetatable({ status = failure, message = message }, Failure))
 end
 
----A camera that holds all that is worth seeing at these steps.
+---A camera that holds all that is worth seeing at these steps, if one is needed.
 ---@param job mortar_app.Job
 local function frame(job, steps)
   local options, subjects = job.options, {}
+  local is_aimed = options.camera and options.target or job.source.has_camera and not options.angle
+  steps = is_aimed and {} or steps
   for i, step in ipairs(steps) do
     subjects[i] = render.subjects(need(status.failed, job.source.seek(step)))
   end
@@ -126,9 +128,15 @@ local function draw(job, world, framed, turn, changes)
   need(status.failed, is_drawn, message)
 end
 
+local function open_video(options, extension, rate)
+  local width, height = table.unpack(options.size)
+  return need(status.unusable, video.open(options.output, extension, width, height, rate))
+end
+
 ---@param job mortar_app.Job
-local function make_picture(job, step)
+local function make_picture(job, step, extension)
   local options = job.options
+  local file <close> = extension == "jpg" and open_video(options, extension, 1)
   local framed = frame(job, { step })
   local world = need(status.failed, job.source.seek(step))
   local samples = options.samples or render.presets[options.quality].samples
@@ -138,7 +146,12 @@ local function make_picture(job, step)
     job.renderer:surface(0, 0) -- which waits for the drawing, so that the bar is true
     bar:update(done)
   end
-  need(status.unusable, job.renderer:save(options.output))
+  if file then
+    file:add(job.renderer:pixels())
+    need(status.unusable, file:finish())
+  else
+    need(status.unusable, job.renderer:save(options.output))
+  end
   return ("step %d"):format(step)
 end
 
@@ -154,8 +167,7 @@ local function make_video(job, last, extension)
   -- A GIF stores only the pixels that change, so each of its frames takes the same samples afresh.
   local preset, is_gif = render.presets[options.quality], extension == "gif" or extension == "webp"
   local changes = { cut = is_gif, shutter = math.min(0.25 * stride * source.dt, 1) }
-  local file <close> =
-    need(status.unusable, video.open(options.output, extension, options.size[1], options.size[2], rate))
+  local file <close> = open_video(options, extension, rate)
   local framed = frame(job, { last, first })
   local bar <close> = progress.new("frames", count, job.clock)
   for i = 0, count - 1 do
@@ -178,15 +190,20 @@ local function print_timings(renderer)
   end
 end
 
+-- Before the drawing, which may take minutes.
+local function check_writable(path)
+  local draft, message = io.open(path .. ".part", "wb")
+  local cause = tostring(message):gsub("^.*: ", "")
+  need(status.unusable, draft, ("cannot write %s: %s"):format(path, cause)):close()
+  os.remove(path .. ".part")
+end
+
 local function run(options, clock)
   local extension = options.output:lower():match("%.(%w+)$")
   need(status.unusable, extension == "png" or video.FORMATS[extension],
     ("cannot write %s: the kinds are .png, .%s"):format(options.output,
       table.concat(console.sorted_keys(video.FORMATS), ", .")))
-  local draft, open_error = io.open(options.output .. ".part", "wb")
-  need(status.unusable, draft, ("cannot write %s: %s"):format(options.output,
-    tostring(open_error):gsub("^.*: ", ""))):close()
-  os.remove(options.output .. ".part")
+  check_writable(options.output)
 
   options.size, options.quality = options.size or { 960, 540 }, options.quality or "medium"
   local renderer <close> = need(status.unusable, render.new {
@@ -195,7 +212,8 @@ local function run(options, clock)
   })
   local source, message, failure = sources.open(options)
   source = need(failure or status.unusable, source, message)
-  local is_turntable = source.is_still and extension ~= "png"
+  local is_picture = extension == "png" or extension == "jpg"
+  local is_turntable = source.is_still and not is_picture
   local step = options.step or is_turntable and TURNTABLE_STEPS or source.steps
   options.orbit = options.orbit or is_turntable and 360 or nil
   need(status.unusable, step <= (source.limit or step),
@@ -205,7 +223,7 @@ local function run(options, clock)
     options = options, source = source, renderer = renderer, clock = clock,
     aspect = options.size[1] / options.size[2],
   }
-  local summary = extension == "png" and make_picture(job, step) or make_video(job, step, extension)
+  local summary = (is_picture and make_picture or make_video)(job, step, extension)
   print(("%s: %s, %dx%d"):format(options.output, summary, options.size[1], options.size[2]))
   if options.timings then
     print_timings(renderer)

@@ -13,6 +13,7 @@ local sources = {}
 ---@field limit? integer the last step that it has
 ---@field dt number
 ---@field is_still? boolean nothing happens in it
+---@field has_camera? boolean
 ---@field seek fun(step: integer): mortar.World?, string? it is valid until the next call
 ---@field options fun(aspect: number): mortar.render.Options what it asks of its present picture
 
@@ -26,6 +27,7 @@ local function open_scene(options)
   return live and {
     steps = live.description.steps,
     dt = live.description.dt,
+    has_camera = next(live:camera()) ~= nil,
     seek = function(step)
       local is_there, problem = live:seek(step)
       return is_there and live.world, problem

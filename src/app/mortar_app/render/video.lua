@@ -1,4 +1,4 @@
--- Video and GIF files, written by piping frames to ffmpeg.
+-- Video, GIF and JPEG files, written by piping frames to ffmpeg.
 local console = require "mortar_app.console"
 
 local video = {}
@@ -8,11 +8,12 @@ local H264 = { "-vf", EVEN_SIDES, "-c:v", "libx264", "-crf", "18", "-pix_fmt", "
 
 -- By extension: ffmpeg's name for the container, and how to encode.
 video.FORMATS = {
+  jpg = { "mjpeg", { "-q:v", "3", "-pix_fmt", "yuvj444p" } },
   mp4 = { "mp4", H264 },
   mov = { "mov", H264 },
   mkv = { "matroska", H264 },
   webm = { "webm", { "-c:v", "libvpx-vp9", "-crf", "28", "-b:v", "0", "-pix_fmt", "yuv420p" } },
-  webp = { "webp", { "-c:v", "libwebp_anim", "-quality", "80", "-loop", "0" } },
+  webp = { "webp", { "-c:v", "libwebp_anim", "-quality", "70", "-loop", "0" } },
   gif = { "gif", {
     "-filter_complex", "split[a][b];[a]palettegen[palette];"
       .. "[b][palette]paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle",
