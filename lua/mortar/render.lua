@@ -77,7 +77,8 @@ local function open(defaults, uses_current_context)
   end
   local is_software = (name:find("llvmpipe") or name:find("softpipe")) ~= nil
   return setmetatable({
-    gl = gl, device = device, defaults = merged({}, defaults), name = name, is_software = is_software,
+    gl = gl, device = device, defaults = merged({}, defaults), name = name,
+      is_software = is_software,
   }, Renderer)
 end
 
@@ -256,7 +257,9 @@ function render.scene_options(scene, aspect)
   for _, drawing in ipairs(read "drawings") do
     local color, width = drawing.color, drawing.size and math.max(math.min(drawing.size, 256), 0)
     if drawing.type == "line" then
-      table.insert(result.lines, { from = drawing.from, to = drawing.to, color = color, width = width })
+      table.insert(result.lines, {
+        from = drawing.from, to = drawing.to, color = color, width = width,
+      })
     elseif drawing.type == "point" then
       table.insert(result.points, { point = drawing.position, color = color, width = width })
     end

@@ -76,7 +76,7 @@ end
 ---@return mortar.Vec3
 function cameras.side_light(camera)
   local right = cameras.axes(camera or cameras.orbit({ 0, 0, 0 }, 1, YAW, PITCH))
-  return right * -0.8 + vec3(-right.z, 0, right.x) * 0.2 + vec3(0, 0.56, 0)
+  return right * -0.8 + vec3(-right.z, 0, right.x) * 0.22 + vec3(0, 0.5, 0)
 end
 
 ---@class mortar.render.Box
@@ -143,7 +143,7 @@ function cameras.subjects(world)
   return kept
 end
 
----Along one axis of the picture: the middle of the nearest view that holds the boxes, and its depth.
+---Along one axis of the picture: the middle and depth of the nearest view that holds the boxes.
 local function fit(boxes, across, forward, slope)
   local reach = {}
   for side, normal in ipairs { across - forward * slope, across * -1 - forward * slope } do
@@ -184,7 +184,8 @@ function cameras.frame(worlds, options)
   local yaw, pitch = options.yaw or YAW, options.pitch or PITCH
   if options.all_round then
     local sine = math.sin(math.atan(math.tan(fov / 2) * math.min(aspect, 1)))
-    return cameras.orbit(whole.lower:lerp(whole.upper, 0.5), size_of(whole) / 2 / sine, yaw, pitch, fov)
+    return cameras.orbit(whole.lower:lerp(whole.upper, 0.5), size_of(whole) / 2 / sine, yaw, pitch,
+      fov)
   end
   local right, up, forward = cameras.axes(cameras.orbit({ 0, 0, 0 }, 1, yaw, pitch))
   local slope = math.tan(fov / 2) / MARGIN

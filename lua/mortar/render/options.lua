@@ -63,7 +63,8 @@ local function number(default, low, high, is_whole)
     value = value == nil and default or value
     if type(value) ~= "number" or not (low <= value and value <= high)
       or is_whole and value % 1 ~= 0 then
-      refuse(name, ("a %snumber from %g to %g"):format(is_whole and "whole " or "", low, high), value)
+      refuse(name, ("a %snumber from %g to %g"):format(is_whole and "whole " or "", low, high),
+        value)
     end
     return value
   end
@@ -149,7 +150,9 @@ local function list(read, limit)
   end
 end
 
-local read_camera = record { position = vector(), target = vector(), fov = number(cameras.FOV, 0.01, 3.1) }
+local read_camera = record {
+  position = vector(), target = vector(), fov = number(cameras.FOV, 0.01, 3.1),
+}
 
 local read_options = record {
   width = number(960, 1, options.MAX_SIDE, true),
@@ -161,8 +164,8 @@ local read_options = record {
   cut = boolean,
   timed = boolean,
   sun = record {
-    direction = vector(cameras.side_light()), color = color "#ffefcf",
-    strength = number(2.9, 0, 1000), spread = number(0.025, 0, 0.5),
+    direction = vector(cameras.side_light()), color = color "#ffedca",
+    strength = number(3.3, 0, 1000), spread = number(0.025, 0, 0.5),
   },
   sky = number(1, 0, 1000),
   exposure = number(1, 0, 1e6),
@@ -174,7 +177,8 @@ local read_options = record {
   lines = list(record {
     from = vector(), to = vector(), color = color "#ffffff", width = number(1.5, 0, 256),
   }, 1e6),
-  points = list(record { point = vector(), color = color "#ffffff", width = number(5, 0, 256) }, 1e6),
+  points = list(record { point = vector(), color = color "#ffffff", width = number(5, 0, 256) },
+    1e6),
   ghost = anything,
 }
 

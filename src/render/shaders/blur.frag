@@ -4,7 +4,8 @@ out vec4 outColor;
 
 vec2 sweepAt(ivec2 pixel) {
     vec3 point = depthAt(pixel) * rayThrough(vec2(pixel) + 0.5);
-    vec2 sweep = toPixel(point + 0.5 * shutter * texelFetch(velocityBuffer, pixel, 0).xyz) - toPixel(point);
+    vec2 sweep =
+        toPixel(point + 0.5 * shutter * texelFetch(velocityBuffer, pixel, 0).xyz) - toPixel(point);
     return sweep * min(1.0, 0.02 * screen.y / (length(sweep) + 1e-6));
 }
 

@@ -13,7 +13,9 @@ vec3 shown(vec3 light) {
 vec3 volumeAlong(vec3 direction) {
     float reach = trace(vec3(0.0), direction, view == VOLUME ? FAR : 0.0);
     vec3 toFace = abs(fract(reach * direction / volumeCell + volumeEye + 0.5) - 0.5);
-    return vec3(reach < FAR ? dot(normalize(step(toFace, vec3(least(toFace)))), vec3(0.45, 0.8, 0.6)) : 0.1);
+    return vec3(reach < FAR
+                    ? dot(normalize(step(toFace, vec3(least(toFace)))), vec3(0.45, 0.8, 0.6))
+                    : 0.1);
 }
 
 void main() {

@@ -28,7 +28,8 @@ void main() {
         discard;
     }
     bool isDark = capsule.upper.x == capsule.upper.y && normal.x * normal.y * normal.z > 0.0;
-    Surface surface = Surface(capsule.color * (isDark ? 0.7 : 1.0), capsule.roughness, capsule.metal, 0.0);
+    Surface surface =
+        Surface(capsule.color * (isDark ? 0.7 : 1.0), capsule.roughness, capsule.metal, 0.0);
     writeSurface(depth, rotate(capsule.rotation, normal), velocityOf(capsule, depth * ray),
                  capsule.clearance, surface);
 }

@@ -3,9 +3,13 @@ out vec4 outColor;
 
 vec3 backdrop(vec3 direction) {
     vec2 place = direction.xz / (max(direction.y, 0.0) + 0.12) * vec2(0.9, 1.6);
-    float cover = 0.55 * smoothNoise(place, 1) + 0.3 * smoothNoise(2.3 * place, 2) +
-                  0.15 * smoothNoise(5.9 * place, 3);
-    float cloud = smoothstep(0.5, 0.85, cover) * smoothstep(0.0, 0.15, direction.y);
+    float cover = 0.0, weight = 0.45;
+    for (int octave = 0; octave < 5; ++octave) {
+        cover += weight * smoothNoise(place, octave + 1);
+        place = mat2(1.9, 1.2, -1.2, 1.9) * place;
+        weight *= 0.58;
+    }
+    float cloud = smoothstep(0.52, 0.78, cover) * smoothstep(0.0, 0.15, direction.y);
     float disc = smoothstep(0.9996, 0.9998, dot(direction, sunDirection));
     return mix(skyColor(direction), skyStrength * (0.8 + 0.2 * sunColor), 0.8 * cloud) +
            20.0 * disc * sunColor;
@@ -22,11 +26,13 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec3 ray = rayThrough(gl_FragCoord.xy), direction = normalize(ray), albedo = albedoAt(pixel);
     vec3 normal = texelFetch(roundedBuffer, pixel, 0).xyz;
-    vec4 diffuse = texelFetch(diffuseBuffer, pixel, 0), material = texelFetch(materialBuffer, pixel, 0);
+    vec4 diffuse = texelFetch(diffuseBuffer, pixel, 0),
+         material = texelFetch(materialBuffer, pixel, 0);
     float depth = depthAt(pixel), roughness = material.x, metal = material.y;
 
     vec3 sun = sunColor * diffuse.a * throughSmoke(depth * ray);
-    vec3 scattered = albedo * (1.0 - metal) * (diffuse.rgb + sun * max(dot(normal, sunDirection), 0.0));
+    vec3 scattered =
+        albedo * (1.0 - metal) * (diffuse.rgb + sun * max(dot(normal, sunDirection), 0.0));
     vec3 reflected = texelFetch(specularBuffer, pixel, 0).rgb +
                      sun * highlight(normal, -direction, sunDirection, roughness);
     vec3 mirrored = fresnel(mix(vec3(0.04), albedo, metal), -dot(normal, direction), roughness);

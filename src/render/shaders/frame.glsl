@@ -49,7 +49,8 @@ vec2 toPixel(vec3 point) {
 // Where the last frame saw a point, less this frame's jitter.
 vec2 toLastPixel(vec3 point) {
     point -= lastEye;
-    vec2 slope = vec2(dot(point, lastRight), dot(point, lastUp)) / max(dot(point, lastForward), NEAR);
+    vec2 slope =
+        vec2(dot(point, lastRight), dot(point, lastUp)) / max(dot(point, lastForward), NEAR);
     return (0.5 * slope / lastLens + 0.5) * screen - jitter;
 }
 
@@ -74,7 +75,8 @@ vec2 noiseAt(ivec2 pixel, int stream) {
 }
 
 float hashOf(ivec3 place) {
-    uint h = uint(place.x) * 0x8da6b343u + uint(place.y) * 0xd8163841u + uint(place.z) * 0xcb1ab31fu;
+    uint h =
+        uint(place.x) * 0x8da6b343u + uint(place.y) * 0xd8163841u + uint(place.z) * 0xcb1ab31fu;
     h = (h ^ (h >> 15)) * 0x2c1b3c6du;
     return float(((h ^ (h >> 12)) * 0x297a2d39u) >> 8) / 16777216.0;
 }

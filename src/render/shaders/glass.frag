@@ -15,8 +15,10 @@ void main() {
     float open = min(trace(from, mirror, 16.0) / 16.0, 1.0);
     vec3 sun = sunColor * sunlight(from, noiseAt(pixel, 3));
     float mirrored = fresnel(vec3(0.14), -dot(hit.normal, direction), 0.0).x, opacity = 0.2;
-    vec3 reflected = skyColor(abs(mirror)) * open + sun * highlight(hit.normal, -direction, sunDirection, 0.15);
+    vec3 reflected =
+        skyColor(abs(mirror)) * open + sun * highlight(hit.normal, -direction, sunDirection, 0.15);
     vec3 scattered = tint * (averageSky() * open + 0.4 * sun * abs(dot(hit.normal, sunDirection)) +
                              float(hit.surface >> 16) / 25.6);
-    outColor = vec4(mirrored * reflected + opacity * scattered, mirrored + opacity * (1.0 - mirrored));
+    outColor =
+        vec4(mirrored * reflected + opacity * scattered, mirrored + opacity * (1.0 - mirrored));
 }

@@ -26,7 +26,8 @@ vec3 gather(vec3 from, vec3 direction) {
     unseen += (sunColor * facing + 0.6 * averageSky()) * isOpen(before, sunDirection, sunRange);
 #endif
     vec3 seen = min(texelFetch(historyBuffer, onScreen(ivec2(toLastPixel(point))), 0).rgb, 8.0);
-    vec3 open = direction.y < 0.0 ? UNSEEN_ALBEDO * (averageSky() + 0.4 * sunColor) : skyColor(direction);
+    vec3 open =
+        direction.y < 0.0 ? UNSEEN_ALBEDO * (averageSky() + 0.4 * sunColor) : skyColor(direction);
     return reach >= range ? open : isSeen ? seen : UNSEEN_ALBEDO * unseen;
 }
 
@@ -36,7 +37,8 @@ vec3 lampsAt(vec3 from, vec3 normal, vec2 noise, float choice) {
     vec4 chosen = vec4(from + normal, 0.0);
     float total = 0.0;
     for (int i = 0; i < lampCount; ++i) {
-        vec3 light = lampLight(i, from) * max(dot(normal, normalize(lampPlaces[i].xyz - from)), 0.0);
+        vec3 light =
+            lampLight(i, from) * max(dot(normal, normalize(lampPlaces[i].xyz - from)), 0.0);
         float weight = luminance(light) + 1e-9, share = weight / (total + weight);
         total += weight;
         if (choice < share) {

@@ -15,5 +15,6 @@ void main() {
     float shade = 1.0 + (0.09 * slab - 0.45 * joint) * (1.0 - smoothstep(0.1, 0.7, pixel));
     float stains = smoothNoise(place / 4.0, 4) + smoothNoise(place / 16.0, 5) - 1.0;
     shade *= 1.0 + 0.22 * stains * (1.0 - smoothstep(2.0, 12.0, pixel));
-    writeSurface(depth, normal, vec3(0.0), 0.1, Surface(vec3(0.175, 0.172, 0.15) * shade, 0.8, 0.0, 0.0));
+    writeSurface(depth, normal, vec3(0.0), 0.1,
+                 Surface(vec3(0.175, 0.172, 0.15) * shade, 0.8, 0.0, 0.0));
 }

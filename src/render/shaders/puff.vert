@@ -17,10 +17,12 @@ void main() {
 
     vec2 noise = noiseAt(ivec2(gl_InstanceID, gl_InstanceID / 64 + 16 * gl_VertexID), 0);
     vec3 from = center + 0.4 * offset + vec3(0.0, 0.3 * radius, 0.0);
-    float sunward = (0.65 + 0.45 * dot(offset, sunDirection) / radius) * (1.0 - 0.9 * attributes[2].z);
+    float sunward =
+        (0.65 + 0.45 * dot(offset, sunDirection) / radius) * (1.0 - 0.9 * attributes[2].z);
     float sky = isOpen(from, normalize(vec3(0.0, 1.2, 0.0) + onSphere(noise)), 16.0);
-    light = 0.65 * sunColor * sunward * (0.1 + 0.9 * sunlight(from, noise)) +
-            mix(averageSky(), vec3(luminance(averageSky())), 0.6) * (0.5 + 0.3 * sky + 0.15 * place.y);
+    light =
+        0.65 * sunColor * sunward * (0.1 + 0.9 * sunlight(from, noise)) +
+        mix(averageSky(), vec3(luminance(averageSky())), 0.6) * (0.5 + 0.3 * sky + 0.15 * place.y);
     for (int i = 0; i < lampCount; ++i) {
         light += 0.3 * lampLight(i, from);
     }

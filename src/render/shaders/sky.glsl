@@ -4,7 +4,8 @@ const vec3 ZENITH = vec3(0.17, 0.36, 0.85), HORIZON = vec3(0.78, 0.86, 0.98);
 
 // Without the sun's disc, which is sampled by itself.
 vec3 skyColor(vec3 direction) {
-    float lowness = 1.0 - clamp(direction.y, 0.0, 1.0), toSun = 0.5 + 0.5 * dot(direction, sunDirection);
+    float lowness = 1.0 - clamp(direction.y, 0.0, 1.0),
+          toSun = 0.5 + 0.5 * dot(direction, sunDirection);
     lowness *= lowness * lowness;
     toSun *= toSun * toSun;
     vec3 glow = sunColor * toSun * (0.015 + 0.09 * lowness + 0.05 * toSun * toSun);

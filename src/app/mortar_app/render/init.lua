@@ -108,7 +108,7 @@ local function frame(job, steps)
   })
 end
 
----Draws the source's present step. The flags come before a scene's camera, and that before `framed`.
+---Draws the present step. The flags come before a scene's camera, and that before `framed`.
 ---@param job mortar_app.Job
 ---@param turn number about the target, in radians
 local function draw(job, world, framed, turn, changes)
@@ -158,7 +158,8 @@ end
 ---@param job mortar_app.Job
 local function make_video(job, last, extension)
   local options, source = job.options, job.source
-  local first, rate = options.from or math.min(last, 1), options.fps or extension == "gif" and 20 or 30
+  local first = options.from or math.min(last, 1)
+  local rate = options.fps or extension == "gif" and 20 or 30
   need(status.unusable, first <= last, ("--from is past the last step, %d"):format(last))
   local stride = (options.speed or 1) / (rate * source.dt)
   local count = math.floor((last - first) / stride + 1e-3) + 1
@@ -171,7 +172,8 @@ local function make_video(job, last, extension)
   local framed = frame(job, { last, first })
   local bar <close> = progress.new("frames", count, job.clock)
   for i = 0, count - 1 do
-    local world = need(status.failed, source.seek(math.min(first + math.floor(i * stride + 0.5), last)))
+    local step = math.min(first + math.floor(i * stride + 0.5), last)
+    local world = need(status.failed, source.seek(step))
     changes.samples = options.samples
       or (is_gif or i == 0) and preset.samples // 2 or preset.frame_samples
     draw(job, world, framed, math.rad(options.orbit or 0) * i / count, changes)
