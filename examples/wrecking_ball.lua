@@ -44,11 +44,12 @@ return mortar.scene {
 
     local pivot, sag = mortar.vec3(0, length + 1.3, 0.2), length - scene.params.drop
     local start = pivot + { -math.sqrt(length ^ 2 - sag ^ 2), -sag, 0 }
-    local ball = world:add_body { type = "dynamic", position = start, name = "ball", tags = { "#33363b" } }
+    local ball = world:add_body { type = "dynamic", position = start, tags = { "#33363b" } }
     ball:add_sphere { radius = 0.7, mass = scene.params.mass }
-    world:add_joint { type = "rope", body_a = ground, body_b = ball, anchor_a = pivot, anchor_b = start,
-      length = length }
-    scene.data.ball, scene.data.pivot, scene.data.cells = ball, pivot, scene.data.house:voxel_count()
+    world:add_joint { type = "rope", length = length,
+      body_a = ground, anchor_a = pivot, body_b = ball, anchor_b = start }
+    scene.data.ball, scene.data.pivot = ball, pivot
+    scene.data.cells = scene.data.house:voxel_count()
   end,
 
   tick = function(scene)

@@ -30,7 +30,8 @@ describe("the debris budget", function()
   it("holds after every step, even for what the step itself broke", function()
     local world = scenery.floored { recipe = mortar.recipes.voxels {}, debris = { max_bodies = 5 } }
     world:add_body { type = "dynamic", position = { 0, 6, 0 } }:add_volume {
-      grid = mortar.grid(12, 12, 12):fill_box({ 0, 0, 0 }, { 11, 11, 11 }, 1), impact_damage = true }
+      grid = mortar.grid(12, 12, 12):fill_box({ 0, 0, 0 }, { 11, 11, 11 }, 1),
+      impact_damage = true }
     local most = 0
     world:run(100, { each = function() most = math.max(most, #world:bodies() - 2) end })
     assert.equal(5, most)
@@ -50,7 +51,8 @@ describe("the debris budget", function()
 
   it("removes what is too small, or becomes so, and what falls too far", function()
     local world = mortar.world { debris = { min_cells = 27, kill_y = -5 } }
-    local small, worn, whole = drop(world, 2, { 0, 0, 0 }), drop(world, 3, { 2, 0, 0 }), drop(world, 3, { 4, 0, 0 })
+    local small, worn = drop(world, 2, { 0, 0, 0 }), drop(world, 3, { 2, 0, 0 })
+    local whole = drop(world, 3, { 4, 0, 0 })
     world:step()
     assert.is_true(not small:is_valid() and worn:is_valid())
     worn:shapes()[1]:clear_voxel(0, 1, 0)

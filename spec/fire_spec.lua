@@ -81,7 +81,8 @@ describe("fire", function()
       world:run(600)
       local lowest, highest = 0, 0
       for _, flame in ipairs(world:fires()) do
-        lowest, highest = math.min(lowest, flame.position[axis]), math.max(highest, flame.position[axis])
+        lowest = math.min(lowest, flame.position[axis])
+        highest = math.max(highest, flame.position[axis])
       end
       return highest / -lowest
     end
@@ -154,7 +155,8 @@ describe("fire", function()
     add(world, solid(24, 24, 2))
     world:ignite { position = { 1, 0, 0 }, radius = 1 }
     for _ = 1, 12 do
-      local copy = mortar.world { snapshot = world:snapshot(), workers = 2, recipe = world:recipe() }
+      local copy =
+        mortar.world { snapshot = world:snapshot(), workers = 2, recipe = world:recipe() }
       world:run(37)
       copy:run(37)
       assert.equal(world:hash(), copy:hash())

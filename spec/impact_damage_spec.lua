@@ -217,9 +217,11 @@ describe("impact damage", function()
     local world = yard()
     add_wall(world, "brick")
     throw(world, 4000, 0.5, 12)
-    add_block(world, "brick", { 6, 30, 6 }, { position = { 1, 1, 1 }, linear_velocity = { 0, -9, 0 } })
+    add_block(world, "brick", { 6, 30, 6 },
+      { position = { 1, 1, 1 }, linear_velocity = { 0, -9, 0 } })
     for _ = 1, 20 do
-      local copy = mortar.world { snapshot = world:snapshot(), workers = 3, recipe = world:recipe() }
+      local copy =
+        mortar.world { snapshot = world:snapshot(), workers = 3, recipe = world:recipe() }
       world:run(2)
       copy:run(2)
       assert.equal(world:hash(), copy:hash())

@@ -23,7 +23,8 @@ describe("smoke", function()
     local moved, old = middle(world) - before, world:smoke()[1]
     assert.near(3, moved.x, 0.2)
     assert.is_true(moved.y > 1 and math.abs(moved.z) < 0.2)
-    assert.is_true(old.seed == young.seed and old.radius > young.radius and old.opacity < young.opacity)
+    assert.equal(young.seed, old.seed)
+    assert.is_true(old.radius > young.radius and old.opacity < young.opacity)
     world:run(421)
     assert.same({}, world:smoke())
   end)
@@ -73,13 +74,16 @@ describe("smoke", function()
   it("comes from fire, and as dust from impacts and from blasts that ask", function()
     local function first_particle(act)
       local world = mortar.world {}
-      world:add_body {}:add_volume { grid = mortar.grid(20, 20, 2):fill_box({ 0, 0, 0 }, { 19, 19, 1 }, 1),
+      world:add_body {}:add_volume {
+        grid = mortar.grid(20, 20, 2):fill_box({ 0, 0, 0 }, { 19, 19, 1 }, 1),
         palette = { { material = "wood" } }, impact_damage = true }
       act(world, { 1, 1, 0 })
       world:run(90)
       return world:smoke()[1] or {}
     end
-    assert.equal("smoke", first_particle(function(world, at) world:ignite { position = at } end).kind)
+    assert.equal("smoke", first_particle(function(world, at)
+      world:ignite { position = at }
+    end).kind)
     assert.equal("dust", first_particle(function(world)
       scenery.ball(world, 0.3, { 1, 1, -1 }, { linear_velocity = { 0, 0, 20 } }, { mass = 900 })
     end).kind)

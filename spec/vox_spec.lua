@@ -309,6 +309,14 @@ describe("world:add_vox", function()
     },
   }
 
+  it("hands impact_damage and stress to every volume", function()
+    local world <close> = mortar.world{}
+    local shapes = world:add_vox(load(HUT), { impact_damage = true, stress = true })
+    assert.is_true(shapes[1]:impact_damage() and shapes[2]:impact_damage())
+    world:run(30)
+    assert.is_true(shapes[2]:stress(0, 0, 0) > 0)
+  end)
+
   it("makes a shape of each instance with cells, the file's origin at `position`", function()
     local folder <close> = shell.folder()
     local world <close> = mortar.world{}

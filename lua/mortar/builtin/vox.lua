@@ -136,7 +136,8 @@ return function(mortar, core)
   end
 
   -- The file decides each volume's place, and one mass would not say how to share it among them.
-  local known_options = { "materials", "cell_size", "palette", "support" }
+  local known_options =
+    { "materials", "cell_size", "palette", "support", "stress", "impact_damage" }
   for _, names in ipairs { core.body_fields, core.shape_fields } do
     for _, name in ipairs(names) do
       local is_fixed = core.contains({ "local_position", "local_rotation", "mass" }, name)

@@ -3,7 +3,7 @@
 #include "systems/probe.h"
 
 // In seconds.
-#define LOOK_AHEAD 0.1f
+#define LOOK_AHEAD 0.2f
 
 // A particle turns this far from a surface, in m, and leaves it at this speed, in m/s.
 #define CLEARANCE 0.05f
@@ -11,6 +11,9 @@
 
 // The share of its speed into a surface with which it spreads along it.
 #define SPREAD_SHARE 0.8f
+
+// With this many particles about, a carve raises half its dust. More would cost and not show.
+#define THICK_AIR 512.0f
 
 enum {
     MOST_TURNS = 3, // enough for a corner
@@ -76,9 +79,12 @@ void m3Smoke_RaiseDust(m3Smoke* smoke, const m3CarveEvent* carve) {
         palette ? palette->materials[carve->material].color : m3DefaultMaterial().color;
     float size = record->view.cellSize;
     float scale = sqrtf(sqrtf((float)carve->cellCount * size * size * size)); // 1 for a cubic metre
+    float wanted = m3Min(1.0f + 16.0f * scale * scale, MOST_DUST);
+    wanted /= 1.0f + (float)smoke->count / THICK_AIR;
+    int32_t count = (int32_t)(wanted + m3Dice_Share(&smoke->dice));
     m3Smoke_Emit(smoke, &(m3SmokeDef){.position = carve->center,
                                       .kind = m3_dust,
-                                      .count = 1 + (int32_t)m3Min(16.0f * scale * scale, MOST_DUST),
+                                      .count = count,
                                       .spread = m3Min(5.0f * scale, 20.0f),
                                       .radius = m3Clamp(0.4f * scale, 0.05f, 2.0f),
                                       .lifetime = 4.0f,

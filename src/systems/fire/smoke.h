@@ -1,6 +1,6 @@
 // Smoke and dust: particles that ride the air and slide round shapes. Nothing else reads them.
 //
-// A particle looks ahead with a ray, picks a velocity that is clear for a tenth of a second, and
+// A particle looks ahead with a ray, picks a velocity that is clear for a fifth of a second, and
 // keeps it for that long. So only a few cast rays in any one step.
 #pragma once
 
