@@ -27,9 +27,8 @@ describe("mortar render #lua54 #gl", function()
   teardown(function() getmetatable(folder).__close(folder) end)
 
   local function render(file, output, ...)
-    return folder:mortar("render", file, "--output=" .. output, "--size", "33x21", "--quality",
-      "low",
-      "--samples", "1", ...)
+    return folder:mortar("render", file, "--output=" .. output, "--size", "33x21",
+      "--quality", "low", "--samples", "1", ...)
   end
 
   --- The colour in the middle of each frame, as ffmpeg decodes it.
@@ -51,7 +50,7 @@ describe("mortar render #lua54 #gl", function()
     assert.same({ "red" }, middles("end.png")) -- by then it has fallen 1.2 m
     shell.succeeds(render("drop.lua", "start.png", "--step", "0"))
     assert.same({ "grey" }, middles("start.png"))
-    shell.succeeds(render("drop.lua", "aimed.png", "--step", "0", "--target", "0,2.2,0", "--set",
+    shell.succeeds(render("drop.lua", "aimed.png", "--step", "0", "--target", "-.1,2.2,0", "--set",
       "color=#0000ff"))
     assert.same({ "blue" }, middles("aimed.png"))
   end)
@@ -115,8 +114,8 @@ describe("mortar render #lua54 #gl", function()
     assert.equal(2, status)
     assert.matches("needs ffmpeg", errors)
 
-    shell.succeeds(folder:shell(("mkdir -p bare/bin && cp %s bare/bin && ln -s %s bare/share"):format(
-      shell.quote(shell.mortar), shell.quote(shell.build .. "/share"))))
+    shell.succeeds(folder:shell(("mkdir -p bare/bin && cp %s bare/bin && ln -s %s bare/share")
+      :format(shell.quote(shell.mortar), shell.quote(shell.build .. "/share"))))
     shell.succeeds(folder:run("bare/bin/mortar", "run", "drop.lua"))
     status, _, errors = folder:run("bare/bin/mortar", "render", "drop.lua", "-o", "a.png")
     assert.equal(2, status)

@@ -78,7 +78,7 @@ local function open(defaults, uses_current_context)
   local is_software = (name:find("llvmpipe") or name:find("softpipe")) ~= nil
   return setmetatable({
     gl = gl, device = device, defaults = merged({}, defaults), name = name,
-      is_software = is_software,
+    is_software = is_software,
   }, Renderer)
 end
 

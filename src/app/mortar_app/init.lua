@@ -28,12 +28,28 @@ local function make_parser()
   return parser
 end
 
+-- argparse would take the value in `--camera -3,1,2` for an option.
+local function join_negative_values(arguments)
+  local joined, is_ended = {}, false
+  for _, word in ipairs(arguments) do
+    local last = joined[#joined] or ""
+    is_ended = is_ended or word == "--"
+    if not is_ended and word:find("^%-%.?%d") and last:find("^%-%-[%w-]+$") then
+      joined[#joined] = last .. "=" .. word
+    else
+      joined[#joined + 1] = word
+    end
+  end
+  return joined
+end
+
 ---@param arguments string[] with the program at 0
 ---@param wall_seconds fun(): number a steady clock
 ---@return mortar_app.Status
 return function(arguments, wall_seconds)
   -- argparse would exit with 1 by itself, which `mortar replay` keeps for a mismatch.
-  local parsed, options = make_parser():pparse(#arguments > 0 and arguments or { "--help" })
+  local parsed, options =
+    make_parser():pparse(#arguments > 0 and join_negative_values(arguments) or { "--help" })
   if not parsed then
     local help = "mortar --help"
     for _, name in ipairs(COMMANDS) do
