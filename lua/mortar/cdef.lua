@@ -1519,14 +1519,17 @@ typedef bool m3WriteFn(const void* data, size_t size, void* context);
 m3Result m3World_StartJournalStream(m3World* world, m3WriteFn* write, void* context);
 m3Result m3World_StopJournal(m3World* world, size_t* size);
 m3Result m3World_ReplayJournal(m3World* world, const void* data, size_t size);
+typedef bool m3FlushFn(void* context);
 typedef struct m3RecordingDef {
   m3WriteFn* write;
   void* context;
   int32_t keyframeInterval;
+  m3FlushFn* flush;
   uint32_t cookie;
 } m3RecordingDef;
 m3RecordingDef m3DefaultRecordingDef(void);
 m3Result m3World_StartRecording(m3World* world, const m3RecordingDef* def);
+m3Result m3World_Attach(m3World* world, const char* name, const void* data, size_t size);
 m3Result m3World_SealRecording(m3World* world, m3WriteFn* write, void* context);
 m3Result m3World_StopRecording(m3World* world);
 typedef struct m3Replay {
@@ -1539,7 +1542,14 @@ typedef struct m3Replay {
   int64_t keyframeCount;
   double duration;
   uint64_t finalHash;
+  bool isCut;
 } m3Replay;
+typedef struct m3Attachment {
+  char name[64];
+  int64_t step;
+  const void* data;
+  size_t size;
+} m3Attachment;
 typedef struct m3ReplayDifference {
   bool differs;
   int64_t step;
@@ -1547,6 +1557,8 @@ typedef struct m3ReplayDifference {
 } m3ReplayDifference;
 m3Result m3OpenReplay(const void* data, size_t size, m3Replay* replay, m3Error* error);
 m3Result m3Replay_Seek(const m3Replay* replay, int64_t step, const m3WorldDef* def, m3World** world);
+m3Result m3Replay_Advance(const m3Replay* replay, m3World* world, int64_t from, int64_t to);
+int64_t m3Replay_GetAttachments(const m3Replay* replay, m3Attachment* attachments, int64_t capacity);
 m3Result m3Replay_Verify(const m3Replay* replay, const m3WorldDef* def, int64_t* step);
 m3Result m3Replay_Diff(const m3Replay* replay, const m3Replay* other, const m3WorldDef* def, m3ReplayDifference* difference);
 typedef struct m3ThreadPool m3ThreadPool;

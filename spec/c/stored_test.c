@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "meshes.h"
+#include "reseal.h"
 #include "world/calls.h"
 #include "world/recording.h"
 #include "world/table.h"
@@ -64,30 +65,6 @@ static int freeRun(void** state) {
     return 0;
 }
 
-// Makes every checksum right again, as far as the sections can be followed.
-static void reseal(uint8_t* data, size_t size) {
-    if (size < M3_HEADER_SIZE) {
-        return;
-    }
-    uint64_t checksum = m3Checksum(0, data, 16);
-    memcpy(data + 16, &checksum, sizeof checksum);
-    m3Error error = {0};
-    m3Reader reader = {data + M3_HEADER_SIZE, data + size, &error};
-    for (;;) {
-        uint8_t* tag = (uint8_t*)m3Take(&reader, M3_TAG_SIZE);
-        size_t length = (size_t)m3ReadCount(&reader, SIZE_MAX);
-        uint8_t* payload = (uint8_t*)m3Take(&reader, length);
-        if (!m3Take(&reader, sizeof checksum)) {
-            return;
-        }
-        if (memcmp(tag, M3_KEYFRAME_TAG, M3_TAG_SIZE) == 0) {
-            reseal(payload, length);
-        }
-        checksum = m3Checksum(checksum, tag, (size_t)(payload - tag) + length);
-        memcpy(payload + length, &checksum, sizeof checksum);
-    }
-}
-
 // The nth place, from 0, at which some bytes occur.
 static uint8_t* find(Bytes bytes, const void* wanted, size_t size, int32_t nth) {
     for (size_t at = 0; at + size <= bytes.size; ++at) {
@@ -139,7 +116,7 @@ TEST(aSnapshotThatDoesNotFitIsRefusedWhole) {
     m3DestroyWorld(world);
 }
 
-TEST(everyCutAndEveryFlippedByteIsRefused) {
+TEST(noCutOrFlippedFilePassesForWhole) {
     m3World* world = makeWorld(smallWorldDef());
     const Bytes files[] = {run.end, run.tape, run.file};
     for (int32_t kind = 0; kind < 3; ++kind) {
@@ -154,7 +131,8 @@ TEST(everyCutAndEveryFlippedByteIsRefused) {
                 m3Result result = kind == 0   ? m3World_Restore(world, bad.data, bad.size)
                                   : kind == 1 ? m3World_ReplayJournal(world, bad.data, bad.size)
                                               : m3OpenReplay(bad.data, bad.size, &replay, NULL);
-                assert_result(m3_errorFormat, result);
+                bool opensInPart = kind == 2 && isCut && result == m3_success;
+                assert_true(opensInPart ? replay.isCut : result == m3_errorFormat);
                 free(bad.data);
             }
         }
@@ -170,8 +148,8 @@ TEST(theWrongKindOfFileIsNamed) {
     assert_mentions(lastMessage(world), "is a replay file, not a snapshot");
     m3Replay replay;
     m3Error error;
-    assert_result(m3_errorFormat, m3OpenReplay(run.file.data, run.file.size - 1, &replay, &error));
-    assert_string_equal("after step 30: the data is cut short", error.message);
+    assert_result(m3_errorFormat, m3OpenReplay(run.file.data, 100, &replay, &error));
+    assert_string_equal("after step 0: the data is cut short", error.message);
     m3DestroyWorld(world);
 }
 
@@ -368,7 +346,7 @@ TEST(aTableOpensAfterFieldsAreAddedAndMoved) {
     m3WriteRow(&writer, &table, &(Earlier){1.5f, 7});
     m3Writer_Flush(&writer);
 
-    m3Reader reader = {bytes.data, bytes.data + bytes.size, &(m3Error){0}};
+    m3Reader reader = {.at = bytes.data, .end = bytes.data + bytes.size, .error = &(m3Error){0}};
     Later read = {0};
     assert_true(m3ReadTable(&reader, &later, &table) && m3ReadRow(&reader, &table, &read));
     assert_int_equal(7, read.age);
@@ -459,6 +437,25 @@ TEST(aJournalOrRecordingCallInTheWrongStateIsAMisuse) {
     m3DestroyWorld(world);
 }
 
+TEST(aReplayThatIsCutAnywhereOpensToItsLastWholeStep) {
+    m3WorldDef def = m3DefaultWorldDef();
+    for (int64_t step = 1; step <= STEPS; ++step) {
+        const uint8_t* hash = find(run.file, &run.hashes[step], sizeof(uint64_t), 0);
+        size_t stepEnd = (size_t)(hash - run.file.data) + 2 * sizeof(uint64_t);
+        for (size_t size = stepEnd - 1; size <= stepEnd + 30; size += size > stepEnd ? 29 : 1) {
+            Bytes cut = copyOf(run.file.data, size);
+            m3Replay replay = openReplay(cut);
+            assert_true(replay.isCut);
+            assert_int_equal(size < stepEnd ? step - 1 : step, replay.stepCount);
+            assert_true(replay.finalHash == run.hashes[replay.stepCount]);
+            if (step % 10 == 0) {
+                assert_ok(m3Replay_Verify(&replay, &def, NULL));
+            }
+            free(cut.data);
+        }
+    }
+}
+
 TEST(aReplaySeeksToEveryStep) {
     m3Replay replay = openReplay(run.file);
     assert_int_equal(STEPS, replay.stepCount);
@@ -518,8 +515,7 @@ TEST(aRecordingCanBeSealedAsItGoesAndKnowsWhenAWriteFailed) {
 
     stepWorld(world, 500);
     assert_result(m3_errorCapacity, m3World_StopRecording(world));
-    m3Replay replay;
-    assert_result(m3_errorFormat, m3OpenReplay(file.data, file.size, &replay, NULL));
+    assert_true(openReplay(file).isCut);
     free(file.data);
     free(sealed.data);
     m3DestroyWorld(world);
@@ -552,7 +548,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(aRestoreBringsBackTheStateAndClearsTheEvents),
         cmocka_unit_test(aSnapshotThatDoesNotFitIsRefusedWhole),
-        cmocka_unit_test(everyCutAndEveryFlippedByteIsRefused),
+        cmocka_unit_test(noCutOrFlippedFilePassesForWhole),
         cmocka_unit_test(theWrongKindOfFileIsNamed),
         cmocka_unit_test(aSnapshotWithRightChecksumsIsStillValidated),
         cmocka_unit_test(aTapeWithRightChecksumsIsStillValidated),
@@ -566,6 +562,7 @@ int main(void) {
         cmocka_unit_test(aTapeThatMakesOtherIdsIsRefusedWhole),
         cmocka_unit_test(anOverflowedTapeNeverPassesForWhole),
         cmocka_unit_test(aJournalOrRecordingCallInTheWrongStateIsAMisuse),
+        cmocka_unit_test(aReplayThatIsCutAnywhereOpensToItsLastWholeStep),
         cmocka_unit_test(aReplaySeeksToEveryStep),
         cmocka_unit_test(verifyNamesTheStepThatLeftTheRecording),
         cmocka_unit_test(aRecordingCanBeSealedAsItGoesAndKnowsWhenAWriteFailed),

@@ -55,71 +55,122 @@ bool m3LuaReadFile(lua_State* L, const char* path) {
     return readFrom(L, place, path);
 }
 
-// Closes the file. Returns 0 or an errno.
-static int writeAll(int file, const char* data, size_t size, bool sync) {
-    int cause = 0;
-    while (size > 0 && !cause) {
-        ssize_t written = write(file, data, size);
-        if (written >= 0) {
-            data += written;
+static void check(m3LuaFile* file, bool succeeded) {
+    if (!succeeded && !file->cause) {
+        file->cause = errno;
+    }
+}
+
+void m3LuaFile_Append(m3LuaFile* file, const void* data, size_t size) {
+    if (file->endingSize > 0 && size > 0) {
+        off_t end = lseek(file->descriptor, -(off_t)file->endingSize, SEEK_CUR);
+        check(file, end >= 0 && ftruncate(file->descriptor, end) == 0);
+        file->endingSize = 0;
+    }
+    for (const char* next = data; size > 0 && !file->cause;) {
+        ssize_t written = write(file->descriptor, next, size);
+        check(file, written >= 0 || errno == EINTR);
+        if (written > 0) {
+            next += written;
             size -= (size_t)written;
-        } else if (errno != EINTR) {
-            cause = errno;
         }
     }
-    if (!cause && sync && fsync(file) != 0) {
-        cause = errno;
+}
+
+void m3LuaFile_Close(m3LuaFile* file) {
+    if (file->isOpen) {
+        check(file, !file->isRegular || fsync(file->descriptor) == 0);
+        check(file, close(file->descriptor) == 0);
+        file->isOpen = false;
     }
-    return close(file) != 0 && !cause ? errno : cause;
+}
+
+void m3LuaFile_EndForNow(m3LuaFile* file, const void* ending, size_t size) {
+    m3LuaFile_Append(file, ending, size);
+    file->endingSize = size;
+    if (file->isRegular) {
+        check(file, fsync(file->descriptor) == 0);
+    } else {
+        m3LuaFile_Close(file);
+    }
+}
+
+static void openFile(m3LuaFile* file, const char* path, int flags) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    *file =
+        (m3LuaFile){.isOpen = descriptor >= 0, .isRegular = flags != 0, .descriptor = descriptor};
+    check(file, file->isOpen);
 }
 
 // The draft goes in the same folder, since a rename is atomic only within one file system.
-static int replace(const char* path, const struct stat* old, const void* data, size_t size) {
+static void openDraft(m3LuaFile* file, const char* path, char draft[PATH_MAX]) {
     const char* slash = strrchr(path, '/');
     int folderLength = slash ? (int)(slash - path) + 1 : 0;
-    char draft[PATH_MAX];
-    int file = -1;
-    for (int attempt = 0; file < 0; ++attempt) {
-        int length = snprintf(draft, sizeof(draft), "%.*s.mortar-%ld-%d", folderLength, path,
-                              (long)getpid(), attempt);
-        if (length < 0 || (size_t)length >= sizeof(draft)) {
-            return ENAMETOOLONG;
+    int attempt = 0;
+    do {
+        int length = snprintf(draft, PATH_MAX, "%.*s.mortar-%ld-%d", folderLength, path,
+                              (long)getpid(), attempt++);
+        if (length < 0 || length >= PATH_MAX) {
+            file->cause = ENAMETOOLONG;
+            return;
         }
-        file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file < 0 && errno != EEXIST) {
-            return errno;
-        }
-    }
-    if (old) {
-        (void)fchmod(file, old->st_mode & 0777); // some file systems have no modes
-    }
-    int cause = writeAll(file, data, size, true);
-    if (!cause && rename(draft, path) != 0) {
-        cause = errno;
-    }
-    if (cause) {
-        (void)unlink(draft);
-    }
-    return cause;
+        openFile(file, draft, O_CREAT | O_EXCL);
+    } while (file->cause == EEXIST);
 }
 
-static int save(const char* path, const void* data, size_t size) {
+static void replace(m3LuaFile* file, const char* path, const struct stat* old, const void* data,
+                    size_t size) {
+    char draft[PATH_MAX];
+    openDraft(file, path, draft);
+    if (!file->isOpen) {
+        return;
+    }
+    if (old) {
+        (void)fchmod(file->descriptor, old->st_mode & 0777); // some file systems have no modes
+    }
+    m3LuaFile_Append(file, data, size);
+    check(file, !file->cause && fsync(file->descriptor) == 0 && rename(draft, path) == 0);
+    if (file->cause) {
+        (void)unlink(draft);
+    }
+}
+
+bool m3LuaFile_Create(lua_State* L, m3LuaFile* file, const char* path, const void* data,
+                      size_t size) {
+    *file = (m3LuaFile){0};
     struct stat old;
-    if (stat(path, &old) != 0) {
-        return replace(path, NULL, data, size);
-    }
-    if (!S_ISREG(old.st_mode)) { // a pipe or a device is written to, never replaced
-        int file = open(path, O_WRONLY | O_CLOEXEC);
-        return file < 0 ? errno : writeAll(file, data, size, false);
-    }
     char target[PATH_MAX]; // what a link points to
-    if (access(path, W_OK) != 0 || !realpath(path, target)) {
-        return errno;
+    if (m3LuaConfinementOf(L)) {
+        file->cause = EACCES;
+    } else if (stat(path, &old) != 0) {
+        replace(file, path, NULL, data, size);
+    } else if (!S_ISREG(old.st_mode)) { // a pipe or a device is written to, never replaced
+        openFile(file, path, 0);
+        m3LuaFile_Append(file, data, size);
+    } else if (access(path, W_OK) != 0 || !realpath(path, target)) {
+        file->cause = errno;
+    } else {
+        replace(file, target, &old, data, size);
     }
-    return replace(target, &old, data, size);
+    if (file->cause) {
+        m3LuaFile_Close(file);
+    }
+    return file->isOpen;
+}
+
+bool m3LuaFile_IsAt(const m3LuaFile* file, const char* path) {
+    struct stat own, named;
+    return file->isOpen && fstat(file->descriptor, &own) == 0 && stat(path, &named) == 0 &&
+           own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
+
+int m3LuaFile_Report(lua_State* L, const m3LuaFile* file, const char* path) {
+    return file->cause ? refuse(L, "write", path, strerror(file->cause)) : m3LuaPushTrue(L);
 }
 
 int m3LuaWriteFile(lua_State* L, const char* path, const void* data, size_t size) {
-    int cause = m3LuaConfinementOf(L) ? EACCES : save(path, data, size);
-    return cause ? refuse(L, "write", path, strerror(cause)) : m3LuaPushTrue(L);
+    m3LuaFile file;
+    m3LuaFile_Create(L, &file, path, data, size);
+    m3LuaFile_Close(&file);
+    return m3LuaFile_Report(L, &file, path);
 }

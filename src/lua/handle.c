@@ -14,6 +14,7 @@
 #include "lua/errors.h"
 #include "lua/generated/forms.h"
 #include "lua/module.h"
+#include "lua/values.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -241,12 +242,10 @@ void m3LuaPushHandle(const m3LuaCall* call, const m3LuaHandleKind* kind, const v
 // ---- Across restores ----
 
 static void linkTable(lua_State* L, int link, bool weak) {
-    lua_newtable(L);
     if (weak) {
+        m3LuaPushWeakTable(L, "v");
+    } else {
         lua_newtable(L);
-        lua_pushliteral(L, "v");
-        lua_setfield(L, -2, "__mode");
-        lua_setmetatable(L, -2);
     }
     m3LuaSetLink(L, -2, link);
 }

@@ -1,5 +1,5 @@
-// world:record(): a replay file that grows in memory. A world and its recording point to each
-// other until either ends, and the bytes outlive the world.
+// world:record(): a packed replay file that grows in memory, and on disk too if it has a path. A
+// world and its recording point to each other until either ends, and the bytes outlive the world.
 #include "lua/errors.h"
 #include "lua/files.h"
 #include "lua/generated/forms.h"
@@ -7,22 +7,69 @@
 #include "lua/module.h"
 #include "lua/values.h"
 
+#include <mortar/packing.h>
+
+enum {
+    pathLink = 1
+};
+
 typedef struct m3LuaRecording {
     const m3LuaType* type;
     m3LuaWorld* owner; // null once the file has ended
+    m3Packer* packer;
     m3LuaBytes bytes;
-    bool isWhole; // it ended, and no write had failed
+    bool isWhole; // it ended, and memory had not run out
+
+    m3LuaFile file;
+    size_t filedSize; // of the bytes
 } Recording;
 
 static const m3LuaType recordingType = {"recording"};
 
-void m3LuaEndRecording(m3LuaWorld* owner) {
-    Recording* recording = owner->recording;
-    if (recording) {
+static bool pack(const void* data, size_t size, void* recording) {
+    return m3Packer_Write(data, size, ((Recording*)recording)->packer);
+}
+
+static void catchUpFile(Recording* recording) {
+    const m3LuaBytes* bytes = &recording->bytes;
+    if (recording->file.isOpen) {
+        m3LuaFile_Append(&recording->file, bytes->data + recording->filedSize,
+                         bytes->size - recording->filedSize);
+        recording->filedSize = bytes->size;
+    }
+}
+
+// A full disk ends only the file: what is in memory can still be saved elsewhere.
+static bool flush(void* context) {
+    Recording* recording = context;
+    bool flushed = m3Packer_Flush(recording->packer);
+    catchUpFile(recording);
+    return flushed;
+}
+
+static void end(Recording* recording) {
+    m3LuaWorld* owner = recording->owner;
+    if (owner) {
         recording->isWhole = m3World_StopRecording(owner->world) == m3_success;
         recording->owner = NULL;
         owner->recording = NULL;
     }
+    if (recording->packer) {
+        recording->isWhole &= m3FinishPacker(recording->packer);
+        recording->packer = NULL;
+    }
+    catchUpFile(recording);
+    m3LuaFile_Close(&recording->file);
+}
+
+void m3LuaEndRecording(m3LuaWorld* owner) {
+    if (owner->recording) {
+        end(owner->recording);
+    }
+}
+
+static int refuseIncomplete(lua_State* L) {
+    return m3LuaRefuse(L, "capacity", "the recording ran out of memory");
 }
 
 static int record(lua_State* L) {
@@ -30,14 +77,32 @@ static int record(lua_State* L) {
     m3RecordingDef def = m3DefaultRecordingDef();
     lua_settop(L, 2);
     m3LuaReadTable(&call, 2, &m3LuaRecordingDefForm, &def);
-    Recording* recording = m3LuaNewObject(L, &recordingType, sizeof(Recording), 0);
-    def.write = m3LuaBytes_Write;
-    def.context = &recording->bytes;
+    lua_getfield(L, 2, "path");
+    const char* path = lua_isnil(L, -1) ? NULL : m3LuaCheckText(L, lua_gettop(L), "path");
+    Recording* recording = m3LuaNewObject(L, &recordingType, sizeof(Recording), pathLink);
+    lua_pushvalue(L, -2);
+    m3LuaSetLink(L, -2, pathLink);
+
+    recording->packer = m3CreatePacker(m3LuaBytes_Write, &recording->bytes);
+    if (!recording->packer) {
+        return refuseIncomplete(L);
+    }
+    def.write = pack;
+    def.flush = path ? flush : NULL;
+    def.context = recording;
     if (m3World_StartRecording(call.world, &def) != m3_success) {
         return m3LuaReport(L, m3World_GetLastError(call.world));
     }
     recording->owner = call.owner;
     call.owner->recording = recording;
+
+    // The file takes its path only once it holds the first keyframe.
+    const m3LuaBytes* bytes = &recording->bytes;
+    recording->filedSize = bytes->size;
+    if (path && !m3LuaFile_Create(L, &recording->file, path, bytes->data, bytes->size)) {
+        end(recording);
+        return m3LuaFile_Report(L, &recording->file, path);
+    }
     lua_pushvalue(L, -1);
     m3LuaSetLink(L, 1, m3_luaWorldRecording);
     return 1;
@@ -47,6 +112,19 @@ static Recording* self(lua_State* L) {
     return m3LuaCheckObject(L, 1, &recordingType, "self");
 }
 
+static int attach(lua_State* L) {
+    const Recording* recording = self(L);
+    const char* name = m3LuaCheckText(L, 2, "name");
+    size_t size = 0;
+    const char* data = m3LuaCheckBytes(L, 3, "data", &size);
+    if (!recording->owner) {
+        m3LuaMisuse(L, "the recording has ended");
+    }
+    m3LuaCall call = m3LuaBeginIn(L, recording->owner);
+    m3World_Attach(call.world, name, data, size);
+    return m3LuaFinishCommand(&call);
+}
+
 // The size of the whole file as it stands, or 0 if memory has run out. A running recording's
 // ending is written past its bytes, where the next op overwrites it.
 static size_t seal(Recording* recording) {
@@ -54,19 +132,14 @@ static size_t seal(Recording* recording) {
     if (!recording->owner) {
         return recording->isWhole ? bytes->size : 0;
     }
-    m3LuaBytes ending = {0};
-    bool sealed =
-        m3World_SealRecording(recording->owner->world, m3LuaBytes_Write, &ending) == m3_success;
     size_t size = bytes->size;
-    sealed = sealed && m3LuaBytes_Write(ending.data, ending.size, bytes);
+    m3Packer* fork = m3Packer_Fork(recording->packer, m3LuaBytes_Write, bytes);
+    bool sealed =
+        m3World_SealRecording(recording->owner->world, m3Packer_Write, fork) == m3_success;
+    sealed &= m3FinishPacker(fork);
     size_t sealedSize = sealed ? bytes->size : 0;
     bytes->size = size;
-    m3LuaBytes_Free(&ending);
     return sealedSize;
-}
-
-static int refuseIncomplete(lua_State* L) {
-    return m3LuaRefuse(L, "capacity", "the recording ran out of memory");
 }
 
 static int save(lua_State* L) {
@@ -74,27 +147,44 @@ static int save(lua_State* L) {
     m3LuaCheckIdle(L, recording->owner);
     const char* path = m3LuaCheckText(L, 2, "path");
     size_t size = seal(recording);
-    return size ? m3LuaWriteFile(L, path, recording->bytes.data, size) : refuseIncomplete(L);
+    const m3LuaBytes* bytes = &recording->bytes;
+    if (size == 0) {
+        return refuseIncomplete(L);
+    }
+    if (recording->file.cause || !m3LuaFile_IsAt(&recording->file, path)) {
+        return m3LuaWriteFile(L, path, bytes->data, size);
+    }
+    // To replace the file that is growing would leave the rest of it nowhere to go.
+    catchUpFile(recording);
+    m3LuaFile_EndForNow(&recording->file, bytes->data + bytes->size, size - bytes->size);
+    return m3LuaFile_Report(L, &recording->file, path);
 }
 
 static int stop(lua_State* L) {
     Recording* recording = self(L);
     m3LuaCheckIdle(L, recording->owner);
-    if (recording->owner) {
-        m3LuaEndRecording(recording->owner);
-    }
+    end(recording);
     if (!recording->isWhole) {
         return refuseIncomplete(L);
+    }
+    if (recording->file.cause) {
+        m3LuaGetLink(L, 1, pathLink);
+        return m3LuaFile_Report(L, &recording->file, lua_tostring(L, -1));
     }
     lua_pushlstring(L, recording->bytes.data, recording->bytes.size);
     return m3LuaOpenReplayBytes(L, "the recording");
 }
 
+static int finish(lua_State* L) {
+    Recording* recording = self(L);
+    m3LuaCheckIdle(L, recording->owner);
+    end(recording);
+    return 0;
+}
+
 static int collect(lua_State* L) {
     Recording* recording = self(L);
-    if (recording->owner) {
-        m3LuaEndRecording(recording->owner);
-    }
+    end(recording);
     m3LuaBytes_Free(&recording->bytes);
     recording->isWhole = false;
     return 0;
@@ -109,8 +199,9 @@ static int toString(lua_State* L) {
 
 void m3LuaOpenRecording(lua_State* L) {
     static const luaL_Reg metamethods[] = {
-        {"__gc", collect}, {"__tostring", toString}, {NULL, NULL}};
-    static const luaL_Reg methods[] = {{"save", save}, {"stop", stop}, {NULL, NULL}};
+        {"__gc", collect}, {"__close", finish}, {"__tostring", toString}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {
+        {"attach", attach}, {"save", save}, {"stop", stop}, {NULL, NULL}};
     static const luaL_Reg worldMethods[] = {{"record", record}, {NULL, NULL}};
     m3LuaDefineType(L, &recordingType, metamethods);
     m3LuaAddMethods(L, &recordingType, methods);

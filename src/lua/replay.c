@@ -2,40 +2,63 @@
 #include "lua/errors.h"
 #include "lua/files.h"
 #include "lua/generated/forms.h"
+#include "lua/handle.h"
 #include "lua/history.h"
 #include "lua/module.h"
 #include "lua/pages.h"
 #include "lua/values.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+#include <mortar/packing.h>
 
 enum {
     bytesLink = 1,
-    summaryLink = 2
+    summaryLink = 2,
+    placesLink = 3 // the step of each world that it has made, held weakly
 };
 
 typedef struct Replay {
     const m3LuaType* type;
+    m3LuaBytes unpacked; // empty if the file is plain
     m3Replay replay;
 } Replay;
 
 static const m3LuaType replayType = {"replay"};
 
+static m3Result openBytes(Replay* object, const char* data, size_t size, m3Error* error) {
+    if (!m3IsPacked(data, size)) {
+        return m3OpenReplay(data, size, &object->replay, error);
+    }
+    m3LuaBytes* plain = &object->unpacked;
+    m3Result result = m3Unpack(data, size, m3LuaBytes_Write, plain, error);
+    return result ? result : m3OpenReplay(plain->data, plain->size, &object->replay, error);
+}
+
 int m3LuaOpenReplayBytes(lua_State* L, const char* source) {
-    m3Replay replay;
+    const char* data = lua_tostring(L, -1);
+    size_t size = m3LuaLength(L, -1);
+    Replay* object = m3LuaNewObject(L, &replayType, sizeof(Replay), placesLink);
     m3Error error = {0};
-    if (m3OpenReplay(lua_tostring(L, -1), m3LuaLength(L, -1), &replay, &error) != m3_success) {
+    if (openBytes(object, data, size, &error) != m3_success) {
+        m3LuaBytes_Free(&object->unpacked);
         m3LuaReport(L, &error);
         lua_pushfstring(L, "%s: %s", source, lua_tostring(L, -2));
         lua_replace(L, -3);
         return 3;
     }
-    Replay* object = m3LuaNewObject(L, &replayType, sizeof(Replay), summaryLink);
-    object->replay = replay;
     lua_insert(L, -2);
     m3LuaSetLink(L, -2, bytesLink);
-    m3LuaPush(&(m3LuaCall){.L = L}, &m3LuaReplayForm, &replay);
+    m3Replay summary = object->replay;
+    summary.size = size;
+    m3LuaPush(&(m3LuaCall){.L = L}, &m3LuaReplayForm, &summary);
     m3LuaSetLink(L, -2, summaryLink);
+    m3LuaPushWeakTable(L, "k");
+    m3LuaSetLink(L, -2, placesLink);
+    if (m3LuaIsCollecting(L)) {
+        lua_gc(L, LUA_GCSTEP, (int)(object->unpacked.size / 1024)); // it cannot see those bytes
+    }
     return 1;
 }
 
@@ -49,9 +72,62 @@ static const m3Replay* check(lua_State* L, int index, const char* name) {
     return &object->replay;
 }
 
+static int collect(lua_State* L) {
+    Replay* object = m3LuaCheckObject(L, 1, &replayType, "self");
+    m3LuaBytes_Free(&object->unpacked);
+    object->replay = (m3Replay){0};
+    return 0;
+}
+
 static int save(lua_State* L) {
+    check(L, 1, "self");
+    const char* path = m3LuaCheckText(L, 2, "path");
+    m3LuaGetLink(L, 1, bytesLink);
+    return m3LuaWriteFile(L, path, lua_tostring(L, -1), m3LuaLength(L, -1));
+}
+
+// Pushes them as a block.
+static const m3Attachment* listAttachments(lua_State* L, int64_t* count) {
     const m3Replay* replay = check(L, 1, "self");
-    return m3LuaWriteFile(L, m3LuaCheckText(L, 2, "path"), replay->data, replay->size);
+    *count = m3Replay_GetAttachments(replay, NULL, 0);
+    m3Attachment* list = m3LuaPushScratch(L, (size_t)*count, sizeof *list);
+    m3Replay_GetAttachments(replay, list, *count);
+    return list;
+}
+
+static int attachments(lua_State* L) {
+    int64_t count;
+    const m3Attachment* list = listAttachments(L, &count);
+    lua_newtable(L);
+    for (int64_t i = 0; i < count; ++i) {
+        m3LuaPush(&(m3LuaCall){.L = L}, &m3LuaAttachmentForm, &list[i]);
+        lua_pushlstring(L, list[i].data, list[i].size);
+        lua_setfield(L, -2, "data");
+        m3LuaSetItem(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int attachment(lua_State* L) {
+    const char* name = m3LuaCheckText(L, 2, "name");
+    int64_t count;
+    const m3Attachment* list = listAttachments(L, &count);
+    while (count-- > 0) {
+        if (strcmp(list[count].name, name) == 0) {
+            lua_pushlstring(L, list[count].data, list[count].size);
+            return 1;
+        }
+    }
+    lua_pushnil(L);
+    return 1;
+}
+
+static void notePlace(lua_State* L, int world, int64_t step) {
+    m3LuaGetLink(L, 1, placesLink);
+    lua_pushvalue(L, world);
+    lua_pushinteger(L, step);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
 }
 
 static int seek(lua_State* L) {
@@ -65,7 +141,42 @@ static int seek(lua_State* L) {
         return m3LuaReport(L, &error);
     }
     m3Replay_Seek(replay, step, &def, &owner->world);
-    return m3LuaFinishWorld(L, owner, &error);
+    int resultCount = m3LuaFinishWorld(L, owner, &error);
+    if (resultCount != 1) {
+        return resultCount;
+    }
+    notePlace(L, lua_gettop(L), step);
+    if (replay->simulationRevision == M3_SIMULATION_REVISION) {
+        return 1;
+    }
+    lua_pushliteral(L, "the file is of another simulation revision: exact only at its keyframes");
+    return 2;
+}
+
+static int advance(lua_State* L) {
+    lua_settop(L, 3);
+    const m3Replay* replay = check(L, 1, "self");
+    m3LuaCheckObject(L, 2, &m3LuaWorldType, "world");
+    int64_t step = m3LuaCheckInteger(L, 3, "step", 0, replay->stepCount);
+    m3LuaGetLink(L, 1, placesLink);
+    lua_pushvalue(L, 2);
+    lua_rawget(L, -2);
+    if (lua_isnil(L, -1)) {
+        m3LuaMisuse(L, "world must be one that this replay's seek has made");
+    }
+    int64_t from = lua_tointeger(L, -1);
+
+    // The calls on handles find their world in the first place.
+    lua_pushvalue(L, 2);
+    lua_insert(L, 1);
+    m3LuaCall call = m3LuaBeginWorld(L);
+    m3LuaRetireHandles(&call);
+    lua_remove(L, 1);
+    if (m3Replay_Advance(replay, call.world, from, step) != m3_success) {
+        return m3LuaReport(L, m3World_GetLastError(call.world));
+    }
+    notePlace(L, 2, step);
+    return m3LuaPushTrue(L);
 }
 
 static int verify(lua_State* L) {
@@ -174,9 +285,15 @@ static int toString(lua_State* L) {
 
 void m3LuaOpenReplay(lua_State* L) {
     static const luaL_Reg metamethods[] = {
-        {"__index", lookUp}, {"__tostring", toString}, {NULL, NULL}};
-    static const luaL_Reg methods[] = {
-        {"seek", seek}, {"verify", verify}, {"diff", diff}, {"save", save}, {NULL, NULL}};
+        {"__gc", collect}, {"__index", lookUp}, {"__tostring", toString}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"seek", seek},
+                                       {"advance", advance},
+                                       {"attachment", attachment},
+                                       {"attachments", attachments},
+                                       {"verify", verify},
+                                       {"diff", diff},
+                                       {"save", save},
+                                       {NULL, NULL}};
     static const luaL_Reg worldMethods[] = {{"compare", compareWorlds}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"open", openFile}, {NULL, NULL}};
     m3LuaDefineType(L, &replayType, metamethods);

@@ -181,3 +181,11 @@ bool m3LuaHasField(lua_State* L, int index, const char* name) {
     lua_pop(L, 1);
     return present;
 }
+
+void m3LuaPushWeakTable(lua_State* L, const char* mode) {
+    lua_newtable(L);
+    lua_newtable(L);
+    lua_pushstring(L, mode);
+    lua_setfield(L, -2, "__mode");
+    lua_setmetatable(L, -2);
+}

@@ -42,4 +42,7 @@ int m3LuaPushQuat(lua_State* L, m3Quat rotation);
 int m3LuaPushCell(lua_State* L, const int32_t cell[3]);
 int m3LuaPushTrue(lua_State* L);
 
+// `mode` is its `__mode`.
+void m3LuaPushWeakTable(lua_State* L, const char* mode);
+
 bool m3LuaHasField(lua_State* L, int index, const char* name);

@@ -26,6 +26,13 @@ static void writeKeyframe(m3Writer* writer, const void* world) {
     }
 }
 
+static void flush(m3Recording* recording) {
+    m3Stream* stream = &recording->stream;
+    if (recording->flush && !stream->failed) {
+        stream->failed = !recording->flush(stream->context);
+    }
+}
+
 void m3RecordCall(m3World* world, const m3Op* op, const void* arguments) {
     m3Recording* recording = &world->recording;
     if (!recording->stream.write || recording->stream.failed) {
@@ -39,6 +46,7 @@ void m3RecordCall(m3World* world, const m3Op* op, const void* arguments) {
         if (interval > 0 && recording->stepCount % interval == 0) {
             m3WriteSection(&recording->stream, M3_KEYFRAME_TAG, writeKeyframe, world);
         }
+        flush(recording);
     }
 }
 
@@ -59,13 +67,16 @@ static m3Result startRecording(m3World* world, const m3RecordingDef* def) {
     if (world->recording.stream.write) {
         return m3Misuse(world, m3_errorState, NULL, "a recording is already running");
     }
-    m3Stream stream = m3BeginStream(m3_replayFile, def->write, def->context);
-    addHash(&stream, M3_HASH_TAG, world);
-    m3WriteSection(&stream, M3_KEYFRAME_TAG, writeKeyframe, world);
-    if (stream.failed) {
+    m3Recording recording = {.stream = m3BeginStream(m3_replayFile, def->write, def->context),
+                             .flush = def->flush,
+                             .keyframeInterval = def->keyframeInterval};
+    addHash(&recording.stream, M3_HASH_TAG, world);
+    m3WriteSection(&recording.stream, M3_KEYFRAME_TAG, writeKeyframe, world);
+    flush(&recording);
+    if (recording.stream.failed) {
         return refuseBroken(world);
     }
-    world->recording = (m3Recording){.stream = stream, .keyframeInterval = def->keyframeInterval};
+    world->recording = recording;
     return m3_success;
 }
 
@@ -112,4 +123,45 @@ m3Result m3World_SealRecording(m3World* world, m3WriteFn* write, void* context) 
 
 m3Result m3World_StopRecording(m3World* world) {
     return endRecording(world, NULL, NULL);
+}
+
+bool m3IsAttachmentName(const char* name) {
+    size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/");
+    return length > 0 && length < sizeof((m3Attachment*)0)->name && name[length] == '\0';
+}
+
+static void writeAttachment(m3Writer* writer, const void* context) {
+    const m3Attachment* attachment = context;
+    m3WriteText(writer, attachment->name);
+    m3Write(writer, attachment->data, attachment->size);
+}
+
+static m3Result attach(m3World* world, const char* name, const void* data, size_t size) {
+    m3Recording* recording = &world->recording;
+    if (!recording->stream.write) {
+        return m3Misuse(world, m3_errorState, NULL, "no recording is running");
+    }
+    if (!m3IsAttachmentName(name)) {
+        return m3Misuse(world, m3_errorInvalid, "name",
+                        "must be 1 to 63 of the ASCII letters, digits and . _ - /");
+    }
+    m3Attachment attachment = {.data = data, .size = size};
+    memcpy(attachment.name, name, strlen(name) + 1);
+    m3WriteSection(&recording->stream, M3_ATTACHMENT_TAG, writeAttachment, &attachment);
+    flush(recording);
+    return recording->stream.failed ? refuseBroken(world) : m3_success;
+}
+
+m3Result m3World_Attach(m3World* world, const char* name, const void* data, size_t size) {
+    if (!name || (!data && size > 0)) {
+        return m3RefuseNull(world, name ? "data" : "name");
+    }
+    m3FloatMode hostMode;
+    m3Result result = m3BeginChange(world, &hostMode);
+    if (result == m3_success) {
+        result = attach(world, name, data, size);
+        m3EndChange(world, hostMode);
+    }
+    return result;
 }

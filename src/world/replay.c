@@ -1,123 +1,16 @@
-// Reading replay files: their summary, seeking, verifying and comparing.
-//
-// Opening checks every checksum and the order of the sections, and the other calls skip the
-// checksums. They still trust no byte, since the file's memory is the host's.
-#include <float.h>
+// Playing replay files: seeking, going on, and verifying.
+#include "world/replay.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "world/calls.h"
-#include "world/recording.h"
 #include "world/snapshot.h"
 
-// As a step to seek: past the calls that follow the last step too.
-#define THE_END INT64_MAX
-
-static uint64_t readHash(m3Sections* sections) {
-    uint64_t hash;
-    M3_READ(&sections->payload, hash);
-    m3ExpectEnd(&sections->payload);
-    return hash;
-}
-
-static float stepLength(m3Reader call) {
-    float dt = 0.0f;
-    m3ReadCount(&call, INT32_MAX); // the code
-    m3ReadCount(&call, INT32_MAX); // the number of arguments, of which this is the first
-    M3_READ(&call, dt);
-    if (!(dt > 0.0f && dt <= FLT_MAX)) {
-        m3Reader_Fail(&call, m3_errorFormat, "a step has no length");
-    }
-    return dt;
-}
-
-static void summarize(m3Sections* sections, m3Replay* replay) {
-    m3ExpectSection(sections, M3_HASH_TAG);
-    m3ExpectSection(sections, M3_KEYFRAME_TAG);
-    replay->keyframeCount = 1;
-    for (bool followsHash = false; m3NextSection(sections);) {
-        if (followsHash && m3SectionIs(sections, M3_KEYFRAME_TAG)) {
-            replay->keyframeCount += 1;
-        } else if (m3SectionIs(sections, M3_CALL_TAG)) {
-            replay->opCount += 1;
-            if (m3IsStep(m3PeekCall(sections->payload))) {
-                replay->duration += stepLength(sections->payload);
-                replay->stepCount += m3ExpectSection(sections, M3_HASH_TAG);
-            }
-        } else {
-            m3Reader_Fail(&sections->reader, m3_errorFormat, "a section is out of place");
-        }
-        followsHash = m3SectionIs(sections, M3_HASH_TAG);
-    }
-    replay->finalHash = readHash(sections);
-}
-
-m3Result m3OpenReplay(const void* data, size_t size, m3Replay* replay, m3Error* error) {
-    m3Error spare;
-    error = error ? error : &spare;
-    if (!replay) {
-        return m3FailArgument(error, m3_errorInvalid, "replay", "is null");
-    }
-    *replay = (m3Replay){0};
-    if (!data && size > 0) {
-        return m3FailArgument(error, m3_errorInvalid, "data", "is null");
-    }
-    m3FloatMode hostMode = m3EnterFloatMode();
-    m3Sections sections;
-    m3Replay summary = {.data = data, .size = size};
-    if (m3OpenSections(&sections, m3_replayFile, data, size, error)) {
-        summary.formatVersion = sections.formatVersion;
-        summary.simulationRevision = sections.simulationRevision;
-        summarize(&sections, &summary);
-        if (error->result != m3_success) {
-            m3Error_During(error, "after step %" PRId64, summary.stepCount);
-        }
-    }
-    if (error->result == m3_success) {
-        *replay = summary;
-    }
-    m3LeaveFloatMode(hostMode);
-    return error->result;
-}
-
-// A place in a file: just after the hash of a step, or after a keyframe that follows it.
-typedef struct Cursor {
-    m3Sections sections;
-    int64_t step;
-    uint64_t hash;
-} Cursor;
-
-static bool openCursor(Cursor* cursor, const m3Replay* replay, m3Error* error) {
-    *cursor = (Cursor){.step = -1};
-    bool opened =
-        m3OpenSections(&cursor->sections, m3_replayFile, replay->data, replay->size, error);
-    cursor->sections.isChecked = true;
-    return opened;
-}
-
-// Moves on by one section, and counts it if it is a step's hash.
-static bool advance(Cursor* cursor) {
-    if (!m3NextSection(&cursor->sections)) {
-        return false;
-    }
-    if (m3SectionIs(&cursor->sections, M3_HASH_TAG)) {
-        cursor->step += 1;
-        cursor->hash = readHash(&cursor->sections);
-    }
-    return true;
-}
-
-static bool advanceToHash(Cursor* cursor) {
-    int64_t step = cursor->step;
-    while (cursor->step == step && advance(cursor)) {
-    }
-    return cursor->step > step;
-}
-
 // Leaves the cursor on the last keyframe that is at or before a step.
-static bool findKeyframe(Cursor* cursor, int64_t step) {
+static bool findKeyframe(m3Cursor* cursor, int64_t step) {
     bool found = false;
-    for (Cursor ahead = *cursor; advance(&ahead) && ahead.step <= step;) {
+    for (m3Cursor ahead = *cursor; m3Cursor_Advance(&ahead) && ahead.step <= step;) {
         if (m3SectionIs(&ahead.sections, M3_KEYFRAME_TAG)) {
             *cursor = ahead;
             found = true;
@@ -129,9 +22,13 @@ static bool findKeyframe(Cursor* cursor, int64_t step) {
     return !m3Reader_Failed(&cursor->sections.reader);
 }
 
+static bool isOurs(const m3Cursor* cursor) {
+    return cursor->sections.simulationRevision == M3_SIMULATION_REVISION;
+}
+
 // Another revision's hashes say nothing about this one's results.
-static void checkHash(Cursor* cursor, m3State* state, uint64_t recorded) {
-    if (cursor->sections.simulationRevision == M3_SIMULATION_REVISION) {
+static void checkHash(m3Cursor* cursor, m3State* state, uint64_t recorded) {
+    if (isOurs(cursor)) {
         uint64_t hash = m3HashState(state);
         if (hash != recorded) {
             m3Reader_Fail(&cursor->sections.reader, m3_errorMismatch,
@@ -141,7 +38,7 @@ static void checkHash(Cursor* cursor, m3State* state, uint64_t recorded) {
     }
 }
 
-static void checkKeyframe(Cursor* cursor, const m3World* world) {
+static void checkKeyframe(m3Cursor* cursor, const m3World* world) {
     const m3Reader* bytes = &cursor->sections.payload;
     m3State* state = m3LoadState(world, bytes->at, m3Reader_Left(bytes), bytes->error);
     if (state) {
@@ -150,28 +47,43 @@ static void checkKeyframe(Cursor* cursor, const m3World* world) {
     }
 }
 
-// Makes a world from the keyframe under the cursor, and plays on to a step.
-static m3World* play(Cursor* cursor, int64_t step, const m3WorldDef* def) {
-    m3Sections* sections = &cursor->sections;
-    m3Error* error = sections->reader.error;
-    m3World* world = NULL;
-    if (m3LoadWorld(def, sections->payload.at, m3Reader_Left(&sections->payload), &world, error) ==
-        m3_success) {
-        checkHash(cursor, world->state, cursor->hash);
+// Where another revision's bodies went another way, a call may find nothing to act on. It is passed
+// over, and the next keyframe puts things right.
+static bool playCall(m3Cursor* cursor, m3World* world) {
+    m3Reader* payload = &cursor->sections.payload;
+    if (!m3ReplayCall(world, payload) && !isOurs(cursor) &&
+        payload->error->result == m3_errorMismatch) {
+        *payload->error = (m3Error){.result = m3_success};
     }
-    while (world && cursor->step < step && advance(cursor)) {
+    return !m3Reader_Failed(payload);
+}
+
+// Plays on to a step in a world that should be as the file is under the cursor.
+static bool playOn(m3Cursor* cursor, int64_t step, m3World* world, bool checksKeyframes) {
+    m3Sections* sections = &cursor->sections;
+    checkHash(cursor, world->state, cursor->hash);
+    while (cursor->step < step && m3Cursor_Advance(cursor)) {
         if (m3SectionIs(sections, M3_HASH_TAG)) {
             checkHash(cursor, world->state, cursor->hash);
-        } else if (m3SectionIs(sections, M3_KEYFRAME_TAG)) {
+        } else if (checksKeyframes && m3SectionIs(sections, M3_KEYFRAME_TAG)) {
             checkKeyframe(cursor, world);
-        } else if (!m3ReplayCall(world, &sections->payload)) {
+        } else if (m3SectionIs(sections, M3_CALL_TAG) && !playCall(cursor, world)) {
             cursor->step += 1; // the one that the call leads to
         }
     }
-    if (world && error->result == m3_success && step == THE_END) {
-        checkHash(cursor, world->state, readHash(sections));
+    if (step == M3_REPLAY_END && !cursor->isCut) {
+        checkHash(cursor, world->state, m3ReadHash(sections));
     }
-    if (error->result != m3_success) {
+    return !m3Reader_Failed(&sections->reader);
+}
+
+// Makes a world from the keyframe under the cursor, and plays on to a step.
+static m3World* play(m3Cursor* cursor, int64_t step, const m3WorldDef* def) {
+    const m3Reader* keyframe = &cursor->sections.payload;
+    m3Error* error = keyframe->error;
+    m3World* world = NULL;
+    if (m3LoadWorld(def, keyframe->at, m3Reader_Left(keyframe), &world, error) != m3_success ||
+        !playOn(cursor, step, world, true)) {
         m3Error_During(error, "step %" PRId64, cursor->step);
         m3DestroyWorld(world);
         return NULL;
@@ -179,15 +91,18 @@ static m3World* play(Cursor* cursor, int64_t step, const m3WorldDef* def) {
     return world;
 }
 
-static m3World* seek(const m3Replay* replay, int64_t step, const m3WorldDef* def, m3Error* error) {
-    Cursor cursor;
-    bool found = openCursor(&cursor, replay, error) && findKeyframe(&cursor, step);
+m3World* m3SeekReplay(const m3Replay* replay, int64_t step, const m3WorldDef* def, m3Error* error) {
+    m3Cursor cursor;
+    bool found = m3OpenCursor(&cursor, replay, error) && findKeyframe(&cursor, step);
     return found ? play(&cursor, step, def) : NULL;
 }
 
-static bool isOpen(const m3Replay* replay, const char* name, m3Error* error) {
-    if (!replay || !replay->data) {
-        m3FailArgument(error, m3_errorInvalid, name, "has not been opened");
+static bool hasStep(const m3Replay* replay, int64_t step, const char* name, m3Error* error) {
+    if (step < 0 || step > replay->stepCount) {
+        char cause[96];
+        snprintf(cause, sizeof cause, "is %" PRId64 ", but must be from 0 to %" PRId64, step,
+                 replay->stepCount);
+        m3FailArgument(error, m3_errorInvalid, name, cause);
         return false;
     }
     return true;
@@ -199,18 +114,52 @@ m3Result m3Replay_Seek(const m3Replay* replay, int64_t step, const m3WorldDef* d
     m3WorldDef resolved;
     m3Error error;
     if (m3BeginWorld(def, world, &resolved, &error) == m3_success &&
-        isOpen(replay, "replay", &error)) {
-        if (step < 0 || step > replay->stepCount) {
-            char cause[96];
-            snprintf(cause, sizeof cause, "is %" PRId64 ", but must be from 0 to %" PRId64, step,
-                     replay->stepCount);
-            m3FailArgument(&error, m3_errorInvalid, "step", cause);
-        } else {
-            *world = seek(replay, step, &resolved, &error);
-        }
+        m3IsReplayOpen(replay, "replay", &error) && hasStep(replay, step, "step", &error)) {
+        *world = m3SeekReplay(replay, step, &resolved, &error);
     }
     m3LeaveFloatMode(hostMode);
     return m3TellDef(def, &error);
+}
+
+static m3Result advance(const m3Replay* replay, m3World* world, int64_t from, int64_t to) {
+    m3Error error;
+    m3Cursor cursor;
+    if (!m3IsReplayOpen(replay, "replay", &error) || !hasStep(replay, from, "from", &error) ||
+        !hasStep(replay, to, "to", &error) || !m3OpenCursor(&cursor, replay, &error) ||
+        !findKeyframe(&cursor, to)) {
+        return m3Report(world, &error);
+    }
+    // A keyframe one step ahead saves nothing, unless the world has drifted from the file.
+    bool isNear = from <= to && (cursor.step <= from || (isOurs(&cursor) && to == from + 1));
+    if (!isNear) {
+        const m3Reader* keyframe = &cursor.sections.payload;
+        m3Result result = m3World_Restore(world, keyframe->at, m3Reader_Left(keyframe));
+        if (result != m3_success) {
+            return result;
+        }
+    } else if (cursor.step > from) {
+        m3OpenCursor(&cursor, replay, &error);
+    }
+    while (isNear && cursor.step < from && m3Cursor_NextStep(&cursor)) {
+    }
+    if (!playOn(&cursor, to, world, false)) {
+        m3Error_During(&error, "step %" PRId64, cursor.step);
+        return m3Report(world, &error);
+    }
+    return m3_success;
+}
+
+// Each call that is played takes the world for itself, so this only asks whether it is free.
+m3Result m3Replay_Advance(const m3Replay* replay, m3World* world, int64_t from, int64_t to) {
+    m3FloatMode hostMode;
+    m3Result result = m3BeginChange(world, &hostMode);
+    if (result == m3_success) {
+        m3EndChange(world, hostMode);
+        hostMode = m3EnterFloatMode();
+        result = advance(replay, world, from, to);
+        m3LeaveFloatMode(hostMode);
+    }
+    return result;
 }
 
 // Returns the step that it reached.
@@ -222,11 +171,11 @@ static int64_t verify(const m3Replay* replay, const m3WorldDef* def, m3Error* er
                replay->simulationRevision, M3_SIMULATION_REVISION);
         return 0;
     }
-    Cursor cursor;
-    if (!openCursor(&cursor, replay, error) || !findKeyframe(&cursor, 0)) {
+    m3Cursor cursor;
+    if (!m3OpenCursor(&cursor, replay, error) || !findKeyframe(&cursor, 0)) {
         return 0;
     }
-    m3DestroyWorld(play(&cursor, THE_END, def));
+    m3DestroyWorld(play(&cursor, M3_REPLAY_END, def));
     return cursor.step;
 }
 
@@ -236,69 +185,11 @@ m3Result m3Replay_Verify(const m3Replay* replay, const m3WorldDef* def, int64_t*
     m3Error error = {.result = m3_success};
     int64_t reached = 0;
     if (m3ResolveWorldDef(def, &resolved, &error) == m3_success &&
-        isOpen(replay, "replay", &error)) {
+        m3IsReplayOpen(replay, "replay", &error)) {
         reached = verify(replay, &resolved, &error);
     }
     if (step) {
         *step = reached;
-    }
-    m3LeaveFloatMode(hostMode);
-    return m3TellDef(def, &error);
-}
-
-static void compareAt(const m3Replay* a, const m3Replay* b, int64_t step, const m3WorldDef* def,
-                      m3BodyDifference* difference, m3Error* error) {
-    m3World* worldA = seek(a, step, def, error);
-    m3World* worldB = worldA ? seek(b, step, def, error) : NULL;
-    if (worldB && m3World_CompareQuery(worldA, worldB, difference, 1) == 0) {
-        *difference = (m3BodyDifference){.field = "hash"};
-    }
-    m3DestroyWorld(worldA);
-    m3DestroyWorld(worldB);
-}
-
-static void diff(const m3Replay* a, const m3Replay* b, const m3WorldDef* def,
-                 m3ReplayDifference* difference, m3Error* error) {
-    Cursor inA, inB;
-    if (!openCursor(&inA, a, error) || !openCursor(&inB, b, error)) {
-        return;
-    }
-    while (advanceToHash(&inA) && advanceToHash(&inB)) {
-        if (inA.hash != inB.hash) {
-            *difference = (m3ReplayDifference){.differs = true, .step = inA.step};
-            compareAt(a, b, inA.step, def, &difference->body, error);
-            return;
-        }
-    }
-    if (a->stepCount != b->stepCount) {
-        int64_t shared = a->stepCount < b->stepCount ? a->stepCount : b->stepCount;
-        *difference = (m3ReplayDifference){
-            .differs = true,
-            .step = shared + 1,
-            .body = {.field = "steps",
-                     .width = 1,
-                     .a = {(double)a->stepCount},
-                     .b = {(double)b->stepCount}},
-        };
-    } else if (a->finalHash != b->finalHash) {
-        *difference = (m3ReplayDifference){.differs = true, .step = a->stepCount};
-        compareAt(a, b, THE_END, def, &difference->body, error);
-    }
-}
-
-m3Result m3Replay_Diff(const m3Replay* replay, const m3Replay* other, const m3WorldDef* def,
-                       m3ReplayDifference* difference) {
-    m3FloatMode hostMode = m3EnterFloatMode();
-    m3WorldDef resolved;
-    m3Error error = {.result = m3_success};
-    if (!difference) {
-        m3FailArgument(&error, m3_errorInvalid, "difference", "is null");
-    } else {
-        *difference = (m3ReplayDifference){0};
-        if (m3ResolveWorldDef(def, &resolved, &error) == m3_success &&
-            isOpen(replay, "replay", &error) && isOpen(other, "other", &error)) {
-            diff(replay, other, &resolved, difference, &error);
-        }
     }
     m3LeaveFloatMode(hostMode);
     return m3TellDef(def, &error);

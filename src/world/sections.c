@@ -77,6 +77,11 @@ static bool checkMagic(m3Reader* reader, m3FileKind kind) {
     if (memcmp(reader->at, kinds[kind].magic, compared) == 0) {
         return true;
     }
+    if (size >= 2 && reader->at[0] == 0x1f && reader->at[1] == 0x8b) {
+        return m3Reader_Fail(reader, m3_errorFormat,
+                             "the data is packed, like a saved replay, and not %s as it stands",
+                             kinds[kind].name);
+    }
     for (size_t other = 0; other < sizeof kinds / sizeof *kinds; ++other) {
         if (memcmp(reader->at, kinds[other].magic, compared) == 0) {
             return m3Reader_Fail(reader, m3_errorFormat, "the data is %s, not %s",
@@ -90,7 +95,8 @@ bool m3OpenSections(m3Sections* sections, m3FileKind kind, const void* data, siz
                     m3Error* error) {
     const uint8_t* start = size > 0 ? data : (const uint8_t*)"";
     *error = (m3Error){.result = m3_success};
-    *sections = (m3Sections){.reader = {start, start + size, error}, .payload = {.error = error}};
+    *sections = (m3Sections){.reader = {.at = start, .end = start + size, .error = error},
+                             .payload = {.error = error}};
     m3Reader* reader = &sections->reader;
 
     Header header;
@@ -126,7 +132,7 @@ bool m3NextSection(m3Sections* sections) {
     }
     sections->checksum = checksum;
     sections->tag = tag;
-    sections->payload = (m3Reader){payload, payload + size, reader->error};
+    sections->payload = (m3Reader){.at = payload, .end = payload + size, .error = reader->error};
     if (m3SectionIs(sections, M3_END_TAG)) {
         m3ExpectEnd(reader);
         return false;

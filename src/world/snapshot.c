@@ -43,12 +43,13 @@ static const Part contactsPart = {"cont", "contacts", m3WriteContacts, m3ReadCon
 static const Part forcesPart = {"forc", "joints' forces", m3WriteJointCache, m3ReadJointCache};
 static const Part stressPart = {"strs", "stress", m3WriteStressSchedule, m3ReadStressSchedule};
 
-static uint64_t hashParts(const m3State* state, bool keepsHashes) {
+static uint64_t hashParts(const m3State* state, const Part* parts, int32_t count,
+                          bool keepsHashes) {
     m3Writer writer;
     m3Writer_Begin(&writer, m3_hashing, NULL, NULL);
     writer.keepsHashes = keepsHashes;
-    for (int32_t i = 0; i < DURABLE_COUNT; ++i) {
-        durableParts[i].write(&writer, state);
+    for (int32_t i = 0; i < count; ++i) {
+        parts[i].write(&writer, state);
     }
     m3Writer_Flush(&writer);
     return writer.checksum;
@@ -56,11 +57,20 @@ static uint64_t hashParts(const m3State* state, bool keepsHashes) {
 
 uint64_t m3HashState(m3State* state) {
     m3CatchUpMarks(state);
-    return hashParts(state, true);
+    return hashParts(state, durableParts, DURABLE_COUNT, true);
 }
 
 uint64_t m3HashWholeState(const m3State* state) {
-    return hashParts(state, false);
+    return hashParts(state, durableParts, DURABLE_COUNT, false);
+}
+
+const char* m3FirstDifferingPart(const m3State* a, const m3State* b) {
+    for (const Part* part = durableParts; part < durableParts + DURABLE_COUNT; ++part) {
+        if (hashParts(a, part, 1, false) != hashParts(b, part, 1, false)) {
+            return part->name;
+        }
+    }
+    return "hash";
 }
 
 static m3Schema capacitySchema(m3Field fields[M3_MAX_COLUMNS], const m3WorldDef* defaults) {

@@ -23,3 +23,6 @@ m3Buffer m3AllocateSnapshot(const m3World* world);
 // the state, and writes nothing.
 uint64_t m3HashState(m3State* state);
 uint64_t m3HashWholeState(const m3State* state);
+
+// Such as "voxels" or "joints"; "hash" if none does.
+const char* m3FirstDifferingPart(const m3State* a, const m3State* b);

@@ -34,6 +34,7 @@ typedef struct m3Refusals {
 
 typedef struct m3Recording {
     m3Stream stream;
+    m3FlushFn* flush;
     int32_t keyframeInterval;
     int64_t stepCount;
 } m3Recording;

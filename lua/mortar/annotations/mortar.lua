@@ -189,7 +189,7 @@ function Recipes.voxels(options) end
 ---@field simulation_revision integer # A file of another one does not verify.
 local ReplayModule = {}
 
----Reads a file and checks that it is whole.
+---Reads and checks a file. One that was cut short opens to its last whole step.
 ---@param path string
 ---@return mortar.Replay?
 ---@return string?
@@ -338,6 +338,8 @@ function World:replay_journal(tape) end
 ---Starts a replay file. One runs at a time.
 ---@param def? mortar.RecordingDef
 ---@return mortar.Recording
+---@return string?
+---@return mortar.Code?
 function World:record(def) end
 
 ---A step that asks no callback, and leaves out the contacts of these pairs of shapes.
@@ -2020,8 +2022,16 @@ local Recording = {}
 ---@return mortar.Code?
 function Recording:save(path) end
 
----Ends it.
+---Adds bytes of the script's own.
+---@param name string
+---@param data string
+---@return true
+function Recording:attach(name, data) end
+
+---Ends it, and its file if it has one.
 ---@return mortar.Replay
+---@return string?
+---@return mortar.Code?
 function Recording:stop() end
 
 ---An opened replay file.
@@ -2034,6 +2044,7 @@ function Recording:stop() end
 ---@field keyframe_count integer # The first snapshot included.
 ---@field duration number # Simulated time, in seconds.
 ---@field final_hash string # The world's hash when the file ended.
+---@field is_cut boolean # The file has no ending, and all this is of its whole steps.
 local Replay = {}
 
 ---A new world, just after so many steps. `def` may give `workers`, `simd` and `recipe`.
@@ -2041,6 +2052,23 @@ local Replay = {}
 ---@param def? mortar.WorldDef
 ---@return mortar.World
 function Replay:seek(step, def) end
+
+---Takes a world that `seek` made to another step, without making a new one.
+---@param world mortar.World
+---@param step integer
+---@return true?
+---@return string?
+---@return mortar.Code?
+function Replay:advance(world, step) end
+
+---The last attachment of that name.
+---@param name string
+---@return string?
+function Replay:attachment(name) end
+
+---All of them, in order.
+---@return mortar.Attachment[]
+function Replay:attachments() end
 
 ---Runs it all and checks each step's hash. A refusal also gives the step.
 ---@param def? mortar.WorldDef
@@ -2270,7 +2298,7 @@ function Transform:unpack() end
 ---@field step? integer # The steps taken by then, for replays.
 ---@field body? integer # Its `id()`; nil if the difference is in no body.
 ---@field name? string
----@field field string # The first that differs; or `exists`, `steps` or `hash`.
+---@field field string # The first that differs; `exists`; `steps`; or a part, as `voxels`.
 ---@field a? number|mortar.Vec3|mortar.Quat # The field on this side.
 ---@field b? number|mortar.Vec3|mortar.Quat # And on the other.
 ---@field distance? number # Between its two positions, in m.
@@ -3479,6 +3507,7 @@ function Live:close() end
 ---Where a replay file goes as it is recorded.
 ---@class mortar.RecordingDef
 ---@field keyframe_interval? integer # The steps between keyframes; 0 for none. Default `600`. At least 0.
+---@field path? string # A file to write as it goes, which a crash leaves usable.
 
 ---How to go to a checkpoint.
 ---@class mortar.RollBackDef
@@ -3519,6 +3548,13 @@ function Live:close() end
 ---@field color? string # 0xRRGGBB. At most 16777215.
 ---@field emission? number # How brightly it glows when drawn; 1 is about a sunlit wall. At least 0. Limit 1e4.
 ---@field material? mortar.MaterialKind|mortar.Material # Stands for `name`.
+
+---Bytes of the host's own in a replay file.
+---@class mortar.Attachment
+---@field name string
+---@field step integer # The steps taken when it was attached.
+---@field size integer
+---@field data string
 
 ---The table of `add_sphere`.
 ---@class mortar.SphereTable: mortar.ShapeDef, mortar.SphereOptions

@@ -50,7 +50,9 @@ local hints = {
 
   -- The structs that only hand-written calls read or push.
   inputs = { "m3WorldDef", "m3RecordingDef", "m3RollBackDef", "m3DrawDef", "m3Material" },
-  outputs = { "m3Replay", "m3Material", "m3FragmentEvent", "m3FragmentPart" },
+  outputs = {
+    "m3Replay", "m3Attachment", "m3Material", "m3FragmentEvent", "m3FragmentPart",
+  },
 
   -- The ops and queries whose methods are written by hand.
   by_hand = {
@@ -234,6 +236,10 @@ local hints = {
     m3SmokeParticle = { fields = { color = { form = "Color" } } },
 
     m3World_Hash = { result = "Hash" },
+    m3RecordingDef = {
+      extra = { { "path?", "string", "A file to write as it goes, which a crash leaves usable." } },
+    },
+    m3Attachment = { extra = { { "data", "string" } } },
     m3Replay = { fields = { stepCount = { name = "steps" }, finalHash = { form = "Hash" } } },
   },
 }

@@ -12,7 +12,7 @@ local GRAVITY = {
 local STATUS_OF_CODE = { mismatch = status.failed, version = status.other_revision }
 local SUMMARY = {
   "steps", "duration", "op_count", "keyframe_count", "final_hash", "size", "format_version",
-  "simulation_revision",
+  "simulation_revision", "is_cut",
 }
 
 ---@param parser table
@@ -51,7 +51,8 @@ local function verify(path, opened, options)
       file = path, steps = opened.steps, verified = verified or false, code = code, step = step,
     }
   elseif verified then
-    print(("%s: ok, %d steps verified"):format(path, opened.steps))
+    print(("%s: ok, %d steps verified%s"):format(
+      path, opened.steps, opened.is_cut and "; the file is cut short after them" or ""))
   end
   return verified and status.ok or refuse(path, message, STATUS_OF_CODE[code] or status.unusable)
 end
@@ -62,12 +63,30 @@ local function info(path, opened, options)
     summary[field] = opened[field]
     lines[i + 1] = ("  %-21s%s"):format(field, opened[field])
   end
+  local sizes = {}
+  for _, attachment in ipairs(opened:attachments()) do
+    sizes[attachment.name] = (sizes[attachment.name] or 0) + attachment.size
+  end
+  for _, name in ipairs(console.sorted_keys(sizes)) do
+    lines[#lines + 1] = ("  %-21s%s, %d bytes"):format("attachment", name, sizes[name])
+  end
+  summary.attachment_bytes = next(sizes) and sizes
   if options.json then
     console.print_json(summary)
   else
     print(table.concat(lines, "\n"))
   end
+  if opened.simulation_revision ~= mortar.replay.simulation_revision then
+    return console.fail(status.other_revision,
+      "%s: its simulation revision is %d and this one is %d: it seeks, but cannot be verified",
+      path, opened.simulation_revision, mortar.replay.simulation_revision)
+  end
   return status.ok
+end
+
+local function describe_body(difference)
+  local name = difference.name:gsub("%c", "?")
+  return ("body %d%s"):format(difference.body, name ~= "" and (" '%s'"):format(name) or "")
 end
 
 local function diff(paths, first, second, options)
@@ -78,7 +97,7 @@ local function diff(paths, first, second, options)
     console.print_json{ same = not difference, difference = difference }
   elseif difference then
     print(("first difference at step %d: %s%s"):format(difference.step, difference.field,
-      difference.body and " of body " .. tostring(difference.body) or ""))
+      difference.body and " of " .. describe_body(difference) or ""))
     if difference.a then
       print(("  %s: %s\n  %s: %s"):format(paths[1], difference.a, paths[2], difference.b))
     end

@@ -127,7 +127,9 @@ local function watch_worlds(options)
       return nil, message, code
     elseif not watched.world then
       watched.world = world
-      watched.recording = options.record and assert(world:record())
+      -- A path that cannot be written is reported at the end, by the save.
+      watched.recording = options.record
+        and (world:record{ path = options.record } or assert(world:record()))
       follow(watched, world)
     end
     return world

@@ -12,12 +12,17 @@
 extern "C" {
 #endif
 
+/// Makes the bytes so far outlast a crash. False means that it could not.
+typedef bool m3FlushFn(void* context);
+
 /// Where a replay file goes as it is recorded.
 typedef struct m3RecordingDef {
     m3WriteFn* write;
     void* context;
     int32_t keyframeInterval; ///< The steps between keyframes; 0 for none.
-    uint32_t cookie;          ///< Private: set by the default function.
+    /// If set, it is called at the start, and after each step or attachment.
+    m3FlushFn* flush;
+    uint32_t cookie; ///< Private: set by the default function.
 } m3RecordingDef;
 
 /// The defaults to start from.
@@ -25,6 +30,10 @@ M3_API m3RecordingDef m3DefaultRecordingDef(void);
 
 /// Starts a replay file at the world's present state.
 M3_API m3Result m3World_StartRecording(m3World* world, const m3RecordingDef* def);
+
+/// Adds bytes of the host's own to the recording.
+/// @param name ASCII letters, digits and `._-/`. It may come again.
+M3_API m3Result m3World_Attach(m3World* world, const char* name, const void* data, size_t size);
 
 /// Gives `write` the ending that makes the bytes so far a whole file, and goes on recording.
 M3_API m3Result m3World_SealRecording(m3World* world, m3WriteFn* write, void* context);
@@ -43,23 +52,40 @@ typedef struct m3Replay {
     int64_t keyframeCount; ///< The first snapshot included.
     double duration;       ///< Simulated time, in seconds.
     uint64_t finalHash;    ///< The world's hash when the file ended.
+    /// The file has no ending, and all this is of its whole steps.
+    bool isCut;
 } m3Replay;
+
+/// Bytes of the host's own in a replay file.
+typedef struct m3Attachment {
+    char name[64];
+    int64_t step;     ///< The steps taken when it was attached.
+    const void* data; ///< In the file's bytes.
+    size_t size;
+} m3Attachment;
 
 /// Where two replays first part.
 typedef struct m3ReplayDifference {
     bool differs;
     int64_t step; ///< The steps taken by then.
-    /// With a null id if no body differs; `field` is then `steps` (their counts) or `hash`.
+    /// With a null id if no body differs; `field` is then `steps`, or a part such as `voxels`.
     m3BodyDifference body;
 } m3ReplayDifference;
 
-/// Checks that a file is whole, and reads its summary.
+/// Checks a file and reads its summary. One that was cut short opens to its last whole step.
 M3_API m3Result m3OpenReplay(const void* data, size_t size, m3Replay* replay, m3Error* error);
 
 /// Makes a new world as it was just after so many steps.
 /// @param def Gives the workers, back end, allocator and `error`.
 M3_API m3Result m3Replay_Seek(const m3Replay* replay, int64_t step, const m3WorldDef* def,
                               m3World** world);
+
+/// Takes a world that is at one step of the file to another, by a keyframe if that is shorter.
+M3_API m3Result m3Replay_Advance(const m3Replay* replay, m3World* world, int64_t from, int64_t to);
+
+/// Lists the attachments in order. Returns the total.
+M3_API int64_t m3Replay_GetAttachments(const m3Replay* replay, m3Attachment* attachments,
+                                       int64_t capacity);
 
 /// Runs the whole file and checks each hash. Another revision is m3_errorVersion.
 /// @param def Gives the workers, back end, allocator and `error`.

@@ -1419,6 +1419,7 @@ m3WorldDef m3LuaDefaultWorldDef(void) {
 static const m3LuaField recordingDefFields[] = {
     {"keyframe_interval", m3_luaValueField, &m3LuaInt32Form,
      offsetof(m3RecordingDef, keyframeInterval), 0},
+    {"path", m3_luaExtraField, NULL, 0, 0},
     {0},
 };
 const m3LuaForm m3LuaRecordingDefForm = {
@@ -1479,10 +1480,23 @@ static const m3LuaField replayFields[] = {
     {"keyframe_count", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Replay, keyframeCount), 0},
     {"duration", m3_luaValueField, &m3LuaDoubleForm, offsetof(m3Replay, duration), 0},
     {"final_hash", m3_luaValueField, &m3LuaHashForm, offsetof(m3Replay, finalHash), 0},
+    {"is_cut", m3_luaValueField, &m3LuaBoolForm, offsetof(m3Replay, isCut), 0},
     {0},
 };
 const m3LuaForm m3LuaReplayForm = {
     .kind = m3_luaRecord, .size = sizeof(m3Replay), .fields = replayFields};
+
+const m3LuaForm m3LuaCharsForm = {.kind = m3_luaChars, .size = sizeof(char)};
+
+static const m3LuaField attachmentFields[] = {
+    {"name", m3_luaValueField, &m3LuaCharsForm, offsetof(m3Attachment, name), 0},
+    {"step", m3_luaValueField, &m3LuaInt64Form, offsetof(m3Attachment, step), 0},
+    {"size", m3_luaValueField, &m3LuaSizeForm, offsetof(m3Attachment, size), 0},
+    {"data", m3_luaExtraField, NULL, 0, 0},
+    {0},
+};
+const m3LuaForm m3LuaAttachmentForm = {
+    .kind = m3_luaRecord, .size = sizeof(m3Attachment), .fields = attachmentFields};
 
 const m3LuaForm m3LuaTagArrayForm = {
     .kind = m3_luaCustom, .size = sizeof(char), .push = m3LuaPushTagArray};

@@ -138,6 +138,8 @@ extern const m3LuaForm m3LuaDrawDefForm;
 extern const m3LuaForm m3LuaMaterialKindForm;
 extern const m3LuaForm m3LuaMaterialForm;
 extern const m3LuaForm m3LuaReplayForm;
+extern const m3LuaForm m3LuaCharsForm;
+extern const m3LuaForm m3LuaAttachmentForm;
 extern const m3LuaForm m3LuaTagArrayForm;
 extern const m3LuaForm m3LuaFragmentEventForm;
 extern const m3LuaForm m3LuaFragmentPartForm;

@@ -1,0 +1,159 @@
+local mortar = require "mortar"
+local shell = require "support.shell"
+require "mortar.spec"
+
+local function falling(count)
+  local world = mortar.world {}
+  world:add_body {}:add_plane {}
+  for i = 1, count or 1 do
+    world:add_body { type = "dynamic", position = { i, 50, 0 } }:add_sphere { radius = 0.25 }
+  end
+  return world
+end
+
+local function hashes_of(world, steps)
+  local hashes = { [0] = world:hash() }
+  world:run(steps, { each = function(_, step) hashes[step] = world:hash() end })
+  return hashes
+end
+
+describe("a replay file", function()
+  local folder, path
+  before_each(function()
+    folder = shell.folder()
+    path = folder.path .. "/run"
+  end)
+  after_each(function() folder:__close() end)
+
+  local function open_bytes(bytes)
+    return mortar.replay.open(folder:write("other", bytes))
+  end
+
+  it("is gzip, and opens unpacked too", function()
+    local world = falling(100)
+    local recording = world:record { keyframe_interval = 10 }
+    world:run(50)
+    assert(recording:save(path))
+    local plain = shell.succeeds(folder:shell("gzip -dc <run"))
+    assert.is_true(4 * #folder:read("run") < #plain)
+    assert.is_true(assert(open_bytes(plain)):verify())
+    assert.equal(6, mortar.replay.open(path).keyframe_count)
+  end)
+
+  it("is on disk after every step, and whole once it is saved or stopped", function()
+    local world = falling()
+    local recording = assert(world:record { path = path, keyframe_interval = 4 })
+    local function assert_holds(steps, is_cut)
+      local replay = assert(mortar.replay.open(path))
+      assert.same({ steps, is_cut, world:hash() }, { replay.steps, replay.is_cut, replay.final_hash })
+      assert.is_true(replay:verify())
+    end
+    for step = 0, 9 do
+      assert_holds(step, true)
+      if step % 3 == 0 then
+        assert(recording:save(path))
+        assert(recording:save(path))
+        assert_holds(step, false)
+      end
+      world:step()
+    end
+    assert.equal(10, recording:stop().steps)
+    assert_holds(10, false)
+  end)
+
+  it("outlasts a process that is killed #lua54", function()
+    folder:write("a.lua", [[
+      local world = require("mortar").world{}
+      world:add_body{ type = "dynamic" }:add_sphere{ radius = 1 }
+      world:run(25)
+      world:add_body{}
+      os.execute("kill -KILL $PPID")]])
+    assert.not_equal(0, (folder:mortar("run", "a.lua", "--record", "run")))
+    assert.matches("25 steps verified; the file is cut short",
+      (shell.succeeds(folder:mortar("replay", "verify", "run"))))
+  end)
+
+  it("opens to a whole step wherever it is cut, and never with a changed byte", function()
+    local world = falling()
+    local recording = world:record { path = path }
+    local hashes = hashes_of(world, 20)
+    recording:stop()
+    local bytes, reached = folder:read("run"), -1
+    local function open_quickly(contents)
+      local file = assert(io.open(path, "wb"))
+      file:write(contents)
+      file:close()
+      return mortar.replay.open(path)
+    end
+    for size = 0, #bytes - 1, 7 do
+      local replay, _, code = open_quickly(bytes:sub(1, size))
+      assert.is_true(replay and replay.steps >= reached or reached == -1 and code == "format")
+      reached = replay and replay.steps or reached
+      assert.equal(hashes[reached], replay and replay.final_hash)
+
+      local changed = string.char((bytes:byte(size + 1) + 1) % 256)
+      replay, _, code = open_quickly(bytes:sub(1, size) .. changed .. bytes:sub(size + 2))
+      assert.is_true(code == "format" or replay.final_hash == hashes[replay.steps])
+    end
+    assert.equal(20, reached)
+    assert.equal("format", select(3, open_bytes(bytes .. "more")))
+  end)
+
+  it("says when its path cannot be written, and leaves the world free to record", function()
+    local world = falling()
+    local recording, message, code = world:record { path = folder.path .. "/no/such" }
+    assert.same({ nil, "io" }, { recording, code })
+    assert.matches("no/such", message)
+    assert.equal(0, world:record():stop().steps)
+  end)
+
+  it("holds attachments, each with its step", function()
+    local world = falling()
+    local recording = world:record()
+    recording:attach("params", "first")
+    world:run(3)
+    recording:attach("scene/input.1", "\0\255")
+    recording:attach("params", "")
+    for _, name in ipairs { "", "a b", ("x"):rep(64) } do
+      assert.error_matches(function() recording:attach(name, "") end, "name must be 1 to 63")
+    end
+    assert(recording:stop():save(path))
+    assert.error_matches(function() recording:attach("late", "") end, "has ended")
+
+    local replay = assert(mortar.replay.open(path))
+    assert.is_true(replay:verify())
+    assert.same({
+      { name = "params", step = 0, size = 5, data = "first" },
+      { name = "scene/input.1", step = 3, size = 2, data = "\0\255" },
+      { name = "params", step = 3, size = 0, data = "" },
+    }, replay:attachments())
+    assert.same({ "" }, { replay:attachment "params", replay:attachment "other" })
+  end)
+
+  it("takes a world that it has made on to any other step", function()
+    local world = falling()
+    local recording = world:record { keyframe_interval = 5 }
+    local hashes = hashes_of(world, 20)
+    local replay = recording:stop()
+    local played = replay:seek(3)
+    for _, step in ipairs { 4, 5, 5, 6, 19, 20, 2, 0, 1 } do
+      assert.is_true(replay:advance(played, step))
+      assert.equal(hashes[step], played:hash())
+    end
+    played:add_body {}
+    assert.equal("mismatch", select(3, replay:advance(played, 2)))
+    assert.error_matches(function() replay:advance(world, 1) end, "seek has made")
+  end)
+
+  it("names the part that differs from another's when no body does", function()
+    local function recorded(gravity)
+      local world = mortar.world {}
+      local recording = world:record()
+      world:run(2)
+      world:set_gravity { 0, gravity, 0 }
+      world:step()
+      return recording:stop()
+    end
+    assert.same({ step = 3, field = "settings" }, recorded(-1):diff(recorded(-2)))
+  end)
+end)
