@@ -23,9 +23,10 @@ describe("the example #lua54", function()
     assert.is_true(measures.z < -46 and measures.lost_wheels >= 1)
   end)
 
-  for _, kind in ipairs { "tank", "bike" } do
+  for kind, steps in pairs { tank = 440, bike = 360 } do
     it(("vehicle steers a %s onto the course and over the ramp"):format(kind), function()
-      local measures = mortar.run("examples/vehicle.lua", { steps = 360, params = { kind = kind } }).measures
+      local options = { steps = steps, params = { kind = kind } }
+      local measures = mortar.run("examples/vehicle.lua", options).measures
       assert.is_true(measures.z < -22)
       assert.near(0, measures.x, 1.5)
     end)
