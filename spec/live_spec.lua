@@ -232,6 +232,11 @@ describe("a live scene #lua54", function()
     local replay = assert(mortar.replay.open(file))
     assert(replay:verify())
     assert.equal(live.world:hash(), replay:seek(90):hash())
+    assert.equal(live.world:hash(), cold_hash { input = file, params = { late = 4 } })
+    assert.matches("scene.lua, seed 0\n.*late = 4\n", replay:attachment "scene")
+
+    assert(mortar.world {}:record():save(file))
+    assert.equal("format", select(3, mortar.run(path, { input = file })))
   end)
 
   it("stays exact when its checkpoints thin out", function()

@@ -22,7 +22,7 @@ end
 ---@return boolean
 function run_scene.is_wanted(options)
   return not not (options.sandbox or options.watch or options.steps or options.preset
-    or options.time_budget or options.memory_budget or #options.set > 0
+    or options.input or options.time_budget or options.memory_budget or #options.set > 0
     or mortar.is_scene(options.file))
 end
 

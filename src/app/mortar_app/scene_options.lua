@@ -15,12 +15,13 @@ local function split_setting(text)
   return { name, value }
 end
 
----Adds --set, --preset, --seed, --time-budget and --memory-budget.
+---Adds --set, --preset, --input, --seed, --time-budget and --memory-budget.
 ---@param command table an argparse command
 function scene_options.declare(command)
   command:option("--set", "Set one of the scene's parameters. A vector is X,Y,Z.")
     :argname("NAME=VALUE"):count("*"):convert(split_setting)
   command:option("--preset", "Read parameters from a file. --set overrides them."):argname("FILE")
+  command:option("--input", "Feed the scene the input that a replay of it holds."):argname("REPLAY")
   command:option("--seed", "The seed of math.random and scene.random.")
     :argname("N"):convert(console.whole_number("--seed", math.mininteger, math.maxinteger))
   command:option("--time-budget", "The seconds that a scene's set-up, or one step, may take.")
@@ -38,7 +39,7 @@ function scene_options.read(options)
     params[setting[1]] = setting[2]
   end
   return {
-    params = params, preset = options.preset, seed = options.seed,
+    params = params, preset = options.preset, input = options.input, seed = options.seed,
     workers = options.workers, simd = options.simd,
     budget = {
       seconds = options.time_budget,

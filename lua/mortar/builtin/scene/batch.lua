@@ -7,6 +7,7 @@ local option_names = {
 return function(_, core)
   local takes, options = core.import "scene/take", core.import "scene/options"
   local presets, schema = core.import "scene/presets", core.import "scene/schema"
+  local notes = core.import "scene/notes"
   local batch = {}
 
   ---Loads a scene and sets it up, as far as it can.
@@ -26,16 +27,19 @@ return function(_, core)
     end
     local description = take.description
     local chosen = {} ---@type table?
+    local input = type(given.input) ~= "function" and given.input or {} ---@type any
     if given.preset then
       chosen, message, code = presets.read(description, given.preset)
     end
-    if not chosen then
+    if chosen and type(input) == "string" then
+      input, message, code = notes.read_input(input)
+    end
+    if not (chosen and input) then
       take:close()
       return nil, message, code
     end
     chosen = core.copy(chosen, options.params(description, given.params or {}))
-    local is_fed = type(given.input) == "function"
-    local frames = options.frames(description, not is_fed and given.input or {})
+    local frames = options.frames(description, input)
     problem = take:set_up(options.with_defaults(description, chosen), not not given.record)
     return { take = take, problem = problem, chosen = chosen, frames = frames }
   end
@@ -47,6 +51,7 @@ return function(_, core)
   ---@return string? message
   ---@return mortar.Code?
   function batch.end_recording(take, frames, path)
+    notes.attach(take, frames)
     local replay, message, code = take.recording:stop()
     if replay and path ~= true then
       message, code = select(2, replay:save(path))
