@@ -32,7 +32,8 @@ local function barn()
     end
     grid:fill_box({ 0, EAVES - 2, far - 1 }, { right, EAVES - 1, far }, BEAM)
   end
-  grid:fill_box({ 13, 0, back }, { 34, 23, back }, BEAM):clear_box({ 15, 0, back }, { 32, 21, back })
+  grid:fill_box({ 13, 0, back }, { 34, 23, back }, BEAM)
+  grid:clear_box({ 15, 0, back }, { 32, 21, back })
   return grid:fill_box({ 1, 0, 46 }, { 12, 9, 62 }, HAY)
 end
 
@@ -45,15 +46,15 @@ return mortar.scene {
   camera = { position = { -9, 4, 11 }, target = { 0, 2.4, 0 } },
   params = {
     wind = { default = { 1, 0, -2 }, unit = "m/s" },
-    brigade = { default = 0, min = 0, max = 30, unit = "s", doc = "When it is put out; 0 is never." },
+    brigade = { default = 0, min = 0, max = 30, unit = "s", doc = "When it comes; 0 is never." },
   },
 
   setup = function(scene)
     local world = scene.world
     world:add_body {}:add_plane {}
-    scene.data.barn = world:add_body { position = { -WIDTH / 20, 0, -LENGTH / 20 } }
+    local shape = world:add_body { position = { -WIDTH / 20, 0, -LENGTH / 20 } }
       :add_volume { grid = barn(), palette = palette, stress = true }
-    scene.data.roof = scene.data.barn:pin(scene.data.barn:cell_center(WIDTH // 2, EAVES + 11, LENGTH // 2))
+    scene.data.roof = shape:pin(shape:cell_center(WIDTH // 2, EAVES + 11, LENGTH // 2))
     scene.data.most_flames = 0
     world:ignite { position = { -1.4, 0.9, 2.6 }, radius = 0.4 }
 
