@@ -96,7 +96,8 @@ return mortar.scene {
     end
 
     hero:set_crouched(crouches) -- under a roof it is refused, and is asked again on the next tick
-    hero:walk(wish * (hero:is_crouched() and SPEED / 2 or SPEED), input.jump and JUMP_SPEED or 0, dt)
+    local speed = hero:is_crouched() and SPEED / 2 or SPEED
+    hero:walk(wish * speed, input.jump and JUMP_SPEED or 0, dt)
     data.ferry:set_target_transform({ ferry_x(scene.time), 1.5, 0 }, { 0, 0, 0, 1 })
 
     data.highest = math.max(data.highest, hero:position().y)

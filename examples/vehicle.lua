@@ -1,5 +1,5 @@
--- A voxel car, tank or motorbike takes a bend, crosses ice and a voxel ramp, and goes through a wall.
--- Then a mine takes a wheel off. It drives by itself until a key is pressed.
+-- A voxel car, tank or motorbike takes a bend, crosses ice and a voxel ramp, and goes through a
+-- wall. Then a mine goes off at a wheel. It drives by itself until a key is pressed.
 --
 --   mortar view examples/vehicle.lua --set kind=tank
 local mortar = require "mortar"
@@ -16,7 +16,7 @@ local function palette(color)
   }
 end
 
--- Each gives a grid of 10 cm cells and a vehicle's fields. The origin is the middle of its underside.
+-- Each gives a grid of 10 cm cells and a vehicle's fields. The origin is amid its underside.
 local models = {}
 
 function models.car()
@@ -82,7 +82,8 @@ local function autopilot(scene, vehicle)
   if scene.data.is_through then
     return { brake = 1 }
   end
-  return { throttle = vehicle:speed() < 14 and 1 or 0, steer = math.min(math.max(aim.x / 3, -1), 1) }
+  local steer = math.min(math.max(aim.x / 3, -1), 1)
+  return { throttle = vehicle:speed() < 14 and 1 or 0, steer = steer }
 end
 
 -- The engine makes no body for a wheel that comes off.
@@ -135,10 +136,12 @@ return mortar.scene {
       and { throttle = input.throttle, steer = input.steer, brake = input.brake and 1 or 0 }
       or autopilot(scene, vehicle))
 
-    data.top_speed, data.position = math.max(data.top_speed, vehicle:speed()), data.chassis:position()
+    data.top_speed = math.max(data.top_speed, vehicle:speed())
+    data.position = data.chassis:position()
     scene:track("speed", vehicle:speed())
     local behind = data.chassis:world_vector { 0.35, 0, 1 }
-    scene:set_camera { position = data.position + vec3(behind.x, 0.4, behind.z) * 8, target = data.position }
+    scene:set_camera { position = data.position + vec3(behind.x, 0.4, behind.z) * 8,
+      target = data.position }
   end,
 
   measure = function(scene)

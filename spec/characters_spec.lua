@@ -215,7 +215,8 @@ describe("a character", function()
 
   it("walks alike a billion metres out", function()
     local world, character = on_floor { position = { 1e9, STANDING, 1e9 } }
-    course.block(world:add_body { position = { 1e9, 0, 1e9 } }, "volume", { 1, 0, -1 }, { 4, 0.3, 1 })
+    course.block(world:add_body { position = { 1e9, 0, 1e9 } }, "volume", { 1, 0, -1 },
+      { 4, 0.3, 1 })
     walk(world, character, { 2, 0, 0 }, 60)
     assert.near_vec({ 1e9 + 2, 0.3 + STANDING, 1e9 }, character:position(), 0.01)
   end)
@@ -253,7 +254,8 @@ describe("a character that roams", function()
     for _ = 1, 120 do
       local x, z = random(0, 52), random(0, 52)
       local top, roof = random(0, 3) * random(0, 3), random(1, 8) == 1
-      grid:fill_box({ x, roof and 20 or 0, z }, { x + random(0, 7), roof and 23 or top, z + random(0, 7) }, 1)
+      grid:fill_box({ x, roof and 20 or 0, z },
+        { x + random(0, 7), roof and 23 or top, z + random(0, 7) }, 1)
     end
     ground:add_volume { grid = grid, local_position = { -3, 0, -3 }, support = "fixed" }
   end
@@ -289,7 +291,8 @@ describe("a character that roams", function()
           character:walk(wish, step % 200 == 199 and 4 or 0)
           local after, place = character:position(), ("seed %d, step %d"):format(seed, step)
           for _, height in ipairs { -0.5, 0, 0.5 } do
-            assert.equal(0, #world:overlap_sphere(after + vec3(0, height, 0), 0.4, scenery_only), place)
+            assert.equal(0, #world:overlap_sphere(after + vec3(0, height, 0), 0.4, scenery_only),
+              place)
           end
           assert.is_true(after.y - before.y < 0.36, place)
           in_the_air = character:is_grounded() and 0 or in_the_air + 1
@@ -341,7 +344,8 @@ end)
 describe("a character on a platform", function()
   local function aboard(body_fields, shape_fields, place)
     local world = mortar.world {}
-    local platform, shape = scenery.box(world, { 8, 1, 8 }, { 0, -0.5, 0 }, body_fields, shape_fields)
+    local platform, shape =
+      scenery.box(world, { 8, 1, 8 }, { 0, -0.5, 0 }, body_fields, shape_fields)
     return world, world:add_character { position = { place or 0, STANDING, 0 } }, platform, shape
   end
 
@@ -394,7 +398,8 @@ describe("a character on a platform", function()
 
   it("is shoved by a kinematic wall, but not through another", function()
     local world, character, ground = on_floor()
-    scenery.box(world, { 1, 3, 3 }, { -1.5, 1.5, 0 }, { type = "kinematic", linear_velocity = { 2, 0, 0 } })
+    scenery.box(world, { 1, 3, 3 }, { -1.5, 1.5, 0 },
+      { type = "kinematic", linear_velocity = { 2, 0, 0 } })
     course.block(ground, "mesh", { 2, 0, -2 }, { 2.1, 3, 2 })
     world:run(60)
     assert.near_vec({ 1.41, STANDING, 0 }, character:position(), 3e-3)
@@ -415,8 +420,10 @@ describe("a character on a platform", function()
 
   it("weighs m g on it, and then lets it sleep", function()
     local world, character, platform = aboard({}, { mass = 40 })
-    local spring = world:add_joint { type = "prismatic", body_a = world:add_body {}, body_b = platform,
-      anchor = { 0, -0.5, 0 }, axis = { 0, 1, 0 }, enable_spring = true, hertz = 3, damping_ratio = 1 }
+    local spring = world:add_joint { type = "prismatic", body_a = world:add_body {},
+      body_b = platform,
+      anchor = { 0, -0.5, 0 }, axis = { 0, 1, 0 }, enable_spring = true, hertz = 3,
+        damping_ratio = 1 }
     assert.equal(0, (walk(world, character, { 0, 0, 0 }, 180)))
     assert.near((40 + 80) * 10 / (40 * (6 * math.pi) ^ 2), -spring:translation(), 2e-3)
     assert.is_false(platform:is_awake())
@@ -525,6 +532,27 @@ describe("a character's life", function()
       end
       assert.error_matches(function() character:move { 0 / 0, 0, 0 } end, "displacement")
       assert.equal(hash, world:hash())
+    end
+  end)
+
+  it("stays finite, and restores, with its fields at their limits", function()
+    for _, fields in ipairs {
+      { radius = 0.01, half_height = 0, step_height = 1e4, snap_distance = 1e4, max_slope = 1.5 },
+      { radius = 1e4, half_height = 1e4, max_slope = 0, mass = 1e-6 },
+      { mass = 1e20, push_force = 1e20, position = { 0, 1.91, 0 } },
+      { position = { 1e15, 1e15, -1e15 } },
+    } do
+      local world, character, ground = on_floor(fields)
+      course.block(ground, "volume", { 1, 0, -1 }, { 2, 0.6, 1 })
+      scenery.box(world, 1, { 0, 0.5, 0 }, {}, { mass = 1e-6 })
+      for _, dt in ipairs { 1e-4, 1 / 60, 10 } do
+        world:step(dt)
+        character:move { 0.5, -1e4, 0 }
+        character:walk({ 1e5, 0, -1e5 }, 1e5, dt)
+        character:set_crouched(dt > 1)
+        assert.is_true(character:position():length() < 2e15)
+        assert(world:restore(world:snapshot()))
+      end
     end
   end)
 

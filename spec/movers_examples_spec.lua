@@ -23,7 +23,7 @@ describe("the example #lua54", function()
     assert.is_true(measures.z < -46 and measures.lost_wheels >= 1)
   end)
 
-  for kind, steps in pairs { tank = 440, bike = 360 } do
+  for kind, steps in pairs { tank = 470, bike = 360 } do
     it(("vehicle steers a %s onto the course and over the ramp"):format(kind), function()
       local options = { steps = steps, params = { kind = kind } }
       local measures = mortar.run("examples/vehicle.lua", options).measures

@@ -28,8 +28,10 @@ local function four_wheels(each, front, rear)
 end
 
 local function add(world, size, mass, fields, body_fields)
-  local chassis = scenery.box(world, size, { 0, MOUNT_HEIGHT + 0.25, 0 }, body_fields, { mass = mass })
-  return assert(world:add_vehicle(with({ chassis = chassis, wheels = four_wheels() }, fields))), chassis
+  local chassis =
+    scenery.box(world, size, { 0, MOUNT_HEIGHT + 0.25, 0 }, body_fields, { mass = mass })
+  return assert(world:add_vehicle(with({ chassis = chassis, wheels = four_wheels() }, fields))),
+    chassis
 end
 
 local function add_car(world, fields, body_fields)
@@ -65,7 +67,8 @@ describe("a suspension", function()
   for _, stiffness in ipairs { 15000, 40000, 400000 } do
     it(("of %d N/m shuts by m g / 4k, and then sleeps"):format(stiffness), function()
       local world, car, chassis =
-        on_road { wheels = four_wheels { stiffness = stiffness, suspension_length = 0.4, radius = 0.3 } }
+        on_road { wheels = four_wheels { stiffness = stiffness, suspension_length = 0.4,
+          radius = 0.3 } }
       chassis:set_sleep_threshold(0.002)
       scenery.settle(world)
       local length = 0.4 - MASS * 10 / (4 * stiffness)
@@ -79,7 +82,8 @@ describe("a suspension", function()
   end
 
   it("bounces at sqrt(4k / m)", function()
-    local world, _, chassis = on_road { wheels = four_wheels { stiffness = 30000, damping_ratio = 0 } }
+    local world, _, chassis =
+      on_road { wheels = four_wheels { stiffness = 30000, damping_ratio = 0 } }
     local turns, last = {}, 0
     world:run(500, { dt = 1 / 240, each = function(_, step)
       local speed = chassis:linear_velocity().y
@@ -93,7 +97,8 @@ describe("a suspension", function()
     for _, mass in ipairs { 0.5, 1200, 2e5 } do
       local world = scenery.floored()
       local car, chassis = add(world, { 1.8, 0.5, 4 }, mass)
-      chassis:add_box { half_extents = { 0.3, 0.3, 0.3 }, local_position = { 0.3, 0.3, 1.4 }, mass = mass }
+      chassis:add_box { half_extents = { 0.3, 0.3, 0.3 }, local_position = { 0.3, 0.3, 1.4 },
+        mass = mass }
       world:run(120)
       local wheels = car:wheels()
       assert.near(MOUNT_HEIGHT + 0.25, chassis:position().y, 2e-3)
@@ -123,7 +128,8 @@ end)
 describe("brakes", function()
   for _, friction in ipairs { 0.1, 0.6, 1.4 } do
     for _, anti_lock in ipairs { true, false } do
-      it(("stop in v^2 / 2 mu g on a road of %g, anti-lock %s"):format(friction, anti_lock), function()
+      local road = ("on a road of %g, anti-lock %s"):format(friction, anti_lock)
+      it("stop in v^2 / 2 mu g " .. road, function()
         local world, car, chassis =
           on_road({ enable_anti_lock = anti_lock }, rolling_at(20), { friction = friction })
         local expected = 20 ^ 2 / (2 * math.sqrt(friction) * 10)
@@ -177,7 +183,8 @@ describe("a tyre", function()
         local grid = mortar.grid(8, 1, 8):fill_box({ 0, 0, 0 }, { 3, 0, 7 }, 1)
           :fill_box({ 4, 0, 0 }, { 7, 0, 7 }, 2)
         body:add_volume { grid = grid, cell_size = 1, local_position = { -4, -1, -4 },
-          palette = { { material = "ice", friction = 0.04 }, { material = "rock", friction = 0.81 } } }
+          palette = { { material = "ice", friction = 0.04 },
+            { material = "rock", friction = 0.81 } } }
       end,
       mesh = function(body)
         body:add_mesh(terrain.sheet(4, 2))
@@ -195,7 +202,8 @@ describe("a tyre", function()
 
   it("never pushes harder than its friction circle, whatever is asked of it", function()
     local world, car, chassis =
-      on_road({ max_cornering = 0, enable_traction_control = false, engine_torque = 2000 }, rolling_at(25))
+      on_road({ max_cornering = 0, enable_traction_control = false, engine_torque = 2000 },
+        rolling_at(25))
     car:set_commands { throttle = 1, steer = 1 }
     local last, hardest = chassis:linear_velocity(), 0
     world:run(120, { each = function()
@@ -303,7 +311,8 @@ describe("a car with nothing but wheel positions", function()
     for _, wheel in ipairs(wheels) do
       wheel.position = turn * vec3(wheel.position)
     end
-    local car, chassis = add(world, { 4, 0.5, 1.8 }, MASS, { wheels = wheels, local_rotation = turn })
+    local car, chassis =
+      add(world, { 4, 0.5, 1.8 }, MASS, { wheels = wheels, local_rotation = turn })
     drive(world, car, { throttle = 1 }, 120)
     assert.is_true(chassis:position().x > 8)
     assert.near(0, chassis:position().z, 0.01)
@@ -405,7 +414,8 @@ end)
 describe("a two-wheeler", function()
   local function on_two(body_fields)
     local world = scenery.floored()
-    local wheels = { { position = { 0, -0.25, -0.7 } }, { position = { 0, -0.25, 0.7 }, drive = true } }
+    local wheels =
+      { { position = { 0, -0.25, -0.7 } }, { position = { 0, -0.25, 0.7 }, drive = true } }
     return world, add(world, { 0.3, 0.6, 1.6 }, 220, { wheels = wheels }, body_fields)
   end
 
@@ -428,7 +438,8 @@ describe("a two-wheeler", function()
   it("stays on its wheels through a slalom and a full stop", function()
     local world, bike, frame = on_two()
     for turn = 1, 8 do
-      bike:set_commands { throttle = turn < 7 and 1 or 0, brake = turn < 7 and 0 or 1, steer = turn % 2 * 2 - 1 }
+      bike:set_commands { throttle = turn < 7 and 1 or 0, brake = turn < 7 and 0 or 1,
+        steer = turn % 2 * 2 - 1 }
       world:run(120, { each = function() assert.is_true(uprightness(frame) > 0.8) end })
     end
     assert.near(0, bike:speed(), 0.01)
@@ -478,7 +489,8 @@ describe("a vehicle on ground that moves", function()
   it("drives over light rubble, and does not fire it off", function()
     local world, car, chassis = on_road()
     for i = 0, 29 do
-      scenery.box(world, { 0.3, 0.1, 0.3 }, { i % 2 * 1.6 - 0.8, 0.05, -3 - i // 2 * 0.5 }, {}, { mass = 3 })
+      scenery.box(world, { 0.3, 0.1, 0.3 }, { i % 2 * 1.6 - 0.8, 0.05, -3 - i // 2 * 0.5 }, {},
+        { mass = 3 })
     end
     car:set_commands { throttle = 0.6 }
     world:run(200, { each = function()
@@ -516,7 +528,8 @@ describe("a bridge with stress", function()
     local grid = mortar.grid(30, 4, 68):fill_box({ 0, 2, 0 }, { 29, 3, 67 }, 1)
       :fill_box({ 0, 0, 60 }, { 29, 1, 67 }, 1)
     local plank = world:add_body { position = { -1.5, -0.4, -2 } }
-      :add_volume { grid = grid, stress = true, palette = { { material = "wood", strength = 1e8 } } }
+      :add_volume { grid = grid, stress = true,
+        palette = { { material = "wood", strength = 1e8 } } }
     local load = put and put(world)
     world:run(150)
     local loaded = plank:stress(15, 3, 58)
@@ -548,8 +561,10 @@ describe("a voxel chassis", function()
   -- 1.6 by 0.4 by 4 m, with its wheels standing clear of its sides.
   local function voxel_car(body_fields, shape_fields)
     local world = scenery.floored { recipe = mortar.recipes.voxels {} }
-    local chassis = world:add_body(with({ type = "dynamic", position = { 0, MOUNT_HEIGHT + 0.25, 0 } }, body_fields))
-    local hull = chassis:add_volume(with({ palette = { "wood" }, local_position = { -0.6, -0.2, -2 },
+    local chassis = world:add_body(with({ type = "dynamic",
+      position = { 0, MOUNT_HEIGHT + 0.25, 0 } }, body_fields))
+    local hull = chassis:add_volume(with({ palette = { "wood" },
+      local_position = { -0.6, -0.2, -2 },
       grid = mortar.grid(12, 4, 40):fill_box({ 0, 0, 0 }, { 11, 3, 39 }, 1) }, shape_fields))
     return world, world:add_vehicle { chassis = chassis, wheels = four_wheels() }, chassis, hull
   end
@@ -580,7 +595,8 @@ describe("a voxel chassis", function()
     world:step()
     local events = world:wheel_events()
     assert.equal(1, #events)
-    assert.same({ car, 2, before.position }, { events[1].vehicle, events[1].wheel, events[1].position })
+    assert.same({ car, 2, before.position },
+      { events[1].vehicle, events[1].wheel, events[1].position })
     assert.near_vec({ 0, 0, -7 }, events[1].linear_velocity, 1e-3)
     assert.near_vec({ -7 / 0.35, 0, 0 }, events[1].angular_velocity, 1e-3)
     world:run(30)
@@ -647,6 +663,34 @@ describe("a vehicle's life", function()
     world:run(60)
     assert.is_false(second:is_valid())
     assert.near(0.25, chassis:position().y, 0.01)
+  end)
+
+  it("stays finite, and restores, with its fields at their limits", function()
+    local cases = {
+      { mass = 1e-6, wheel = { stiffness = 1e20, damping_ratio = 1e4, friction = 1e4 } },
+      { mass = 3e6, wheel = { radius = 0.001, suspension_length = 1e4, stiffness = 1e-30 } },
+      { wheel = { radius = 1e4, suspension_length = 1e-30 } },
+      { wheel = { position = { 0, 0, 0 } } },
+      { wheel = { position = { 1e4, -0.3, 1e4 } }, fields = { type = "tank", turn_rate = 1e5 } },
+      { fields = { engine_torque = 1e20, brake_torque = 1e20, gears = { 1e4 },
+        final_drive = 1e4 } },
+      { fields = { max_rpm = 1e6, gears = { 0.001 }, final_drive = 1e-30, max_cornering = 0,
+        max_steer_angle = 1.4, steer_speed = 1e5, type = "bike" } },
+    }
+    for i, case in ipairs(cases) do
+      for _, dt in ipairs { 1e-4, 1 / 60, 10 } do
+        local world = scenery.floored()
+        local fields = with({ wheels = four_wheels(case.wheel) }, case.fields)
+        local car, chassis = add(world, { 1.8, 0.5, 4 }, case.mass or MASS, fields)
+        for step = 1, 20 do
+          car:set_commands { throttle = 1, steer = step % 3 - 1, brake = step // 15 }
+          world:step(dt)
+        end
+        local sum = chassis:position():length() + car:rpm() + car:wheels()[1].position:length()
+        assert.is_true(sum < math.huge, ("case %d at %g s"):format(i, dt))
+        assert(world:restore(world:snapshot()))
+      end
+    end
   end)
 
   it("shows its wheels in a debug drawing", function()
