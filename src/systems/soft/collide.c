@@ -80,7 +80,6 @@ static void addTouch(const Meeting* meeting, m3SoftTouch touch, Spot spot) {
     touch.arm = m3SubPos(m3WorldPoint(meeting->frame, spot.position), meeting->center);
     touch.belt = m3Rotate(meeting->frame.rotation, surface.velocity);
     touch.friction = sqrtf(surface.friction * mover->soft->friction);
-    touch.overlap = m3Max(-spot.gap, 0.0f);
     touch.offset = m3TouchGap(mover, &touch) - spot.gap;
     mover->touches[mover->touchCount++] = touch;
 }

@@ -113,12 +113,20 @@ void m3AdvanceProxies(const m3SoftStep* step) {
 
 // A kick at the start and a steady force can match both the speed that the impulses gave and the
 // distance that they made it go. Even impulses are all force; one in the first substep is all kick.
+// Late ones would need a backward kick, which the ground might take and leave the force to fling
+// it.
+static m3Double3 steadyPart(const m3SoftStep* step, m3Double3 sum, m3Double3 late) {
+    m3Double3 part = m3ScaleD(2.0 / (step->substepCount - 1), late);
+    double length = m3LengthD(part), most = m3LengthD(sum);
+    return length > most ? m3ScaleD(most / length, part) : part;
+}
+
 static void loadBody(const m3SoftStep* step, int32_t slot) {
     const m3Proxy* proxy = step->scratch->proxies + slot;
     m3Body* body = step->dynamics->bodies + slot;
-    double toSteady = 2.0 / (step->substepCount - 1), rate = 1.0 / step->dt;
-    m3Double3 force = m3ScaleD(toSteady * rate, proxy->lateLinear);
-    m3Double3 torque = m3ScaleD(toSteady * rate, proxy->lateAngular);
+    double rate = 1.0 / step->dt;
+    m3Double3 force = m3ScaleD(rate, steadyPart(step, proxy->linear, proxy->lateLinear));
+    m3Double3 torque = m3ScaleD(rate, steadyPart(step, proxy->angular, proxy->lateAngular));
     m3AddLoad(body, (double[3]){force.x, force.y, force.z},
               (double[3]){torque.x, torque.y, torque.z});
 

@@ -69,7 +69,6 @@ typedef struct m3SoftTouch {
     double offset;  // of the plane along the normal, before the proxy has moved
     m3Vec3 normal, arm, belt;
     float friction;
-    float overlap; // that it started with, and has yet to undo
     float weights[3];
     uint16_t points[3];
     uint16_t count;
@@ -187,5 +186,5 @@ void m3SolveElements(const m3SoftStep* step, const m3Mover* mover);
 void m3FindTouches(const m3SoftStep* step, m3Mover* mover);
 void m3SolveTouches(const m3SoftStep* step, const m3Mover* mover);
 
-// The height of a touch's point over its plane, with the proxy where this substep found it.
+// The height of a touch's point over its plane when this substep began.
 double m3TouchGap(const m3Mover* mover, const m3SoftTouch* touch);

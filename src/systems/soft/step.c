@@ -11,8 +11,8 @@
 #define BEARABLE_STRAIN 0.1
 #define BEARABLE_CHAIN_STRAIN 0.5
 
-// The overlap, in m, at which its inertia holds apart two shapes that pinch it.
-#define BEARABLE_PINCH 0.001
+// How far, in m, two shapes that pinch it may push it back and forth in a substep.
+#define BEARABLE_PINCH 5e-5
 
 // How fast a particle sheds inertia that it no longer needs, in 1/s.
 #define UNLOADING_RATE 20.0
@@ -69,13 +69,15 @@ static void startMover(const m3SoftStep* step, int32_t slot, m3Mount* mounts) {
                       .isHeld = particle->isPinned || particle->anchor != M3_NONE};
     }
     m3GatherMounts(step, mover);
+    for (int32_t i = 0; i < soft->particleCount; ++i) {
+        mover->points[i].start = mover->points[i].x;
+    }
     survey(mover);
 }
 
 static void coast(const m3SoftStep* step, const m3Mover* mover) {
     for (int32_t i = 0; i < mover->soft->particleCount; ++i) {
         m3Point* point = mover->points + i;
-        point->start = point->x;
         point->load = point->pressing = 0.0;
         point->pressed = (m3Double3){0};
         if (!mover->particles[i].isPinned) {
@@ -107,6 +109,7 @@ static void land(const m3SoftStep* step, m3Mover* mover) {
                                                  : (m3Double3){0};
             point->x = m3MulAddD(point->start, step->h, point->velocity);
         }
+        point->start = point->x;
         double needed = m3MinDouble(bearing * point->load + pinchOf(point) / BEARABLE_PINCH,
                                     M3_MAX_LOADING * point->mass);
         if (needed > point->inertia && !point->isHeld) {

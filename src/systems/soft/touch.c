@@ -1,7 +1,8 @@
 // Keeping particles out of shapes, with friction.
 #include "systems/soft/solver.h"
 
-// How fast an overlap that a touch starts with is undone, in m/s.
+// An overlap is undone at this rate, in 1/s, up to this speed, in m/s, so it flings nothing.
+#define PUSH_OUT_RATE 60.0
 #define PUSH_OUT_SPEED 0.5
 
 static m3Double3 weightedPlace(const m3Mover* mover, const m3SoftTouch* touch, bool atStart) {
@@ -14,7 +15,7 @@ static m3Double3 weightedPlace(const m3Mover* mover, const m3SoftTouch* touch, b
 }
 
 double m3TouchGap(const m3Mover* mover, const m3SoftTouch* touch) {
-    m3Double3 place = weightedPlace(mover, touch, false);
+    m3Double3 place = weightedPlace(mover, touch, true);
     if (touch->proxy) {
         place = m3SubD(
             place, m3AddD(touch->proxy->shift, m3CrossD(touch->proxy->turn, m3Widen(touch->arm))));
@@ -46,11 +47,14 @@ static double part(const m3SoftStep* step, const m3Mover* mover, const m3SoftTou
     return shove;
 }
 
-static void solveTouch(const m3SoftStep* step, const m3Mover* mover, m3SoftTouch* touch) {
+static void solveTouch(const m3SoftStep* step, const m3Mover* mover, const m3SoftTouch* touch) {
     m3Double3 normal = m3Widen(touch->normal);
-    touch->overlap = m3Max(touch->overlap - (float)(PUSH_OUT_SPEED * step->h), 0.0f);
-    double depth =
-        m3DotD(normal, shapeMove(step, touch)) - m3TouchGap(mover, touch) - touch->overlap;
+    m3Double3 lag = m3SubD(shapeMove(step, touch), m3SubD(weightedPlace(mover, touch, false),
+                                                          weightedPlace(mover, touch, true)));
+    double closing = m3DotD(normal, lag);
+    double gapBefore = m3TouchGap(mover, touch);
+    double pushOut = step->h * m3MinDouble(-PUSH_OUT_RATE * gapBefore, PUSH_OUT_SPEED);
+    double depth = closing + (gapBefore > 0.0 ? -gapBefore : m3MinDouble(pushOut, -gapBefore));
     if (!(depth > 0.0)) {
         return;
     }
@@ -61,9 +65,7 @@ static void solveTouch(const m3SoftStep* step, const m3Mover* mover, m3SoftTouch
         point->pressing += touch->weights[i] * shove;
     }
 
-    m3Double3 lag =
-        m3SubD(m3MulAddD(shapeMove(step, touch), step->h, m3Widen(touch->belt)),
-               m3SubD(weightedPlace(mover, touch, false), weightedPlace(mover, touch, true)));
+    lag = m3MulAddD(lag, step->h, m3Widen(touch->belt));
     lag = m3MulAddD(lag, -m3DotD(lag, normal), normal);
     double distance = m3LengthD(lag);
     if (distance > 1e-12) {
