@@ -9,8 +9,8 @@
 #include "systems/probe.h"
 #include "systems/soft/solver.h"
 
-// How much nearer than its corners a link or a triangle must be, in m.
-#define CLEARLY_NEARER 0.001f
+// A touch with more than this weight on one corner is left to that corner's own.
+#define AT_CORNER 0.95f
 
 typedef struct Meeting {
     const m3SoftStep* step;
@@ -120,7 +120,7 @@ static void meetParticle(const Meeting* meeting, uint16_t index) {
 static float gapToBeat(const Meeting* meeting, const m3SoftTouch* touch) {
     float least = meeting->margin;
     for (int32_t i = 0; i < touch->count; ++i) {
-        least = m3Min(least, meeting->mover->points[touch->points[i]].gap - CLEARLY_NEARER);
+        least = m3Min(least, meeting->mover->points[touch->points[i]].gap + M3_LINEAR_SLOP);
     }
     return least;
 }
@@ -137,10 +137,13 @@ static bool liesFlat(const Meeting* meeting, const uint16_t* indices, int32_t co
     return true;
 }
 
-// Next to a particle that is held, the free ones have no leverage, and would be flung.
-static bool hasLeverage(const Meeting* meeting, const m3SoftTouch* touch) {
+// Not at a corner, nor next to a particle that is held, where the free ones would be flung.
+static bool isBetween(const Meeting* meeting, const m3SoftTouch* touch) {
     float free = 0.0f;
     for (int32_t i = 0; i < touch->count; ++i) {
+        if (touch->weights[i] > AT_CORNER) {
+            return false;
+        }
         free += meeting->mover->points[touch->points[i]].isHeld ? 0.0f : touch->weights[i];
     }
     return free > 0.25f;
@@ -160,7 +163,7 @@ static void meetLink(const Meeting* meeting, const uint16_t* ends) {
         m3Vec3 onCore = m3MulAdd(spot.position, 0.5f * spot.gap + radius, spot.normal);
         float t = m3Clamp(m3Dot(m3Sub(onCore, start), span) / squared, 0.0f, 1.0f);
         m3SoftTouch touch = {.weights = {1.0f - t, t}, .points = {ends[0], ends[1]}, .count = 2};
-        if (spot.gap < gapToBeat(meeting, &touch) && hasLeverage(meeting, &touch)) {
+        if (spot.gap < gapToBeat(meeting, &touch) && isBetween(meeting, &touch)) {
             addTouch(meeting, touch, spot);
         }
     }
@@ -225,7 +228,7 @@ static void meetTriangle(const Meeting* meeting, const uint16_t* indices) {
     }
     m3Distance nearest = approach.nearest;
     weigh(&touch, corners, normal, m3Sub(nearest.pointB, approach.place));
-    if (nearest.distance > 0.0f && nearest.distance < farthest && hasLeverage(meeting, &touch)) {
+    if (nearest.distance > 0.0f && nearest.distance < farthest && isBetween(meeting, &touch)) {
         addTouch(meeting, touch,
                  (Spot){nearest.pointB, nearest.normal, nearest.distance - radii, 0});
     }

@@ -7,9 +7,10 @@
 #include "systems/soft/solver.h"
 
 // The strain at which a particle's inertia holds its load. A chain is solved whole, and needs only
-// to be steady.
+// to be steady, except where a shape undoes what it solved.
 #define BEARABLE_STRAIN 0.1
 #define BEARABLE_CHAIN_STRAIN 0.5
+#define BEARABLE_WRAPPED_STRAIN 0.01
 
 // How far, in m, two shapes that pinch it may push it back and forth in a substep.
 #define BEARABLE_PINCH 5e-5
@@ -94,10 +95,17 @@ static double pinchOf(const m3Point* point) {
                : 0.0;
 }
 
+static double inertiaNeeded(const m3SoftBody* soft, const m3Point* point) {
+    double stiffening = !soft->isChain          ? 1.0 / BEARABLE_STRAIN
+                        : point->pressing > 0.0 ? 1.0 / BEARABLE_WRAPPED_STRAIN
+                                                : 1.0 / BEARABLE_CHAIN_STRAIN;
+    return m3MinDouble(stiffening * point->load + pinchOf(point) * (1.0 / BEARABLE_PINCH),
+                       M3_MAX_LOADING * point->mass);
+}
+
 // Sets the velocities by how far the points went, and the inertias by their loads. Inertia that is
 // gained comes at the drift's velocity, so it brings no energy with it.
 static void land(const m3SoftStep* step, m3Mover* mover) {
-    double bearing = 1.0 / (mover->soft->isChain ? BEARABLE_CHAIN_STRAIN : BEARABLE_STRAIN);
     double kept = 1.0 / (1.0 + UNLOADING_RATE * step->h), rate = 1.0 / step->h;
     double cap = step->dynamics->settings.maxLinearSpeed;
     for (int32_t i = 0; i < mover->soft->particleCount; ++i) {
@@ -110,8 +118,7 @@ static void land(const m3SoftStep* step, m3Mover* mover) {
             point->x = m3MulAddD(point->start, step->h, point->velocity);
         }
         point->start = point->x;
-        double needed = m3MinDouble(bearing * point->load + pinchOf(point) / BEARABLE_PINCH,
-                                    M3_MAX_LOADING * point->mass);
+        double needed = inertiaNeeded(mover->soft, point);
         if (needed > point->inertia && !point->isHeld) {
             point->velocity = m3MulAddD(mover->drift, point->inertia / needed,
                                         m3SubD(point->velocity, mover->drift));
