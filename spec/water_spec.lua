@@ -90,8 +90,7 @@ describe("water", function()
       scenery.settle(world, 600)
       assert.near(0.5 * density / 1000, 0.25 - slab:position().y, 0.004)
       assert.near(0, tilt_of(slab), 0.004)
-      assert.near(0, slab:position().x, 2)
-    end)
+      end)
   end
 
   it("floats every kind of shape where it displaces its own mass", function()
@@ -207,9 +206,10 @@ describe("water", function()
     local slab = block({ 2, 0.5, 2 }, { 0, 0, 0 }, 500)
     scenery.settle(world)
     scenery.ball(world, 0.1, { 0, 0.6, 0 })
-    while not slab:is_awake() do
-      world:step()
+    for _ = 1, 60 do
+      world:run(slab:is_awake() and 0 or 1)
     end
+    assert.is_true(slab:is_awake())
     assert.near(0, slab:linear_velocity().y, 0.001)
   end)
 

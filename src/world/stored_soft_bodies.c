@@ -37,6 +37,7 @@ static const m3Field particleFields[] = {
     PARTICLE(position, .limit = M3_POSITION_LIMIT),
     PARTICLE(velocity, .limit = M3_SPEED_LIMIT),
     PARTICLE(kick, .limit = M3_SPEED_LIMIT),
+    PARTICLE(wander, .limit = 1.0),
     PARTICLE(mass, M3_FROM(M3_MIN_PARTICLE_MASS), .limit = M3_MASS_LIMIT),
     PARTICLE(loading, M3_RANGE(1, M3_MAX_LOADING)),
     PARTICLE(buriedIn.index1, M3_RANGE(0, M3_MAX_CAPACITY)),

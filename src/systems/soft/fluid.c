@@ -22,6 +22,19 @@ static void sumSkin(const m3Mover* mover) {
     }
 }
 
+// A sheet's particles show the fluid as much of it as they weigh, however its triangles meet.
+static void spreadSheet(const m3Mover* mover) {
+    double area = 0.0, mass = 0.0;
+    for (int32_t i = 0; i < mover->soft->particleCount; ++i) {
+        area += m3LengthD(mover->airs[i].axis);
+        mass += mover->points[i].mass;
+    }
+    for (int32_t i = 0; i < mover->soft->particleCount; ++i) {
+        m3Air* air = mover->airs + i;
+        air->axis = m3ScaleD(area * mover->points[i].mass / mass, m3NormalizeD(air->axis));
+    }
+}
+
 static void sumLinks(const m3Mover* mover) {
     for (int32_t i = 0; i < mover->soft->counts[m3_linkElement]; ++i) {
         const uint16_t* ends = mover->elements[m3_linkElement][i].particles;
@@ -41,6 +54,9 @@ static void findAreas(const m3Mover* mover) {
         sumSkin(mover);
     } else {
         sumLinks(mover);
+    }
+    if (hasSkin && soft->counts[m3_volumeElement] == 0) {
+        spreadSheet(mover);
     }
     for (m3Air* air = mover->airs; air < mover->airs + soft->particleCount; ++air) {
         if (hasSkin) {

@@ -19,7 +19,8 @@
 typedef struct m3Particle {
     m3Pos3 position;
     m3Vec3 velocity;
-    m3Vec3 kick; // what the next step will add to the velocity
+    m3Vec3 kick;   // what the next step will add to the velocity
+    m3Vec3 wander; // how far it has gone since its soft body came to rest
     float mass;
     float loading;     // its inertia over its mass
     m3BodyId buriedIn; // it was inside this body when the two were tied, and passes through it

@@ -26,7 +26,7 @@ typedef struct m3Point {
     int32_t passes;     // a body that it does not collide with, or M3_NONE
     float gap;          // to the shape that is being met
     m3Vec3 facing;      // the normal there
-    m3Double3 pressed;  // the sum of the shoves of shapes in this substep
+    m3Double3 pressed;  // the sum of the shoves of shapes, when they were last solved
     double pressing;    // the sum of their sizes
     bool isHeld;
 } m3Point;

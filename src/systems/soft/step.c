@@ -7,10 +7,9 @@
 #include "systems/soft/solver.h"
 
 // The strain at which a particle's inertia holds its load. A chain is solved whole, and needs only
-// to be steady, except where a shape undoes what it solved.
+// to be steady.
 #define BEARABLE_STRAIN 0.1
 #define BEARABLE_CHAIN_STRAIN 0.5
-#define BEARABLE_WRAPPED_STRAIN 0.01
 
 // How far, in m, two shapes that pinch it may push it back and forth in a substep.
 #define BEARABLE_PINCH 5e-5
@@ -18,8 +17,9 @@
 // How fast a particle sheds inertia that it no longer needs, in 1/s.
 #define UNLOADING_RATE 20.0
 
-// Slower than this, in m/s, a particle is at rest.
-#define RESTING_SPEED 0.05
+// A soft body is at rest while no particle strays further than this, in m. A bound on speed would
+// let one particle that trembles under a load keep all around it awake.
+#define RESTING_RANGE 0.008f
 
 enum {
     SPLITS = 4, // soft substeps in each of the world's
@@ -79,8 +79,7 @@ static void startMover(const m3SoftStep* step, int32_t slot, m3Mount* mounts) {
 static void coast(const m3SoftStep* step, const m3Mover* mover) {
     for (int32_t i = 0; i < mover->soft->particleCount; ++i) {
         m3Point* point = mover->points + i;
-        point->load = point->pressing = 0.0;
-        point->pressed = (m3Double3){0};
+        point->load = 0.0;
         if (!mover->particles[i].isPinned) {
             point->x = m3MulAddD(point->x, step->h, m3Accelerated(step, mover, i));
             point->w = 1.0 / point->inertia;
@@ -96,9 +95,7 @@ static double pinchOf(const m3Point* point) {
 }
 
 static double inertiaNeeded(const m3SoftBody* soft, const m3Point* point) {
-    double stiffening = !soft->isChain          ? 1.0 / BEARABLE_STRAIN
-                        : point->pressing > 0.0 ? 1.0 / BEARABLE_WRAPPED_STRAIN
-                                                : 1.0 / BEARABLE_CHAIN_STRAIN;
+    double stiffening = soft->isChain ? 1.0 / BEARABLE_CHAIN_STRAIN : 1.0 / BEARABLE_STRAIN;
     return m3MinDouble(stiffening * point->load + pinchOf(point) * (1.0 / BEARABLE_PINCH),
                        M3_MAX_LOADING * point->mass);
 }
@@ -146,7 +143,7 @@ static void runSubstep(const m3SoftStep* step, m3Mover* mover) {
 
 static void finishMover(const m3SoftStep* step, const m3Mover* mover) {
     m3SoftBody* soft = mover->soft;
-    double farthest = 0.0;
+    bool rests = true;
     for (int32_t i = 0; i < soft->particleCount; ++i) {
         m3Particle* particle = mover->particles + i;
         const m3Point* point = mover->points + i;
@@ -155,14 +152,15 @@ static void finishMover(const m3SoftStep* step, const m3Mover* mover) {
             continue;
         }
         m3Pos3 position = m3HoldPosition(m3PlaceOf(mover, point->x));
-        m3Double3 moved = m3Between(particle->position, position);
-        farthest = m3MaxDouble(m3DotD(moved, moved), farthest);
+        m3Vec3 before = soft->restTime > 0.0f ? particle->wander : M3_ZERO_VEC3;
+        m3Vec3 wander = m3Add(before, m3SubPos(position, particle->position));
+        rests &= m3LengthSquared(wander) < RESTING_RANGE * RESTING_RANGE;
+        particle->wander = m3ClampLength(wander, RESTING_RANGE);
         particle->position = position;
         particle->velocity = m3HoldSpeed(point->velocity, M3_SPEED_LIMIT);
         particle->loading =
             m3Clamp((float)(point->inertia / point->mass), 1.0f, (float)M3_MAX_LOADING);
     }
-    bool rests = sqrt(farthest) < RESTING_SPEED * step->dt;
     soft->restTime = rests ? m3Min(soft->restTime + (float)step->dt, M3_TIME_TO_SLEEP) : 0.0f;
     m3RefreshSoftBounds(step->softs, soft);
 }

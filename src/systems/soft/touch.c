@@ -74,6 +74,10 @@ static void solveTouch(const m3SoftStep* step, const m3Mover* mover, const m3Sof
 }
 
 void m3SolveTouches(const m3SoftStep* step, const m3Mover* mover) {
+    for (int32_t i = 0; i < mover->soft->particleCount; ++i) {
+        mover->points[i].pressed = (m3Double3){0};
+        mover->points[i].pressing = 0.0;
+    }
     for (int32_t i = mover->touchCount - 1; i >= 0; --i) {
         solveTouch(step, mover, mover->touches + i);
     }
