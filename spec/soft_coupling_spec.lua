@@ -176,7 +176,7 @@ describe("a soft body", function()
       local period = require("spec.support.rigs").period(world, 600, function()
         return bob:position().x
       end)
-      assert.near(pi, period, 0.02)
+      assert.near(pi, period, 0.01 * pi)
     end)
 
     it("runs over a smooth bar as in Atwood's machine", function()

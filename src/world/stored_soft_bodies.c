@@ -40,6 +40,7 @@ static const m3Field particleFields[] = {
     PARTICLE(wander, .limit = 1.0),
     PARTICLE(mass, M3_FROM(M3_MIN_PARTICLE_MASS), .limit = M3_MASS_LIMIT),
     PARTICLE(loading, M3_RANGE(1, M3_MAX_LOADING)),
+    PARTICLE(stretch, M3_FROM(0), .limit = M3_OFFSET_LIMIT),
     PARTICLE(buriedIn.index1, M3_RANGE(0, M3_MAX_CAPACITY)),
     PARTICLE(buriedIn.generation, M3_ANY),
     PARTICLE(isPinned, M3_ANY),

@@ -12,6 +12,10 @@
 // A touch with more than this weight on one corner is left to that corner's own.
 #define AT_CORNER 0.95f
 
+// How far a rope slides on one set of planes, in m. Over a bar it climbs each plane and drops onto
+// the next, which takes work from it as friction would.
+#define ROPE_SLIDE 0.002
+
 typedef struct Meeting {
     const m3SoftStep* step;
     m3Mover* mover;
@@ -295,9 +299,9 @@ void m3FindTouches(const m3SoftStep* step, m3Mover* mover) {
         }
     }
     meeting.margin = marginFor(step, mover->fastest + mover->closing);
-    mover->slack = meeting.margin;
     mover->touchCount = 0;
     for (int32_t i = 0; i < meeting.shapeCount; ++i) {
         meetShape(&meeting, dynamics->shapes + shapes[i].value);
     }
+    mover->slack = mover->soft->isChain && mover->touchCount > 0 ? ROPE_SLIDE : meeting.margin;
 }

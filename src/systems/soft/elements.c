@@ -47,60 +47,35 @@ static void solveLink(m3Point* points, const m3Element* link, double rate) {
     pull(a, b, m3ScaleD(1.0 / length, span), length, shove);
 }
 
-// The normal of the shape that a pull would draw a point into, or zero. `bend` is the way that
-// equal pulls on its two links would move it.
-static m3Double3 blockOf(const m3Point* point, m3Double3 bend) {
-    return m3DotD(point->pressed, bend) < 0.0 ? m3ScaleD(0.995, m3NormalizeD(point->pressed))
-                                              : (m3Double3){0};
-}
-
-// How far a point goes along a for a shove along b, when it can only slide on its block.
-static double responseOf(const m3Point* point, m3Double3 block, m3Double3 a, m3Double3 b) {
-    return point->w * (m3DotD(a, b) - m3DotD(a, block) * m3DotD(b, block));
-}
-
-static void measureChain(const m3Mover* mover, m3ChainRow* rows) {
-    for (int32_t i = 0; i < mover->soft->counts[m3_linkElement]; ++i) {
-        m3Double3 span = m3SubD(mover->points[i + 1].x, mover->points[i].x);
-        double length = m3MaxDouble(m3LengthD(span), 1e-9);
-        rows[i] = (m3ChainRow){.direction = m3ScaleD(1.0 / length, span), .length = length};
-    }
-}
-
 // Thomas's algorithm. Row i is (w[i] + w[i + 1] + a / h^2) s[i], less w n . n s for each neighbour.
-// It knows that a rope cannot cut into the bar that it runs over, or the rope would seem to
-// stretch.
+// Viscosity acts on the stretch that the last solve left, so what shapes added since is undone
+// whole.
 static void factorChain(const m3Mover* mover, m3ChainRow* rows, double rate) {
-    int32_t count = mover->soft->counts[m3_linkElement];
     double viscous = VISCOSITY * rate, pivot = 1.0;
-    m3Double3 blockA = {0};
-    for (int32_t i = 0; i < count; ++i) {
+    for (int32_t i = 0; i < mover->soft->counts[m3_linkElement]; ++i) {
         const m3Element* link = mover->elements[m3_linkElement] + i;
         const m3Point *a = mover->points + i, *b = a + 1;
         m3ChainRow* row = rows + i;
-        m3Double3 along = row->direction;
-        m3Double3 blockB = blockOf(b, m3SubD(i + 1 < count ? row[1].direction : along, along));
-        double growth = m3MaxDouble(growthOf(a, b, row->length), -(double)link->rest);
-        double error = (row->length - link->rest + viscous * growth) / (1.0 + viscous);
-        double diagonal = responseOf(a, blockA, along, along) +
-                          responseOf(b, blockB, along, along) +
-                          softnessOf(link, a, b, rate) / (1.0 + viscous);
+        m3Double3 span = m3SubD(b->x, a->x);
+        row->length = m3MaxDouble(m3LengthD(span), 1e-9);
+        row->direction = m3ScaleD(1.0 / row->length, span);
+        row->upper = 0.0;
+        double error = row->length - link->rest - viscous / (1.0 + viscous) * a->stretch;
+        double diagonal = a->w + b->w + softnessOf(link, a, b, rate) / (1.0 + viscous);
         if (i > 0) {
-            double coupling = -responseOf(a, blockA, row[-1].direction, along);
+            double coupling = -a->w * m3DotD(row[-1].direction, row->direction);
             row[-1].upper = coupling / pivot;
             diagonal -= coupling * row[-1].upper;
             error -= coupling * row[-1].shove;
         }
         pivot = diagonal;
         row->shove = error / pivot;
-        blockA = blockB;
     }
 }
 
 // Only pulls are solved together, or a straight rope would stand like a rod.
 static void solveChain(const m3Mover* mover, m3ChainRow* rows, double rate) {
     int32_t count = mover->soft->counts[m3_linkElement];
-    measureChain(mover, rows);
     factorChain(mover, rows, rate);
     double next = 0.0;
     for (int32_t i = count - 1; i >= 0; --i) {
@@ -109,6 +84,11 @@ static void solveChain(const m3Mover* mover, m3ChainRow* rows, double rate) {
              m3MaxDouble(next, 0.0));
     }
     for (int32_t i = 0; i < count; ++i) {
+        m3Point* point = mover->points + i;
+        double soft = softnessOf(mover->elements[m3_linkElement] + i, point, point + 1, rate);
+        double viscous = VISCOSITY * rate;
+        point->stretch =
+            (soft * m3MaxDouble(rows[i].shove, 0.0) + viscous * point->stretch) / (1.0 + viscous);
         if (rows[i].shove < 0.0) {
             solveLink(mover->points, mover->elements[m3_linkElement] + i, rate);
         }

@@ -23,6 +23,7 @@ typedef struct m3Particle {
     m3Vec3 wander; // how far it has gone since its soft body came to rest
     float mass;
     float loading;     // its inertia over its mass
+    float stretch;     // in a chain, of the link to the next particle, by its tension
     m3BodyId buriedIn; // it was inside this body when the two were tied, and passes through it
     bool isPinned;
     int32_t anchor; // or M3_NONE

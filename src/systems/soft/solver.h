@@ -21,7 +21,7 @@ typedef struct m3Point {
     double w;           // its inverse inertia; zero if it cannot be moved
     double load;        // the sum of its links' tensions over their lengths, times h^2
     m3Double3 velocity;
-    double mass, inertia;
+    double mass, inertia, stretch;
     m3Double3 gradient; // of the enclosed volume
     int32_t passes;     // a body that it does not collide with, or M3_NONE
     float gap;          // to the shape that is being met

@@ -64,6 +64,7 @@ static void startMover(const m3SoftStep* step, int32_t slot, m3Mount* mounts) {
                       .velocity = m3MulAddD(m3Widen(particle->velocity), 1.0 / particle->loading,
                                             m3Widen(particle->kick)),
                       .mass = particle->mass,
+                      .stretch = particle->stretch,
                       .inertia = (double)particle->mass * particle->loading,
                       .passes = m3Slots_Find(&step->dynamics->bodySlots, buriedIn.index1,
                                              buriedIn.generation),
@@ -148,6 +149,7 @@ static void finishMover(const m3SoftStep* step, const m3Mover* mover) {
         m3Particle* particle = mover->particles + i;
         const m3Point* point = mover->points + i;
         particle->kick = M3_ZERO_VEC3;
+        particle->stretch = (float)m3MinDouble(point->stretch, M3_OFFSET_LIMIT);
         if (particle->isPinned) {
             continue;
         }
