@@ -79,8 +79,8 @@ void m3Rig_Engage(m3Rig* rig);
 float m3EngineRpm(const m3Vehicle* vehicle);
 
 // In tyre.c: one pass over a wheel's spring, and over its tyre and brake.
-void m3Rig_SolveSpring(m3Rig* rig, int32_t wheel);
-void m3Rig_SolveTyre(m3Rig* rig, int32_t wheel);
+void m3Rig_SolveSpring(m3Rig* rig, int32_t index);
+void m3Rig_SolveTyre(m3Rig* rig, int32_t index);
 
 static inline void m3RigBody_Push(m3RigBody* body, m3Vec3 direction, m3Vec3 turn, float impulse) {
     body->linear = m3MulAdd(body->linear, impulse, m3MulEach(body->inverseMass, direction));

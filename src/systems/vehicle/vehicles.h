@@ -76,7 +76,7 @@ void m3Vehicles_Reserve(m3Vehicles* vehicles, m3Memory* memory, m3Destruction* d
 // Takes a slot, which the caller has seen to be free.
 int32_t m3Vehicles_Add(m3Vehicles* vehicles, const m3VehicleDef* def);
 void m3Vehicles_Remove(m3Vehicles* vehicles, int32_t slot);
-void m3Vehicles_Detach(m3Vehicles* vehicles, int32_t slot, int32_t wheel);
+void m3Vehicles_Detach(m3Vehicles* vehicles, int32_t slot, int32_t index);
 
 void m3Vehicles_BeginStep(m3Vehicles* vehicles, float dt);
 void m3Vehicles_LeaveFootprints(const m3Vehicles* vehicles, m3Stress* stress);
