@@ -166,8 +166,8 @@ local function make_video(job, last, extension)
   need(status.unusable, count <= MAX_FRAMES, ("a video has at most %d frames"):format(MAX_FRAMES))
 
   -- A GIF stores only the pixels that change, so each of its frames takes the same samples afresh.
-  local preset, is_gif = render.presets[options.quality], extension == "gif" or extension == "webp"
-  local changes = { cut = is_gif, shutter = math.min(0.25 * stride * source.dt, 1) }
+  local preset, is_gif = render.presets[options.quality], extension == "gif"
+  local changes = { cut = is_gif, shutter = math.min(stride * source.dt / 4, 1 / 120) }
   local file <close> = open_video(options, extension, rate)
   local framed = frame(job, { last, first })
   local bar <close> = progress.new("frames", count, job.clock)

@@ -47,10 +47,11 @@ local function open_replay(options, path)
     limit = replay.steps,
     dt = replay.steps > 0 and replay.duration / replay.steps or 1 / 60,
     seek = function(step)
-      local problem
       if world then
-        world:destroy()
+        local is_there, problem = replay:advance(world, step)
+        return is_there and world, problem
       end
+      local problem
       world, problem = replay:seek(step, { workers = options.workers, simd = options.simd })
       return world, problem
     end,

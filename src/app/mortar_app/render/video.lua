@@ -13,7 +13,7 @@ video.FORMATS = {
   mov = { "mov", H264 },
   mkv = { "matroska", H264 },
   webm = { "webm", { "-c:v", "libvpx-vp9", "-crf", "28", "-b:v", "0", "-pix_fmt", "yuv420p" } },
-  webp = { "webp", { "-c:v", "libwebp_anim", "-quality", "70", "-loop", "0" } },
+  webp = { "webp", { "-c:v", "libwebp", "-quality", "80", "-loop", "0" } },
   gif = { "gif", {
     "-filter_complex", "split[a][b];[a]palettegen[palette];"
       .. "[b][palette]paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle",
