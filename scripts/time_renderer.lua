@@ -5,7 +5,7 @@ local mortar = require "mortar"
 local render = require "mortar.render"
 local town = require("mortar_app.scenes.town").whole
 
-local WARM_STEPS, FRAMES = 60, 10
+local WARM_STEPS, FRAMES = 60, 8
 local STREET = { position = { 66, 17, -17 }, target = { 40, 2, 8 } }
 
 local world = assert(mortar.world(town.world))
