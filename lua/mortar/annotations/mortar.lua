@@ -2487,6 +2487,7 @@ function Random:fork() end
 ---@class mortar.RunSceneOptions: mortar.SceneOptions
 ---@field steps? integer # The scene's own by default.
 ---@field record? string|true # Where to save a replay; `true` only keeps it in the result.
+---@field attach? table<string, string> # Bytes to attach to that replay, by name.
 
 ---The table of `mortar.open`.
 ---@class mortar.OpenSceneOptions: mortar.SceneOptions

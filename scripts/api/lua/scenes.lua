@@ -125,6 +125,7 @@ return {
     fields = {
       { "steps?", "integer", "The scene's own by default." },
       { "record?", "string|true", "Where to save a replay; `true` only keeps it in the result." },
+      { "attach?", "table<string, string>", "Bytes to attach to that replay, by name." },
     },
   },
   { "OpenSceneOptions", "The table of `mortar.open`.", parents = { "SceneOptions" },

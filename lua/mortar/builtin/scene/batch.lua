@@ -2,6 +2,7 @@
 
 local option_names = {
   "params", "preset", "seed", "input", "workers", "simd", "budget", "print", "steps", "record",
+  "attach",
 }
 
 return function(_, core)
@@ -40,7 +41,7 @@ return function(_, core)
     end
     chosen = core.copy(chosen, options.params(description, given.params or {}))
     local frames = options.frames(description, input)
-    problem = take:set_up(options.with_defaults(description, chosen), not not given.record)
+    problem = take:set_up(options.with_defaults(description, chosen), given.record)
     return { take = take, problem = problem, chosen = chosen, frames = frames }
   end
 
@@ -57,6 +58,20 @@ return function(_, core)
       message, code = select(2, replay:save(path))
     end
     return not message and replay or nil, message, code
+  end
+
+  ---@param attachments any bytes by name
+  ---@return string[] names in order, so that equal runs make equal files
+  local function check_attachments(attachments)
+    local names = {}
+    for name, bytes in pairs(type(attachments) == "table" and attachments or { attachments }) do
+      if type(name) ~= "string" or type(bytes) ~= "string" then
+        core.misuse(nil, "attach must be a table of strings by name")
+      end
+      names[#names + 1] = name
+    end
+    table.sort(names)
+    return names
   end
 
   ---@return mortar.SceneError?
@@ -77,11 +92,15 @@ return function(_, core)
     if given.record and given.record ~= true and type(given.record) ~= "string" then
       core.misuse(nil, "record must be a path or true, not " .. core.describe(given.record))
     end
+    local attached = check_attachments(given.attach)
     local start, message, code = batch.start(path, given)
     if not start then
       return nil, message, code
     end
     local take = start.take
+    for _, name in ipairs(take.recording and attached or {}) do
+      take.recording:attach(name, given.attach[name])
+    end
     local problem = start.problem or play(take, start.frames, steps or take.description.steps,
       type(given.input) == "function" and given.input)
 

@@ -157,7 +157,7 @@ return function(mortar, core)
 
   ---Makes the world, and runs the scene's `setup`.
   ---@param params table<string, mortar.Value> all of them, checked
-  ---@param records? boolean
+  ---@param records? boolean|string a path is written as the run goes, so that a crash keeps it
   ---@return mortar.SceneError?
   function Take:set_up(params, records)
     self.params = params
@@ -165,7 +165,9 @@ return function(mortar, core)
     local def, problem = self:call("world_def")
     problem = problem or furnish_world(self, def)
     if not problem then
-      self.recording = records and assert(self.world:record()) or nil
+      -- A path that cannot be written is reported at the end, by the save.
+      self.recording = type(records) == "string" and self.world:record { path = records }
+        or records and assert(self.world:record()) or nil
       self.is_finished, problem = self:call("setup")
       self.is_set_up = not problem
     end
