@@ -27,7 +27,18 @@ function run.c(folder, code, place)
       shell.quote(shell.build .. "/lib"))))
 end
 
+-- A spec runs in a new scene's folder, first to write its goldens and then to check them.
+local function run_spec(folder, code)
+  shell.succeeds(folder:mortar("new", "mod"))
+  folder:write("mod/spec/scene_spec.lua", code)
+  shell.succeeds(folder:shell("cd mod && MORTAR_UPDATE_GOLDEN=1 busted"
+    .. (code:find("golden") and " && MORTAR_UPDATE_GOLDEN=0 busted" or "")))
+end
+
 function run.lua(folder, code, place)
+  if code:find("\ndescribe%(") then
+    return run_spec(folder, code)
+  end
   local name = place.page:match("[^/]*$")
   folder:write(name, 'local mortar = require "mortar"' .. ("\n"):rep(place.line - 1) .. code)
   shell.succeeds(folder:mortar("run", name))

@@ -1,10 +1,9 @@
 local mortar = require "mortar"
+require "mortar.spec"
 
 describe("the scene #lua54", function()
-  local rewinding = require "support.rewinding"
-
   it("wrecking_ball goes through the house, and rolls back from any step", function()
-    local run = rewinding.check("examples/wrecking_ball.lua", { workers = { 4 }, every = 37 })
+    local run = assert.deterministic("examples/wrecking_ball.lua", { workers = { 4 }, every = 37 })
     assert.is_true(run.measures.reach > 3.5 and run.measures.cells_lost > 700)
     assert.is_true(run.measures.stack_height < 3)
   end)
@@ -15,7 +14,7 @@ describe("the scene #lua54", function()
   end)
 
   it("barn burns down to its roof, and rolls back from any step", function()
-    local run = rewinding.check("examples/barn.lua", { workers = { 2 }, every = 149 })
+    local run = assert.deterministic("examples/barn.lua", { workers = { 2 }, every = 149 })
     assert.is_true(run.measures.ridge_height < 2 and run.measures.most_flames > 50)
   end)
 

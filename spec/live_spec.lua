@@ -1,7 +1,8 @@
 local mortar = require "mortar"
+require "mortar.spec"
 
 describe("a live scene #lua54", function()
-  local scene_files, rewinding = require "support.scene_files", require "support.rewinding"
+  local scene_files = require "support.scene_files"
   local bench, error_of = scene_files.bench(before_each, after_each), scene_files.error_of
 
   -- State of every kind that a rewind must bring back: a coroutine's locals, upvalues, a grid,
@@ -73,8 +74,8 @@ describe("a live scene #lua54", function()
   end
 
   it("rolls back from every step, on any worker count", function()
-    rewinding.check(path, { every = 1, workers = { 2 }, input = { [40] = { wind = 3 } } })
-    rewinding.check(path, { every = 7, workers = { 1, 4 }, steps = 50 })
+    assert.deterministic(path, { every = 1, workers = { 2 }, input = { [40] = { wind = 3 } } })
+    assert.deterministic(path, { every = 7, workers = { 1, 4 }, steps = 50 })
   end)
 
   it("equals a cold run after each retune, wherever the value is first read", function()
@@ -289,7 +290,7 @@ describe("a live scene #lua54", function()
       yard:act { tool = "release" }
       assert(yard:advance(120))
       assert.is_true(crate:position().y < 0.9)
-      rewinding.check(yard.path, { steps = 260, input = yard:recorded_input() })
+      assert.deterministic(yard.path, { steps = 260, input = yard:recorded_input() })
     end)
 
     it("refuses an unknown tool, and skips a bad use of a known one", function()

@@ -1,12 +1,9 @@
+local mortar = require "mortar"
+require "mortar.spec"
+
 describe("the example #lua54", function()
-  local mortar, rewinding
-
-  setup(function()
-    mortar, rewinding = require "mortar", require "support.rewinding"
-  end)
-
   it("character finds its way through the yard, and rolls back and replays", function()
-    local measures = rewinding.check("examples/character.lua", { steps = 840 }).measures
+    local measures = assert.deterministic("examples/character.lua", { steps = 840 }).measures
     assert.near(1.6 + 0.91, measures.highest, 0.3)
     assert.is_true(measures.lost_its_floor)
     assert.is_true(measures.x > 15 and measures.y < 1.5)
@@ -19,7 +16,7 @@ describe("the example #lua54", function()
   end)
 
   it("vehicle drives through the wall and loses a wheel, and rolls back and replays", function()
-    local measures = rewinding.check("examples/vehicle.lua", { steps = 540 }).measures
+    local measures = assert.deterministic("examples/vehicle.lua", { steps = 540 }).measures
     assert.is_true(measures.z < -46 and measures.lost_wheels >= 1)
   end)
 

@@ -1,6 +1,7 @@
 local json = require "dkjson"
 local mortar = require "mortar"
 local shell = require "support.shell"
+require "mortar.spec"
 
 local succeeds = shell.succeeds
 
@@ -89,7 +90,7 @@ describe("the command, on a scene #lua54", function()
   it("starts a new scene whose spec passes, and overwrites nothing", function()
     local folder = bench.folder
     succeeds(folder:mortar("new", "ma scène"))
-    require("support.rewinding").check(folder.path .. "/ma scène/scene.lua", { steps = 100 })
+    assert.deterministic(folder.path .. "/ma scène/scene.lua", { steps = 100 })
     assert.matches("3 successes / 0 failures / 0 errors",
       (succeeds(folder:shell "cd 'ma scène' && busted")))
     local library = json.decode(folder:read "ma scène/.luarc.json")["workspace.library"][1]

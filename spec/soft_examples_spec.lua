@@ -1,7 +1,9 @@
 -- The examples of soft bodies and water do what they say, roll back and replay.
+require "mortar.spec"
+
 describe("the example #lua54", function()
   local function check(name, options)
-    return require("support.rewinding").check("examples/" .. name .. ".lua", options).measures
+    return assert.deterministic("examples/" .. name .. ".lua", options).measures
   end
 
   it("rope_bridge bears its crate, and then follows its tower down", function()

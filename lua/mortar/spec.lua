@@ -1,22 +1,22 @@
 -- Assertions for testing physics with busted: `require "mortar.spec"` adds them to `assert`.
--- Every comparison fails on NaN.
+-- Every comparison fails on NaN. See docs/testing.md.
 local assert = require "luassert"
 local mortar = require "mortar"
 local say = require "say"
 
 local default_tolerance = 1e-6
 
----Registers an assertion whose check also gives the words for its failure.
+---Registers an assertion whose check also gives the words for its failure, and perhaps a result.
 ---@param name string
----@param check fun(...): boolean, string
+---@param check fun(a: any, b: any, c: any, is_negated: boolean): boolean, string, any
 local function register(name, check)
   local key = "assertion.mortar." .. name
   say:set(key .. ".positive", "Expected " .. name .. " to hold: %s")
   say:set(key .. ".negative", "Expected " .. name .. " not to hold: %s")
-  assert:register("assertion", name, function(_, arguments)
-    local holds, account = check(arguments[1], arguments[2], arguments[3])
+  assert:register("assertion", name, function(state, arguments)
+    local holds, account, result = check(arguments[1], arguments[2], arguments[3], not state.mod)
     arguments[1], arguments.n, arguments.nofmt = account, 1, { true }
-    return holds
+    return holds, result and { result }
   end, key .. ".positive", key .. ".negative")
 end
 
@@ -50,7 +50,21 @@ end)
 
 -- assert.same_world(a, b): the two hold the same state, bit for bit.
 register("same_world", function(a, b)
-  return a:hash() == b:hash(), ("the hashes are %s and %s"):format(a:hash(), b:hash())
+  local account = ("the hashes are %s and %s"):format(a:hash(), b:hash())
+  local farthest = a:hash() ~= b:hash() and a:compare(b)[1]
+  return a:hash() == b:hash(),
+    farthest and account .. "; " .. require("mortar.spec.report").describe(farthest) or account
 end)
+
+-- assert.deterministic(scene_path, options) and matches_golden(golden_path, scene_path, options)
+-- give the run. They are loaded on first use, since scenes need Lua 5.4.
+for name, file in pairs { deterministic = "deterministic", matches_golden = "golden" } do
+  register(name, function(...)
+    if _VERSION ~= "Lua 5.4" then
+      error(("assert.%s runs a scene, and scenes need Lua 5.4"):format(name), 0)
+    end
+    return require("mortar.spec." .. file)(...)
+  end)
+end
 
 return assert

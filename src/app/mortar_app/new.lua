@@ -67,6 +67,7 @@ describe("the tower", function()
     local run = mortar.run("scene.lua", { params = { charge = 0 } })
     assert.equal(0, run.measures.pieces)
     assert.near(4, run.measures.height, 0.1)
+    assert.at_rest(run.world)
   end)
 
   it("comes down in pieces", function()
@@ -75,9 +76,12 @@ describe("the tower", function()
     assert.is_true(run.measures.height < 3.5)
   end)
 
-  it("falls the same way on any number of workers", function()
-    assert.same_world(mortar.run("scene.lua").world, mortar.run("scene.lua", { workers = 4 }).world)
+  it("falls the same way on other workers, after a rewind and in a replay", function()
+    assert.deterministic("scene.lua", { steps = 120 })
   end)
+
+  -- Once you like it, keep it: add this line, and run `MORTAR_UPDATE_GOLDEN=1 busted` once.
+  -- it("falls as it did", function() assert.matches_golden("spec/tower.mreplay", "scene.lua") end)
 end)
 ]]
 
@@ -112,6 +116,7 @@ local function list_files()
     { "scene.lua", SCENE },
     { "spec/scene_spec.lua", SPEC },
     { ".busted", BUSTED:format(scripts .. "/?.lua", system.prefix .. "/lib/lua/5.4/?.so") },
+    { ".gitignore", "*.actual.mreplay\n*.before.png\n*.after.png\n" },
     { ".luarc.json", editor .. "\n" },
   }
 end
