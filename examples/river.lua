@@ -59,7 +59,9 @@ return mortar.scene {
       lower = { -20, -DEPTH, -4 }, upper = { 20, 0, 4 }, flow = { scene.params.current, 0, 0 },
     }
     data.raft, data.wheel = add_raft(world), add_wheel(world)
-    data.stone = world:add_body { type = "dynamic", position = { -7.5, 0.55, 0.95 } }
+    data.stone = world:add_body {
+      type = "dynamic", position = { -7.5, 0.55, 0.95 }, tags = { "#8c8c88" },
+    }
     data.stone:add_box { half_extents = { 0.22, 0.22, 0.22 }, density = 2600 }
 
     scene:start(function()

@@ -1,5 +1,5 @@
 -- A rope bridge hangs between two stone towers, with a crate on its deck and a flag in the wind. A
--- charge cuts one tower; the deck's ties ride the falling stone down, and the load drops on a jelly.
+-- charge cuts one tower; the deck's ties ride the falling stone down, towards a mat of jelly.
 local mortar = require "mortar"
 
 local CELL, SPAN, HEIGHT = 0.25, 7, 4

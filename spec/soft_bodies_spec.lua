@@ -38,7 +38,8 @@ describe("a soft body", function()
   end)
 
   it("droops as a cantilever when it is a stiff rope", function()
-    local rope = world:add_rope { to = { 1.05, 0, 0 }, segments = 10, bend_stiffness = 10, damping = 6 }
+    local rope = world:add_rope { to = { 1.05, 0, 0 }, segments = 10, bend_stiffness = 10,
+      damping = 6 }
     rope:pin(1)
     rope:pin(2)
     softs.settle(world)
@@ -99,7 +100,7 @@ describe("a soft body", function()
     local balloon = world:add_soft_body(softs.octahedron { stiffness = 100, bend_stiffness = 0,
       mass = 1, damping = 8, pressure = 50 })
     softs.settle(world)
-    -- At a scale s, the gas gives 3 p V / s for each unit of it, and the 12 edges take 24 k (s - 1).
+    -- At a scale s, the gas pushes with 3 p V / s, and the 12 edges pull with 24 k (s - 1).
     local scale = (1 + math.sqrt(1 + 4 * (3 * 50 * 4 / 3) / 2400)) / 2
     assert.near(4 / 3 * scale ^ 3, balloon:volume(), 0.003)
     balloon:set_pressure(0)
@@ -133,7 +134,8 @@ describe("a soft body", function()
   end)
 
   it("is the same a long way from the origin", function()
-    local near, far = world:add_rope {}, world:add_rope { from = { 1e9, 0, 0 }, to = { 1e9 + 4, 0, 0 } }
+    local near = world:add_rope {}
+    local far = world:add_rope { from = { 1e9, 0, 0 }, to = { 1e9 + 4, 0, 0 } }
     near:pin(1)
     far:pin(1)
     world:run(40)
@@ -212,6 +214,14 @@ describe("a soft body", function()
       area = area + (points[t[2]] - points[t[1]]):cross(points[t[3]] - points[t[1]]) / 2
     end
     assert.near_vec({ 0, 4, 0 }, area)
+  end)
+
+  it("is drawn as its links, and water as its box", function()
+    local rope = world:add_rope { segments = 2 }
+    world:add_water {}
+    local lines = world:draw()
+    assert.equal(2 + 12, #lines)
+    assert.same({ rope:particle(2), rope:particle(3) }, { lines[2].from, lines[2].to })
   end)
 
   it("leaves the others as they would have been when it is destroyed", function()

@@ -4,7 +4,7 @@ local scenery = require "spec.support.scenery"
 local softs = require "spec.support.softs"
 require "mortar.spec"
 
-local vec3, quat, pi = mortar.vec3, mortar.quat, math.pi
+local quat, pi = mortar.quat, math.pi
 
 describe("a soft body", function()
   local world, ground
@@ -36,7 +36,8 @@ describe("a soft body", function()
     cylinder = { radius = 2, half_height = 1, local_position = { 0, -1, 0 } },
     hull = { points = { { -3, 0, -2 }, { 3, 0, -2 }, { 0, 0, 3 }, { 0, -1, 0 } } },
     mesh = { vertices = { { -3, 0, -2 }, { 0, 0, 3 }, { 3, 0, -2 } }, triangles = { { 1, 2, 3 } } },
-    height_field = { heights = { { 0.5, 0.5 }, { 0.5, 0.5 } }, cell_size = 4, local_position = corner },
+    height_field = { heights = { { 0.5, 0.5 }, { 0.5, 0.5 } }, cell_size = 4,
+      local_position = corner },
     chunk = { grid = slab, cell_size = 0.25, local_position = corner },
     volume = { grid = slab, cell_size = 0.25, local_position = corner },
   } do
@@ -59,7 +60,8 @@ describe("a soft body", function()
   it("passes through sensors and what its filter leaves out", function()
     ground:add_plane { category_bits = 2 }
     ground:add_box { half_extents = { 9, 1, 9 }, is_sensor = true }
-    local rope = world:add_rope { from = { 0, 1.5, 0 }, to = { 1, 1.5, 0 }, mask_bits = 1, air_drag = 0 }
+    local rope = world:add_rope { from = { 0, 1.5, 0 }, to = { 1, 1.5, 0 }, mask_bits = 1,
+      air_drag = 0 }
     world:run(60)
     assert.near(-3.5, rope:particle(1).y, 0.01)
   end)

@@ -91,7 +91,7 @@ return api.topic {
     capacity("vehicleCapacity", "The most vehicles.", 4, 0),
     capacity("softBodyCapacity", "The most soft bodies.", 8, 0),
     capacity("softParticleCapacity", "The most particles, in all soft bodies.", 512, 0),
-    capacity("softElementCapacity", "The most links, bends, tetrahedra and triangles.", 6144, 0),
+    capacity("softElementCapacity", "The most links, bends, tetrahedra and triangles.", 4096, 0),
     capacity("softAnchorCapacity", "The most particles that are attached to bodies.", 48, 0),
     { "int32_t waterCapacity", "The most boxes of water.",
       default = 8, min = 0, max = "M3_MAX_WATERS" },

@@ -34,7 +34,8 @@ end
 
 --- Adds to a def the closed skin whose corners are 1 m along each axis.
 function softs.octahedron(def)
-  def.particles = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 }, { -1, 0, 0 }, { 0, -1, 0 }, { 0, 0, -1 } }
+  def.particles = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 },
+    { -1, 0, 0 }, { 0, -1, 0 }, { 0, 0, -1 } }
   def.triangles = { { 1, 2, 3 }, { 4, 3, 2 }, { 1, 3, 5 }, { 4, 5, 3 },
     { 1, 6, 2 }, { 4, 2, 6 }, { 1, 5, 6 }, { 4, 6, 5 } }
   return def

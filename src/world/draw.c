@@ -13,6 +13,7 @@ enum {
     SENSOR_COLOR = 0xefe04f,
     BOUNDS_COLOR = 0xbf5fdf,
     JOINT_COLOR = 0x40c0c0,
+    WATER_COLOR = 0x3f7fff,
     CONTACT_COLOR = 0xff4040,
 
     ARC_SEGMENTS = 12, // in half a circle
@@ -263,6 +264,37 @@ static void drawWheels(Pen* pen, const m3Vehicles* vehicles) {
     }
 }
 
+static void drawLinks(const Pen* pen, const m3SoftBodies* softs, const m3SoftBody* soft) {
+    const m3Particle* particles = m3ParticlesOf(softs, soft);
+    const m3Element* links = m3ElementsOf(softs, soft, m3_linkElement);
+    for (int32_t i = 0; i < soft->counts[m3_linkElement]; ++i) {
+        m3Pos3 from = particles[links[i].particles[0]].position;
+        m3Pos3 to = particles[links[i].particles[1]].position;
+        if (isInView(pen, from) || isInView(pen, to)) {
+            pen->def->drawLine(from, to, soft->isAsleep ? ASLEEP_COLOR : AWAKE_COLOR,
+                               pen->def->context);
+        }
+    }
+}
+
+static void drawSoftBodies(const Pen* pen, const m3SoftBodies* softs) {
+    for (int32_t slot = 0; slot < softs->slots.end; ++slot) {
+        if (m3Slots_IsLive(&softs->slots, slot)) {
+            drawLinks(pen, softs, softs->bodies + slot);
+        }
+    }
+}
+
+static void drawWaters(Pen* pen, const m3Waters* waters) {
+    for (int32_t slot = 0; (slot = m3Waters_Next(waters, slot, &pen->view)) != M3_NONE; ++slot) {
+        m3Bounds bounds = waters->waters[slot].bounds;
+        m3Vec3 half = m3Scale(0.5f, m3SubPos(bounds.upper, bounds.lower));
+        pen->frame = (m3Pose){bounds.lower, M3_IDENTITY_QUAT};
+        pen->color = WATER_COLOR;
+        drawBox(pen, half, half);
+    }
+}
+
 m3Result m3World_DrawQuery(const m3World* world, const m3DrawDef* def) {
     // Holding the door keeps the callbacks from changing what is being walked.
     m3FloatMode hostMode;
@@ -278,6 +310,10 @@ m3Result m3World_DrawQuery(const m3World* world, const m3DrawDef* def) {
         }
     }
     drawWheels(&pen, &world->state->systems.vehicles);
+    if (def->shapes && def->drawLine) {
+        drawSoftBodies(&pen, &world->state->systems.softBodies);
+        drawWaters(&pen, &world->state->systems.waters);
+    }
     const m3Joints* joints = &dynamics->joints;
     for (int32_t slot = 0; def->joints && def->drawLine && slot < joints->slots.end; ++slot) {
         if (m3Slots_IsLive(&joints->slots, slot) && !joints->joints[slot].loose) {
