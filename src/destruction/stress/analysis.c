@@ -48,6 +48,11 @@ static int64_t doItem(m3Analysis* analysis, const m3Structure* structure, StageF
     return 0;
 }
 
+// A small structure can afford more, unless it is loose: its loads are then rough anyway.
+static double toleranceFor(const m3Structure* structure) {
+    return 1e-6 * (structure->isFree ? 1.0 : m3MinDouble(structure->nodeCount / 2000.0, 1.0));
+}
+
 // Does one piece of work, and returns its cost.
 static int64_t advance(m3Analysis* analysis, const m3Structure* structure) {
     m3Springs* springs = &analysis->springs;
@@ -69,7 +74,7 @@ static int64_t advance(m3Analysis* analysis, const m3Structure* structure) {
         analysis->stage = m3_solving;
         return PREPARE_COST * springs->visits;
     case m3_solving:
-        if (m3Springs_Iterate(springs)) {
+        if (m3Springs_Iterate(springs, toleranceFor(structure))) {
             analysis->stage = m3_judgingFaces;
         } else if (springs->iterationCount == MAX_ITERATIONS) {
             analysis->stage = m3_unanswered;

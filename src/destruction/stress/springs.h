@@ -63,8 +63,9 @@ void m3Springs_Reserve(m3Springs* springs, m3Memory* memory, int32_t knots, int3
 void m3Springs_Coarsen(m3Springs* springs);
 void m3Springs_Prepare(m3Springs* springs);
 
-// Improves the motions, and says whether they have converged.
-bool m3Springs_Iterate(m3Springs* springs);
+// Improves the motions. They have converged once two iterations in a row have each added less than
+// `tolerance` of the energy.
+bool m3Springs_Iterate(m3Springs* springs, double tolerance);
 
 // The force of a given spring on its first knot.
 m3Spatial m3Springs_Force(const m3Springs* springs, int32_t given);
