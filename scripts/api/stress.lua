@@ -40,7 +40,7 @@ return api.topic {
     "Strengthens a volume's structure where it must be, so that it stands as it is now.",
     code = 241, shape,
     { "float ceiling", "The most stress that is left in any section.",
-      default = 0.5, min = 0.001, max = 1 },
+      default = 0.5, lua = "optional", min = 0.001, max = 1 },
     { "bool* isCalibrated", "False if the structure is past the world's stressCapacity." },
   },
 

@@ -1339,7 +1339,7 @@ function Shape:pin(point) end
 function Shape:enable_stress(enable) end
 
 ---Strengthens a volume's structure where it must be, so that it stands as it is now.
----@param ceiling number # The most stress that is left in any section.
+---@param ceiling? number # The most stress that is left in any section.
 ---@return boolean
 function Shape:calibrate_stress(ceiling) end
 
@@ -2292,6 +2292,7 @@ function Transform:unpack() end
 
 ---Fields for the body and each volume. `palette` replaces only its own entries.
 ---@class mortar.VoxOptions: mortar.BodyDef, mortar.ShapeDef, mortar.VolumeDef, mortar.VoxLoadOptions
+---@field calibrate? boolean # With `stress`: makes the model stand as it is.
 
 ---How a body differs between two worlds or replays.
 ---@class mortar.Difference

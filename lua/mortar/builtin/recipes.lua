@@ -13,8 +13,9 @@ local placement = { "position", "rotation", "local_position", "local_rotation" }
 -- What can be set on a volume that a body has adopted: these one by one, and the filter.
 local settable = {
   "density", "friction", "restitution", "rolling_resistance", "surface_velocity",
-  "enable_hit_events", "enable_pre_solve", "impact_damage",
+  "enable_hit_events", "enable_pre_solve", "impact_damage", "stress",
 }
+local volume_flags = { "impact_damage", "stress" } -- which no shape def has
 local filter_fields = { "category_bits", "mask_bits", "group_index" }
 
 return function(mortar, core)
@@ -125,7 +126,7 @@ return function(mortar, core)
     for _, shape in ipairs(adopted and next(own) and job.body:shapes() or {}) do
       for _, name in ipairs(settable) do
         if own[name] ~= nil then
-          (shape["set_" .. name] or shape[name])(shape, own[name])
+          (shape["set_" .. name] or shape["enable_" .. name] or shape[name])(shape, own[name])
         end
       end
       if own.category_bits or own.mask_bits or own.group_index then
@@ -222,13 +223,16 @@ return function(mortar, core)
         (core.contains(core.body_fields, key) and body_fields or shape_fields)[key] = value
       end
       shape_fields.min_cells = nil
-      if options.impact_damage ~= nil and type(options.impact_damage) ~= "boolean" then
-        core.misuse(nil, "impact_damage must be a boolean, not "
-          .. core.describe(options.impact_damage))
+      for _, flag in ipairs(volume_flags) do
+        if options[flag] ~= nil and type(options[flag]) ~= "boolean" then
+          core.misuse(nil, flag .. " must be a boolean, not " .. core.describe(options[flag]))
+        end
+        shape_fields[flag] = nil
       end
-      shape_fields.impact_damage = nil -- a volume's field, which no shape def has
       core.check_defs(body_fields, shape_fields)
-      shape_fields.impact_damage = options.impact_damage
+      for _, flag in ipairs(volume_flags) do
+        shape_fields[flag] = options[flag]
+      end
       if type(body_fields.tags) == "string" then
         body_fields.tags = { body_fields.tags }
       end

@@ -111,6 +111,21 @@ return function(mortar, core)
     return shapes
   end
 
+  ---One call serves every volume of a structure, and leaves them with readings.
+  ---@param shapes mortar.Shape[]
+  local function calibrate(shapes)
+    for _, shape in ipairs(shapes) do
+      if shape:stress_summary().reading_count == 0 then
+        local fits, message, code = shape:calibrate_stress()
+        if not fits then
+          shape:body():destroy()
+          return nil, message or "the model needs a larger stress_capacity", code or "capacity"
+        end
+      end
+    end
+    return shapes
+  end
+
   ---All of the volumes, or none.
   local function add_body(world, body_fields, parts, fields)
     local body, message, code = world:add_body(body_fields)
@@ -136,8 +151,9 @@ return function(mortar, core)
   end
 
   -- The file decides each volume's place, and one mass would not say how to share it among them.
-  local known_options =
-    { "materials", "cell_size", "palette", "support", "stress", "impact_damage" }
+  local known_options = {
+    "materials", "cell_size", "palette", "support", "stress", "calibrate", "impact_damage",
+  }
   for _, names in ipairs { core.body_fields, core.shape_fields } do
     for _, name in ipairs(names) do
       local is_fixed = core.contains({ "local_position", "local_rotation", "mass" }, name)
@@ -158,6 +174,12 @@ return function(mortar, core)
         core.misuse(world,
           ("%s must be a %s, not %s"):format(name, kind, core.describe(volume_fields[name])))
       end
+    end
+    if volume_fields.calibrate ~= nil and type(volume_fields.calibrate) ~= "boolean" then
+      core.misuse(world,
+        "calibrate must be a boolean, not " .. core.describe(volume_fields.calibrate))
+    elseif volume_fields.calibrate and not volume_fields.stress then
+      core.misuse(world, "calibrate needs stress = true")
     end
     return body_fields, volume_fields
   end
@@ -183,6 +205,14 @@ return function(mortar, core)
     if #parts == 0 then
       return {}
     end
-    return add_body(world, body_fields, parts, fields)
+    local is_calibrated = fields.calibrate
+    fields.calibrate = nil
+    local shapes, message, code = add_body(world, body_fields, parts, fields)
+    if not shapes then
+      return nil, message, code
+    elseif is_calibrated then
+      return calibrate(shapes)
+    end
+    return shapes
   end)
 end

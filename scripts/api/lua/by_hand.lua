@@ -262,6 +262,7 @@ return {
   },
   { "VoxOptions", "Fields for the body and each volume. `palette` replaces only its own entries.",
     parents = { "BodyDef", "ShapeDef", "VolumeDef", "VoxLoadOptions" },
+    fields = { { "calibrate?", "boolean", "With `stress`: makes the model stand as it is." } },
   },
   { "Difference", "How a body differs between two worlds or replays.",
     fields = {

@@ -16,7 +16,7 @@ static int voxelShapeCalibrateStress(lua_State* L) {
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
     lua_settop(L, 2);
     float ceiling = 0.5f;
-    m3LuaRead(&call, 2, "ceiling", &m3LuaFloatForm, (void*)&ceiling);
+    m3LuaReadOptional(&call, 2, "ceiling", &m3LuaFloatForm, (void*)&ceiling);
     bool isCalibrated = 0;
     m3VoxelShape_CalibrateStress(call.world, shape, ceiling, &isCalibrated);
     if (m3LuaErrorOf(&call)) {
