@@ -1,6 +1,7 @@
 -- `mortar bench`: builds a scene, times its steps alone, and judges whether the run was sound.
 -- One worker is timed by CPU time, which a busy machine disturbs less; several, by the wall clock.
 local mortar = require "mortar"
+local collapse = require "mortar_app.scenes.collapse"
 local console = require "mortar_app.console"
 local history = require "mortar_app.scenes.history"
 local hulls = require "mortar_app.scenes.hulls"
@@ -37,7 +38,7 @@ local bench = {}
 local SCENES = {
   pyramids.large, pyramids.many, joints.grid, hulls.pile,
   rubble.pit, rubble.tenfold, rubble.slab, town.whole, town.tenth, scenery.none, scenery.million,
-  history, script, retune,
+  collapse, history, script, retune,
 }
 
 ---@param parser table

@@ -59,6 +59,18 @@ function common.settle(world, last_step)
   return true
 end
 
+---@param world mortar.World
+---@param clock fun(): number
+---@param steps integer
+---@return number seconds the mean of that many steps
+function common.time_step(world, clock, steps)
+  local start = clock()
+  for _ = 1, steps do
+    world:step(1 / 60, 4)
+  end
+  return (clock() - start) / steps
+end
+
 local function read_numbers(line)
   local numbers = {}
   for word in line:gmatch("%S+") do

@@ -100,11 +100,7 @@ end
 
 local function time_sleeping_step(world, clock)
   assert(common.settle(world, 600), "the level did not go to sleep")
-  local start = clock()
-  for _ = 1, SLEEPING_STEPS do
-    world:step(1 / 60, 4)
-  end
-  return (clock() - start) / SLEEPING_STEPS
+  return common.time_step(world, clock, SLEEPING_STEPS)
 end
 
 ---@param setting mortar_app.Setting
