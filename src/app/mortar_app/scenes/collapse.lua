@@ -71,8 +71,9 @@ local function build(world, setting)
   return {
     before_step = function(step)
       if step == 1 then
-        -- Two rows of columns are left, so nothing has come loose yet.
-        assert(block:clear_box({ COLUMN, 4, 0 }, { SIDE - COLUMN - 1, 24, SIDE - 1 }))
+        -- The corner columns are left, so nothing has come loose yet.
+        assert(block:clear_box({ COLUMN, 0, 0 }, { SIDE - COLUMN - 1, 24, SIDE - 1 }))
+        assert(block:clear_box({ 0, 0, COLUMN }, { SIDE - 1, 24, SIDE - COLUMN - 1 }))
       else
         tally()
       end
