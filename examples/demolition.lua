@@ -21,7 +21,7 @@ local palette = {
   [TANK] = { material = "wood", color = "#7a5236" },
 }
 
--- Paints boxes along one of the four fronts: `along` runs with it, and `out` away from the building.
+-- Paints boxes along one of the four fronts: `along` runs with it, and `out` away from it.
 local function front_of(grid, side)
   local function cell(along, y, out)
     local across = side % 2 == 0 and -out or (side < 2 and DEPTH or WIDTH) - 1 + out

@@ -57,8 +57,8 @@ return mortar.scene {
       grid = bridge(), cell_size = CELL, palette = palette, support = "touch", stress = true,
     }
     data.roller = world:add_body {
-      type = "dynamic", position = { -SPAN * CELL / 2 - 3, DECK_TOP + 0.9, 0 }, tags = { "#e8b020" },
-      linear_velocity = { SPEED, 0, 0 },
+      type = "dynamic", position = { -SPAN * CELL / 2 - 3, DECK_TOP + 0.9, 0 },
+      linear_velocity = { SPEED, 0, 0 }, tags = { "#e8b020" },
     }
     data.roller:add_capsule {
       radius = 0.9, center1 = { 0, 0, -0.4 }, center2 = { 0, 0, 0.4 },

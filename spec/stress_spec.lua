@@ -148,7 +148,7 @@ describe("stress, set against beam theory,", function()
   it("is shared by strength among the materials of a section", function()
     local world = yard()
     local column = add(world, boxes({ 0, 0, 0, 3, 49, 3 }, { 1, 0, 1, 2, 49, 2, 2 }), nil, {
-      palette = { { material = "concrete", strength = 1e7 }, { material = "concrete", strength = 1e8 } },
+      palette = { { strength = 1e7 }, { strength = 1e8 } },
     })
     world:step()
     assert.near(16 * WEIGHT * 5 / (12 * 1e7 + 4 * 1e8), column:stress(0, 0, 0), 1e-4)
@@ -201,7 +201,8 @@ describe("a 6 m concrete slab", function()
     local fixed = add(world, slab { 0, 0, 0, 0, 19, 0 }, nil, { support = "fixed" },
       { position = { 10, 0, 0 } })
     world:run(30)
-    assert.same({ 7220, 7220, 0 }, { plain:voxel_count(), fixed:voxel_count(), plain:stress(0, 0, 0) })
+    assert.same({ 7220, 7220 }, { plain:voxel_count(), fixed:voxel_count() })
+    assert.equal(0, plain:stress(0, 0, 0))
     plain:enable_stress(true)
     world:run(30)
     assert.is_true(plain:voxel_count() < 30)
@@ -279,9 +280,9 @@ describe("across shapes, stress", function()
     for _, has_stress in ipairs { true, false } do
       local world = yard()
       local post = add(world, boxes { 0, 0, 0, 3, 19, 3 }, STRONG)
-      local block = add(world, boxes { 0, 0, 0, 7, 7, 7 }, STRONG,
-        { support = "touch", cell_size = 0.25, local_position = { -1, 0, -1 }, stress = has_stress },
-        { position = { 0.2, 2, 0.2 }, rotation = mortar.quat.axis_angle({ 0, 1, 0 }, 0.5) })
+      local block = add(world, boxes { 0, 0, 0, 7, 7, 7 }, STRONG, {
+        support = "touch", cell_size = 0.25, local_position = { -1, 0, -1 }, stress = has_stress,
+      }, { position = { 0.2, 2, 0.2 }, rotation = mortar.quat.axis_angle({ 0, 1, 0 }, 0.5) })
       world:run(10)
       assert_stress(WEIGHT * (2 + 8 / 0.16), post, 0, 0, 0)
       block:clear_box({ 0, 4, 0 }, { 7, 7, 7 })
@@ -442,7 +443,8 @@ describe("the calls for stress", function()
   it("refuse a volume past the capacity, and count a structure that outgrows it", function()
     local world = yard { stress_capacity = 5 }
     local body = world:add_body {}
-    local shape, message, code = body:add_volume { grid = boxes { 0, 0, 0, 0, 47, 0 }, stress = true }
+    local shape, message, code =
+      body:add_volume { grid = boxes { 0, 0, 0, 0, 47, 0 }, stress = true }
     assert.same({ nil, "capacity" }, { shape, code })
     assert.matches("stress_capacity of 6", message)
     local post = add(world, boxes { 0, 0, 0, 0, 31, 0 }, 1)
@@ -474,8 +476,9 @@ describe("the example #lua54", function()
     check("demolition", { steps = 130, params = { start = 0, delay = 0.05 } })
   end)
 
-  it("demolition has lost half its height after seven seconds, mostly on its own ground", function()
-    local measures = mortar.run("examples/demolition.lua", { steps = 420, params = { start = 0 } }).measures
+  it("demolition has lost half its height in seven seconds, mostly on its own ground", function()
+    local measures =
+      mortar.run("examples/demolition.lua", { steps = 420, params = { start = 0 } }).measures
     assert.is_true(measures.heap_height < 18 and measures.share_in_footprint > 0.55)
   end)
 
