@@ -17,7 +17,8 @@ describe("the example #lua54", function()
 
   it("vehicle drives through the wall and loses a wheel, and rolls back and replays", function()
     local measures = assert.deterministic("examples/vehicle.lua", { steps = 540 }).measures
-    assert.is_true(measures.z < -46 and measures.lost_wheels >= 1)
+    assert.is_true(measures.z < -46)
+    assert.equal(1, measures.lost_wheels)
   end)
 
   for kind, steps in pairs { tank = 470, bike = 360 } do

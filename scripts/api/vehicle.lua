@@ -166,7 +166,7 @@ return api.topic {
     { "m3VehicleId* vehicles", count = "capacity" }, { "int32_t capacity", min = 0 },
   },
   api.query { "m3World_GetWheelEvents",
-    "The wheels that came off. A host that reads them after each step sees each once.",
+    "The wheels that came off in the last step, or between it and the one before.",
     returns = "m3WheelEvents",
   },
 }

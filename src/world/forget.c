@@ -8,6 +8,6 @@ void m3ForgetEvents(m3State* state) {
     events->hitCount = events->moveCount = 0;
     state->dynamics.joints.eventCount = 0;
     state->destruction.stress.eventCount = 0;
-    state->systems.vehicles.eventCount = state->systems.vehicles.oldEventCount = 0;
+    state->systems.vehicles.eventCount = state->systems.vehicles.reportedCount = 0;
     m3ForgetFragmentEvents(&state->destruction.fragments);
 }

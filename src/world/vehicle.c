@@ -147,5 +147,5 @@ int32_t m3World_GetVehiclesQuery(const m3World* world, m3VehicleId* vehicles, in
 }
 
 m3WheelEvents m3World_GetWheelEventsQuery(const m3World* world) {
-    return (m3WheelEvents){vehiclesOf(world)->events, vehiclesOf(world)->eventCount};
+    return (m3WheelEvents){vehiclesOf(world)->events, vehiclesOf(world)->reportedCount};
 }

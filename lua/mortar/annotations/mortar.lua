@@ -652,7 +652,7 @@ function World:add_vehicle(def) end
 ---@return mortar.Vehicle[]
 function World:vehicles() end
 
----The wheels that came off. A host that reads them after each step sees each once.
+---The wheels that came off in the last step, or between it and the one before.
 ---@return mortar.WheelEvent[]
 function World:wheel_events() end
 

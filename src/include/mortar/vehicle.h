@@ -202,7 +202,7 @@ M3_API int32_t m3Vehicle_GetWheels(const m3World* world, m3VehicleId vehicle, m3
 /// Lists the vehicles in slot order. Returns the total.
 M3_API int32_t m3World_GetVehicles(const m3World* world, m3VehicleId* vehicles, int32_t capacity);
 
-/// The wheels that came off. A host that reads them after each step sees each once.
+/// The wheels that came off in the last step, or between it and the one before.
 M3_API m3WheelEvents m3World_GetWheelEvents(const m3World* world);
 
 #ifdef __cplusplus

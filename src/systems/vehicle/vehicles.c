@@ -221,9 +221,9 @@ static m3Vehicle* runningAt(const m3Vehicles* vehicles, int32_t slot) {
 
 void m3Vehicles_BeginStep(m3Vehicles* vehicles, float dt) {
     m3Dynamics* dynamics = vehicles->dynamics;
-    if (vehicles->oldEventCount > 0) {
-        vehicles->eventCount -= vehicles->oldEventCount;
-        memmove(vehicles->events, vehicles->events + vehicles->oldEventCount,
+    if (vehicles->reportedCount > 0) {
+        vehicles->eventCount -= vehicles->reportedCount;
+        memmove(vehicles->events, vehicles->events + vehicles->reportedCount,
                 (size_t)vehicles->eventCount * sizeof *vehicles->events);
     }
     for (int32_t slot = 0; slot < vehicles->slots.end; ++slot) {
@@ -265,7 +265,7 @@ void m3Vehicles_EndStep(m3Vehicles* vehicles) {
             m3FeelRoad(vehicles->dynamics, vehicle);
         }
     }
-    vehicles->oldEventCount = vehicles->eventCount;
+    vehicles->reportedCount = vehicles->eventCount;
 }
 
 static bool isMountGone(const m3Vehicles* vehicles, int32_t slot, int32_t index) {

@@ -67,7 +67,7 @@ typedef struct m3Vehicles {
 
     m3WheelEvent* events;
     int32_t eventCount;
-    int32_t oldEventCount; // those that were there when the last step ended
+    int32_t reportedCount; // those that the last step ended with; the rest wait for the next
 } m3Vehicles;
 
 void m3Vehicles_Reserve(m3Vehicles* vehicles, m3Memory* memory, m3Destruction* destruction,
