@@ -467,7 +467,7 @@ end)
 
 describe("the example #lua54", function()
   local function check(name, options)
-    return require("support.rewinding").check(("examples/%s.lua"):format(name), options).measures
+    return assert.deterministic(("examples/%s.lua"):format(name), options).measures
   end
 
   it("demolition stands until its charges go, and falls the same way again", function()

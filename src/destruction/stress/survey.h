@@ -19,7 +19,7 @@ static inline bool m3IsSurveyed(const m3Structure* structure) {
 int64_t m3Enrol(m3Destruction* destruction, int32_t shape);
 
 // Bonds a node to the nodes after it, and to its anchors.
-int64_t m3BondNode(m3Destruction* destruction, int32_t node);
+int64_t m3BondNode(m3Destruction* destruction, int32_t index);
 
 // The contacts and joints that press on a volume. The first puts them on the member's nodes.
 int64_t m3GatherLoads(m3Destruction* destruction, int32_t member);
