@@ -37,6 +37,7 @@ if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # GCC bug 54412: on Windows it does not align the stack for the AVX2 values that it spills.
     add_compile_options(-Wa,-muse-unaligned-vector-move)
     add_compile_options(-Wno-float-conversion) # which its own isnan trips
+    add_link_options(-static-libgcc) # so that the DLL needs no other beside it
 endif()
 if(MORTAR_WERROR)
     add_compile_options(-Werror)

@@ -1,4 +1,5 @@
 // Records random walks as replay files in a folder, until every op has succeeded in one of them.
+// MORTAR_WALKS is how many to keep at least; a later one is kept only if it adds an op.
 #include <stdio.h>
 
 #include "../c/walk.h"
@@ -13,8 +14,8 @@ static bool writeToFile(const void* data, size_t size, void* file) {
     return fwrite(data, 1, size, file) == size;
 }
 
-// Every other walk tries values at the limits, where platforms are likeliest to part.
-static void recordWalk(uint64_t seed, FILE* file, bool succeeded[M3_OP_CODE_END]) {
+// Returns whether an op succeeded for the first time.
+static bool recordWalk(Walk walk, FILE* file, bool succeeded[M3_OP_CODE_END]) {
     m3World* world = makeWorld(smallWorldDef());
     buildScene(world, 5);
     m3RecordingDef recording = m3DefaultRecordingDef();
@@ -23,14 +24,18 @@ static void recordWalk(uint64_t seed, FILE* file, bool succeeded[M3_OP_CODE_END]
     recording.keyframeInterval = 20;
     assert_ok(m3World_StartRecording(world, &recording));
 
-    Walk walk = {.random = {seed}, .extremeIn = seed % 2 == 1 ? 12 : 0, .world = world};
+    bool isNew = false;
+    walk.world = world;
     for (int32_t call = 0; call < CALLS; ++call) {
         const void* arguments = nextCall(&walk);
-        succeeded[walk.op->code] |= m3RunOp(world, walk.op, arguments) == m3_success;
+        if (m3RunOp(world, walk.op, arguments) == m3_success && !succeeded[walk.op->code]) {
+            isNew = succeeded[walk.op->code] = true;
+        }
     }
     assert_ok(m3World_StopRecording(world));
     endWalk(&walk);
     m3DestroyWorld(world);
+    return isNew;
 }
 
 int main(int count, char** arguments) {
@@ -39,7 +44,8 @@ int main(int count, char** arguments) {
         return 2;
     }
     bool succeeded[M3_OP_CODE_END] = {false};
-    for (int seed = 0; seed < (int)seedCount(LEAST_WALKS) || firstMissing(succeeded); ++seed) {
+    const int least = (int)seedCount(LEAST_WALKS);
+    for (int seed = 0; seed < least || firstMissing(succeeded); ++seed) {
         if (seed >= MOST_WALKS && firstMissing(succeeded)) {
             (void)fprintf(stderr, "%s never succeeded\n", firstMissing(succeeded)->arguments.name);
             return 1;
@@ -47,10 +53,11 @@ int main(int count, char** arguments) {
         char path[4096];
         (void)snprintf(path, sizeof path, "%s/walk-%d.mreplay", arguments[1], seed);
         FILE* file = fopen(path, "wb");
-        if (file) {
-            recordWalk((uint64_t)seed, file, succeeded);
-        }
-        if (!file || fclose(file) != 0) {
+
+        // Values at the limits are where platforms are likeliest to part.
+        Walk walk = {.random = {(uint64_t)seed}, .extremeIn = seed < least && seed % 2 ? 12 : 0};
+        bool isKept = file && (recordWalk(walk, file, succeeded) || seed < least);
+        if (!file || fclose(file) != 0 || (!isKept && remove(path) != 0)) {
             perror(path);
             return 1;
         }
