@@ -33,6 +33,10 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-psabi)
 # Contraction would fuse a * b + c on some targets and not on others, and change the bits.
 # These come after a host's own flags, and so undo them.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # GCC 12 turns a pair of (double)(float)x into x when it vectorizes them. Loops are not hit.
+    add_compile_options(-fno-tree-slp-vectorize)
+endif()
 if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # GCC bug 54412: on Windows it does not align the stack for the AVX2 values that it spills.
     add_compile_options(-Wa,-muse-unaligned-vector-move)
