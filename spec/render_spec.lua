@@ -440,6 +440,10 @@ describe("the renderer #lua54 #gl", function()
       top, bottom = math.min(top, y), math.max(bottom, y)
     end
     assert.is_true(bottom - top > 0.8 * HEIGHT)
+
+    world = on_ground()
+    world:add_cloth { position = { 70, 5, 0 } }
+    assert.is_true(render.frame(world).target:distance { 70, 5, 0 } < 1)
   end)
 
   it("names a wrong option, and goes on drawing", function()

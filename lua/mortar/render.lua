@@ -66,6 +66,9 @@ end
 local Renderer = {}
 Renderer.__index = Renderer
 
+---@return mortar.render.Renderer?
+---@return string? message
+---@return string? code
 local function open(defaults, uses_current_context)
   local gl, message = load_gl()
   if not gl then
@@ -76,10 +79,11 @@ local function open(defaults, uses_current_context)
     return nil, name, "state"
   end
   local is_software = (name:find("llvmpipe") or name:find("softpipe")) ~= nil
-  return setmetatable({
+  local renderer = setmetatable({
     gl = gl, device = device, defaults = merged({}, defaults), name = name,
     is_software = is_software,
   }, Renderer)
+  return renderer
 end
 
 ---A renderer that needs no display. If there is no OpenGL, the message says what to install.

@@ -58,6 +58,6 @@ uint32_t m3ColorOfBody(const m3World* world, m3BodyId body) {
     }
     m3BodyType type = m3Body_GetType(world, body);
     return type == m3_dynamicBody  ? m3ColorInTurn(body.index1)
-           : type == m3_staticBody ? 0x9c9a94
+           : type == m3_staticBody ? 0x86857c
                                    : 0x66788c;
 }

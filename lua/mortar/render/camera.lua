@@ -5,8 +5,8 @@ local vec3 = mortar.vec3
 local cameras = {}
 
 ---@class mortar.render.Camera
----@field position mortar.Vec3Like
----@field target mortar.Vec3Like what it looks at; shadows are finest around there
+---@field position mortar.Vector
+---@field target mortar.Vector what it looks at; shadows are finest around there
 ---@field fov? number from the bottom of the picture to its top, in radians
 
 cameras.FOV = 0.66
@@ -38,7 +38,7 @@ end
 
 ---Where a point is in the picture, or nil if it is behind the camera.
 ---@param camera mortar.render.Camera
----@param point mortar.Vec3Like
+---@param point mortar.Vector
 ---@return number? x
 ---@return number? y
 function cameras.project(camera, width, height, point)
@@ -52,7 +52,7 @@ function cameras.project(camera, width, height, point)
 end
 
 ---A camera at a distance from its target. At a yaw of 0 it looks along -z.
----@param target mortar.Vec3Like
+---@param target mortar.Vector
 ---@param fov? number
 ---@return mortar.render.Camera
 function cameras.orbit(target, distance, yaw, pitch, fov)
@@ -132,6 +132,10 @@ function cameras.subjects(world)
       table.insert(is_main and main or scenery, { lower = lower, upper = upper, moves = moves })
     end
   end
+  for _, soft_body in ipairs(world:soft_bodies()) do
+    local lower, upper = soft_body:bounds()
+    main[#main + 1] = { lower = lower, upper = upper, moves = true }
+  end
   local strays, kept = find_strays(main), {}
   for _, box in ipairs(main) do
     kept[#kept + 1] = not strays[box] and box or nil
@@ -180,7 +184,7 @@ function cameras.frame(worlds, options)
   end
   boxes[1] = boxes[1] or { lower = vec3(-2, 0, -2), upper = vec3(2, 2, 2) }
 
-  local fov, aspect, whole = options.fov or cameras.FOV, options.aspect or 16 / 9, join(boxes)
+  local fov, aspect, whole = options.fov or cameras.FOV, options.aspect or (16 / 9), join(boxes)
   local yaw, pitch = options.yaw or YAW, options.pitch or PITCH
   if options.all_round then
     local sine = math.sin(math.atan(math.tan(fov / 2) * math.min(aspect, 1)))

@@ -42,13 +42,13 @@ options.PRESETS = {
 ---@field samples? integer to add to the picture
 ---@field cut? boolean keeps nothing of the last picture
 ---@field timed? boolean times each pass, for `stats`
----@field sun? { direction: mortar.Vec3Like?, color: string?, strength: number?, spread: number? }
+---@field sun? { direction: mortar.Vector?, color: string?, strength: number?, spread: number? }
 ---@field sky? number how bright it is; 1 by default
 ---@field exposure? number
 ---@field shutter? number in seconds, for motion blur
----@field lamps? { position: mortar.Vec3Like, color: string?, strength: number?, radius: number? }[]
----@field lines? { from: mortar.Vec3Like, to: mortar.Vec3Like, color: string?, width: number? }[]
----@field points? { point: mortar.Vec3Like, color: string?, width: number? }[]
+---@field lamps? { position: mortar.Vector, color: string?, strength: number?, radius: number? }[]
+---@field lines? { from: mortar.Vector, to: mortar.Vector, color: string?, width: number? }[]
+---@field points? { point: mortar.Vector, color: string?, width: number? }[]
 ---@field ghost? mortar.World drawn as a pale film where it differs
 
 local function refuse(name, wanted, value)
