@@ -470,15 +470,15 @@ describe("the example #lua54", function()
     return assert.deterministic(("examples/%s.lua"):format(name), options).measures
   end
 
-  it("demolition stands until its charges go, and falls the same way again", function()
-    local idle = mortar.run("examples/demolition.lua", { steps = 59 })
+  it("tower_block stands until its charges go, and falls the same way again", function()
+    local idle = mortar.run("examples/tower_block.lua", { steps = 59 })
     assert.equal(2, idle.world:counters().body_count)
-    check("demolition", { steps = 130, params = { start = 0, delay = 0.05 } })
+    check("tower_block", { steps = 130, params = { start = 0, delay = 0.05 } })
   end)
 
-  it("demolition has lost half its height in seven seconds, mostly on its own ground", function()
+  it("tower_block has lost half its height in seven seconds, mostly on its own ground", function()
     local measures =
-      mortar.run("examples/demolition.lua", { steps = 420, params = { start = 0 } }).measures
+      mortar.run("examples/tower_block.lua", { steps = 420, params = { start = 0 } }).measures
     assert.is_true(measures.heap_height < 18 and measures.share_in_footprint > 0.55)
   end)
 

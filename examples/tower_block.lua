@@ -125,7 +125,7 @@ local function measure_heap(world)
 end
 
 return mortar.scene {
-  title = "Demolition",
+  title = "Tower block",
   world = { recipe = mortar.recipes.voxels { min_cells = 4 }, debris = { max_bodies = 1200 } },
   steps = 600,
   camera = { position = { -38, 13, 50 }, target = { 0, 18, 0 } },
