@@ -45,7 +45,8 @@ describe("a replay file", function()
     local recording = assert(world:record { path = path, keyframe_interval = 4 })
     local function assert_holds(steps, is_cut)
       local replay = assert(mortar.replay.open(path))
-      assert.same({ steps, is_cut, world:hash() }, { replay.steps, replay.is_cut, replay.final_hash })
+      assert.same({ steps, is_cut, world:hash() },
+        { replay.steps, replay.is_cut, replay.final_hash })
       assert.is_true(replay:verify())
     end
     for step = 0, 9 do
