@@ -269,6 +269,42 @@ TEST(aRollbackAllocatesNothingAndARefusedCheckpointChangesNothing) {
     assert_int_equal(0, ledger.blocks);
 }
 
+// Each op is tried with its first allocation refused, then its second, until it has all it needs.
+TEST(anOpThatIsRefusedMemoryChangesNothing) {
+    int32_t refusals = 0;
+    for (uint64_t seed = 0; seed < seedCount(3); ++seed) {
+        Ledger ledger = {0};
+        m3WorldDef def = smallWorldDef();
+        def.allocator = allocatorOf(&ledger);
+        m3World* world = makeWorld(def);
+        buildScene(world, 5);
+        checkpointOf(world);
+        Walk walk = {.random = {seed}, .world = world};
+        for (int32_t call = 0; call < 400; ++call) {
+            const void* arguments = nextCall(&walk);
+            Bytes before = snapshotOf(world);
+            const int64_t blocks = ledger.blocks;
+            const int64_t stride = walk.op == &m3World_RestoreEntry ? 17 : 1; // see door_test.c
+            for (int64_t nth = 1;; nth += stride, ++refusals) {
+                ledger.refuseAt = ledger.requests + nth;
+                m3Result result = m3RunOp(world, walk.op, arguments);
+                if (ledger.requests < ledger.refuseAt) {
+                    break;
+                }
+                assert_result(m3_errorCapacity, result);
+                assert_int_equal(blocks, ledger.blocks);
+                assertSnapshotIs(before, world);
+            }
+            ledger.refuseAt = 0;
+            free(before.data);
+        }
+        endWalk(&walk);
+        m3DestroyWorld(world);
+        assert_int_equal(0, ledger.blocks);
+    }
+    assert_true(refusals > 20);
+}
+
 TEST(aReleasedCheckpointIsAMisuse) {
     m3World* world = makeWorld(smallWorldDef());
     m3Checkpoint gone = checkpointOf(world);
@@ -289,6 +325,7 @@ int main(void) {
         cmocka_unit_test(noStepDoesEither),
         cmocka_unit_test(aCheckpointSharesWhatHasNotChanged),
         cmocka_unit_test(aRollbackAllocatesNothingAndARefusedCheckpointChangesNothing),
+        cmocka_unit_test(anOpThatIsRefusedMemoryChangesNothing),
         cmocka_unit_test(aReleasedCheckpointIsAMisuse),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
