@@ -29,6 +29,23 @@ static void startRecording(m3World* world, Bytes* file) {
     assert_ok(m3World_StartRecording(world, &def));
 }
 
+// A short rope from the pillar, and shallow water that the scene's bodies dip into.
+static void addRopeAndWater(m3World* world, m3BodyId holder) {
+    m3SoftBodyDef def = m3DefaultSoftBodyDef();
+    m3RopeDef line = m3DefaultRopeDef();
+    m3WaterDef pool = m3DefaultWaterDef();
+    m3SoftBodyId rope;
+    m3WaterId water;
+    line.from = (m3Pos3){-0.95, 0.15, 0.05};
+    line.to = (m3Pos3){-3.0, 1.0, 0.0};
+    line.segments = 3;
+    pool.upper.y = 0.1;
+    pool.density = 0.5f;
+    assert_ok(m3CreateRope(world, &def, &line, &rope));
+    assert_ok(m3SoftBody_Attach(world, rope, 0, holder));
+    assert_ok(m3CreateWater(world, &pool, &water));
+}
+
 static int recordRun(void** state) {
     (void)state;
     m3World* world = makeWorld(smallWorldDef());
@@ -39,6 +56,7 @@ static int recordRun(void** state) {
     Scene scene = buildScene(world, 5);
     addChain(world, 5);
     addTerrain(world, scene.ground);
+    addRopeAndWater(world, scene.ground);
     for (int32_t step = 1; step <= STEPS; ++step) {
         playScene(world, &scene);
         run.hashes[step] = m3World_Hash(world);
@@ -131,7 +149,8 @@ TEST(noCutOrFlippedFilePassesForWhole) {
                 m3Result result = kind == 0   ? m3World_Restore(world, bad.data, bad.size)
                                   : kind == 1 ? m3World_ReplayJournal(world, bad.data, bad.size)
                                               : m3OpenReplay(bad.data, bad.size, &replay, NULL);
-                bool opensInPart = kind == 2 && isCut && result == m3_success;
+                // A flip in a section's length can look just like a cut.
+                bool opensInPart = kind == 2 && result == m3_success;
                 assert_true(opensInPart ? replay.isCut : result == m3_errorFormat);
                 free(bad.data);
             }
