@@ -28,7 +28,7 @@ local function numbers(option, form, low, high)
     local values, is_sound = {}, true
     for part in (text .. ","):gmatch("([^,]*),") do
       local value = tonumber(part)
-      is_sound = is_sound and value and value >= low and value <= high
+      is_sound = is_sound and value ~= nil and value >= low and value <= high
       values[#values + 1] = value
     end
     if is_sound and #values == commas + 1 then

@@ -88,11 +88,12 @@ local function open_script(options)
   end
   table.move({ "--", options.file }, 1, 2, #words + 1, words)
   local has_run, _, exit_status = os.execute(console.command_line(words) .. " >&2")
-  local source, message, failure = nil, options.file .. " did not run, so nothing was drawn",
-    exit_status == status.unusable and status.unusable or status.failed
-  if has_run then
-    source, message, failure = open_replay(options, path)
+  if not has_run then
+    os.remove(path)
+    return nil, options.file .. " did not run, so nothing was drawn",
+      exit_status == status.unusable and status.unusable or status.failed
   end
+  local source, message, failure = open_replay(options, path)
   os.remove(path)
   return source, message, failure
 end

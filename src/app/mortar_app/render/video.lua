@@ -57,7 +57,8 @@ function video.open(path, extension, width, height, rate)
     return nil, "ffmpeg cannot write " .. path
   end
   local pipe = start_ffmpeg(draft, format, width, height, rate)
-  return setmetatable({ path = path, draft = draft, pipe = pipe }, Video)
+  local file = setmetatable({ path = path, draft = draft, pipe = pipe }, Video)
+  return file
 end
 
 ---@param pixels string
