@@ -2,7 +2,7 @@
 -- engine use its public headers alone. Usage: lua5.4 scripts/check_layers.lua FILE...
 local LAYERS = {
   "include", "core", "geometry", "voxel", "collision", "dynamics", "destruction", "systems",
-  "world", "formats", "lua", "render", "app",
+  "world", "formats", "lua", "render", "viewer", "app",
 }
 
 local height = {}

@@ -38,6 +38,18 @@ static int makeFolder(lua_State* L) {
     return luaL_fileresult(L, mkdir(path, 0777) == 0, path);
 }
 
+// A text that changes when the file does, or nil if there is none.
+static int fileStamp(lua_State* L) {
+    struct stat status;
+    if (stat(luaL_checkstring(L, 1), &status) != 0) {
+        lua_pushnil(L);
+        return 1;
+    }
+    lua_pushfstring(L, "%I:%I:%I", (lua_Integer)status.st_size, (lua_Integer)status.st_mtim.tv_sec,
+                    (lua_Integer)status.st_mtim.tv_nsec);
+    return 1;
+}
+
 static const char* pushPrefix(lua_State* L, const char* invokedAs) {
     char path[4096];
     if (realpath("/proc/self/exe", path) == NULL && realpath(invokedAs, path) == NULL) {
@@ -70,8 +82,10 @@ static void addSearchPaths(lua_State* L, const char* invokedAs) {
 
 // `require "mortar_app.system"`: what the commands need and Lua's libraries lack.
 static void addSystemModule(lua_State* L, const char* invokedAs) {
-    static const luaL_Reg functions[] = {
-        {"sleep", sleepSeconds}, {"make_folder", makeFolder}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"sleep", sleepSeconds},
+                                         {"make_folder", makeFolder},
+                                         {"file_stamp", fileStamp},
+                                         {NULL, NULL}};
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     luaL_newlib(L, functions);
     pushPrefix(L, invokedAs);

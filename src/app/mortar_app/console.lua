@@ -45,15 +45,20 @@ local function collect_names(value, names, seen)
   return names
 end
 
----Prints one line of JSON with sorted keys, so that equal results are equal text. A value that
+---One line of JSON with sorted keys, so that equal results are equal text. A value that
 ---JSON has no form for, such as a vector or a handle, is written as its `tostring`.
 ---@param value table
-function console.print_json(value)
-  local text = json.encode(value, {
+---@return string
+function console.encode_json(value)
+  return json.encode(value, {
     keyorder = console.sorted_keys(collect_names(value, {}, {})),
     exception = function(_, item) return json.quotestring(tostring(item)) end,
-  })
-  io.stdout:write(text, "\n")
+  }) --[[@as string]]
+end
+
+---@param value table
+function console.print_json(value)
+  io.stdout:write(console.encode_json(value), "\n")
 end
 
 ---Marks a table as a JSON object, which an empty one would not be taken for.
@@ -75,6 +80,21 @@ function console.whole_number(option, low, high)
       return number
     end
     return nil, ("%s takes a whole number from %d to %d, not '%s'"):format(option, low, high, text)
+  end
+end
+
+---An argparse converter for the WxH of --size.
+---@param low integer
+---@param high integer
+---@return fun(text: string): integer[]?, string?
+function console.size(low, high)
+  return function(text)
+    local width, height = text:match("^(%d+)[xX](%d+)$")
+    width, height = tonumber(width), tonumber(height)
+    if width and math.min(width, height) >= low and math.max(width, height) <= high then
+      return { width, height }
+    end
+    return nil, ("--size takes WxH, each from %d to %d, not '%s'"):format(low, high, text)
   end
 end
 

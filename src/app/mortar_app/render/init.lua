@@ -12,15 +12,6 @@ local command = {}
 local TURNTABLE_STEPS = 240 -- of a video in which only the camera moves
 local MAX_FRAMES = 1000000
 
-local function read_size(text)
-  local width, height = text:match("^(%d+)[xX](%d+)$")
-  width, height = tonumber(width), tonumber(height)
-  if width and math.min(width, height) >= 1 and math.max(width, height) <= render.max_side then
-    return { width, height }
-  end
-  return nil, ("--size takes WxH, each from 1 to %d, not '%s'"):format(render.max_side, text)
-end
-
 ---An argparse converter for as many numbers, within bounds, as `form` has parts.
 local function numbers(option, form, low, high)
   local _, commas = form:gsub(",", "")
@@ -53,7 +44,8 @@ function command.declare(parser)
     :argname("OUT"):count(1)
   add_count("--step", 0, 1 << 31, "The step to draw, or that a video ends on; the last by default.")
   add_count("--from", 0, 1 << 31, "The step that a video starts on.")
-  own:option("--size", "In pixels: 960x540 by default."):argname("WxH"):convert(read_size)
+  own:option("--size", "In pixels: 960x540 by default."):argname("WxH")
+    :convert(console.size(1, render.max_side))
   own:option("--quality", "low, medium (the default) or high."):argname("NAME")
     :choices(render.qualities)
   add_count("--samples", 1, 1024, "For each picture, in place of the quality's own number.")
