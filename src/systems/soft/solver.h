@@ -147,7 +147,7 @@ static inline m3Pos3 m3PlaceOf(const m3Mover* mover, m3Double3 x) {
 
 // A body's proxy, made if need be, or null if the body is still.
 m3Proxy* m3ProxyOf(const m3SoftStep* step, int32_t body);
-m3Pose m3ProxyPose(const m3SoftStep* step, int32_t body);
+m3Pose m3ProxyPose(const m3SoftStep* step, int32_t slot);
 
 // How far its point at `arm` goes in this substep.
 static inline m3Double3 m3ProxyMove(const m3SoftStep* step, const m3Proxy* proxy, m3Double3 arm) {
@@ -175,7 +175,7 @@ void m3PullMounts(const m3SoftStep* step, const m3Mover* mover);
 void m3FindFluids(const m3SoftStep* step, m3Mover* mover, const m3Waters* waters);
 
 // A point's velocity after a substep of gravity, buoyancy, drag and damping.
-m3Double3 m3Accelerated(const m3SoftStep* step, const m3Mover* mover, int32_t point);
+m3Double3 m3Accelerated(const m3SoftStep* step, const m3Mover* mover, int32_t index);
 
 // elements.c
 
