@@ -38,7 +38,13 @@ typedef struct Change {
     m3Destruction* destruction;
     int32_t search;
     m3Bounds bounds;
+    float cellSize; // of the changed shape, if it is a volume
 } Change;
+
+static m3Bounds reachOf(const Change* change, float cellSize) {
+    float margin = M3_TOUCH_MARGIN * m3Max(change->cellSize, cellSize);
+    return m3GrowBounds(change->bounds, m3Max(margin, M3_SPECULATIVE_DISTANCE));
+}
 
 // A shape can be part of the same structure, or else only a load on it.
 static bool markNear(int32_t shape, void* context) {
@@ -47,7 +53,8 @@ static bool markNear(int32_t shape, void* context) {
     if (m3HasStress(&destruction->stress, shape)) {
         const m3Shape* near = destruction->dynamics->shapes + shape;
         m3Bounds bounds = m3ShapeBounds(destruction->dynamics, near);
-        if (m3BoundsOverlap(&bounds, &change->bounds)) {
+        m3Bounds reach = reachOf(change, destruction->shapes[shape].view.cellSize);
+        if (m3BoundsOverlap(&bounds, &reach)) {
             bool isLinked = m3SearchOf(destruction, near->body) == change->search;
             (isLinked ? m3MarkStale : mark)(&destruction->stress, shape);
         }
@@ -67,10 +74,13 @@ void m3NoticeChange(m3Destruction* destruction, int32_t shape, m3Bounds bounds) 
     if (!m3HasStress(&destruction->stress, shape) && m3JoinsStructures(destruction, shape)) {
         bounds = m3JoinBounds(bounds, m3ShapeBounds(dynamics, changed));
     }
-    float margin = m3Max(M3_TOUCH_MARGIN * destruction->largestCell, M3_SPECULATIVE_DISTANCE);
-    Change change = {destruction, m3SearchOf(destruction, changed->body),
-                     m3GrowBounds(bounds, margin)};
-    m3VisitShapes(dynamics, &change.bounds, m3_allShapes, markNear, &change);
+    Change change = {destruction, m3SearchOf(destruction, changed->body), bounds,
+                     changed->type == m3_volumeShape ? destruction->shapes[shape].view.cellSize
+                                                     : 0.0f};
+
+    // The largest cell depends on history, so it may narrow the search but must decide nothing.
+    m3Bounds widest = reachOf(&change, destruction->largestCell);
+    m3VisitShapes(dynamics, &widest, m3_allShapes, markNear, &change);
 }
 
 void m3NoticeShape(m3Destruction* destruction, int32_t shape) {
