@@ -13,7 +13,7 @@ enum {
 // The manifolds for each body that a dense pile of rubble comes to. Small worlds get the room of a
 // larger one, since their bodies may well be made of many shapes.
 enum {
-    PILE_MANIFOLDS = 12,
+    PILE_MANIFOLDS = 11,
     FEWEST_BODIES = 1024
 };
 
