@@ -7,14 +7,34 @@
 enum {
     CALLS = 400,
     LEAST_WALKS = 12,
-    MOST_WALKS = 100,
+    MOST_WALKS = 300,
 };
 
 static bool writeToFile(const void* data, size_t size, void* file) {
     return fwrite(data, 1, size, file) == size;
 }
 
-// Returns whether an op succeeded for the first time.
+// This and the next two return whether an op succeeded for the first time.
+static bool tryOp(m3World* world, const m3Op* op, const void* arguments, bool* succeeded) {
+    bool isNew = m3RunOp(world, op, arguments) == m3_success && !succeeded[op->code];
+    succeeded[op->code] |= isNew;
+    return isNew;
+}
+
+// Some ops would need a hundred walks if they were left to luck.
+static bool tryMissingOps(Walk* walk, m3World* world, bool succeeded[M3_OP_CODE_END]) {
+    bool isNew = false;
+    for (int32_t code = 0; code < M3_OP_CODE_END; ++code) {
+        walk->op = m3_ops[code];
+        if (walk->op && !succeeded[code]) {
+            void* arguments = m3Reserve(&walk->memory, 1, walk->op->arguments.size + 1);
+            fillRecord(walk, &walk->op->arguments, arguments, false);
+            isNew |= tryOp(world, walk->op, arguments, succeeded);
+        }
+    }
+    return isNew;
+}
+
 static bool recordWalk(Walk walk, FILE* file, bool succeeded[M3_OP_CODE_END]) {
     m3World* world = makeWorld(smallWorldDef());
     buildScene(world, 5);
@@ -28,8 +48,9 @@ static bool recordWalk(Walk walk, FILE* file, bool succeeded[M3_OP_CODE_END]) {
     walk.world = world;
     for (int32_t call = 0; call < CALLS; ++call) {
         const void* arguments = nextCall(&walk);
-        if (m3RunOp(world, walk.op, arguments) == m3_success && !succeeded[walk.op->code]) {
-            isNew = succeeded[walk.op->code] = true;
+        isNew |= tryOp(world, walk.op, arguments, succeeded);
+        if (call >= CALLS / 2 && call % 10 == 0) {
+            isNew |= tryMissingOps(&walk, world, succeeded);
         }
     }
     assert_ok(m3World_StopRecording(world));
