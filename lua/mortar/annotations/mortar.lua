@@ -2522,6 +2522,7 @@ function Random:fork() end
 ---@field camera mortar.SceneCamera
 ---@field drawings mortar.Drawing[]
 ---@field description mortar.SceneDescription
+---@field files string[] # Those that it asked for, found or not, from the scene's folder.
 ---@field replay? mortar.Replay # With `record`.
 
 ---How a scene's scripts failed.
@@ -2569,6 +2570,13 @@ function Live:seek(step) end
 ---@return string?
 ---@return mortar.Code?
 function Live:set(name, value) end
+
+---A parameter's value, or its text, as `set` would take it; or why not. Changes nothing.
+---@param name string
+---@param value any
+---@return mortar.Value?
+---@return string?
+function Live:parse(name, value) end
 
 ---Runs the files again to this step. A failure changes nothing.
 ---@return true?

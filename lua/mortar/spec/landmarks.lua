@@ -3,6 +3,7 @@
 -- After the heading, a line is `steps N`, `every N`, `measure NAME VALUE`, or `pose STEP BODY` and
 -- seven numbers, with tabs between.
 local mortar = require "mortar"
+local measures = require "mortar.measures"
 local report = require "mortar.spec.report"
 
 local landmarks = {}
@@ -21,25 +22,8 @@ local heading = "# Mortar golden"
 ---@field measures table<string, string> by their paths, such as `wall.height`
 ---@field poses mortar.spec.Pose[] in order of step
 
-local function to_text(value)
-  local is_inexact = math.type(value) == "float" and tonumber(tostring(value)) ~= value
-  return is_inexact and ("%.17g"):format(value) or (tostring(value):gsub("%c", " "))
-end
-
-local function flatten(value, path, flat, parents)
-  if type(value) == "userdata" and pcall(mortar.vec3, value) then
-    value = { x = value.x, y = value.y, z = value.z }
-  end
-  if type(value) ~= "table" then
-    flat[path] = value ~= value and "nan" or to_text(value)
-  elseif not parents[value] then
-    parents[value] = true
-    for key, item in pairs(value) do
-      flatten(item, (path == "" and "" or path .. ".") .. to_text(key), flat, parents)
-    end
-    parents[value] = nil
-  end
-  return flat
+local function on_one_line(text)
+  return (text:gsub("%c", " "))
 end
 
 local function sorted_keys(map)
@@ -57,7 +41,7 @@ local function follow_bodies(poses)
   local labels, uses, is_first = {}, {}, true
   return function(step, world)
     for _, body in ipairs(world:bodies()) do
-      local id, name = body:id(), to_text(body:name())
+      local id, name = body:id(), on_one_line(body:name())
       if not labels[id] and (is_first or name ~= "" and not uses[name]) then
         uses[name] = (uses[name] or 0) + 1
         labels[id] = name == "" and "unnamed #" .. uses[name]
@@ -75,9 +59,10 @@ end
 ---@param every? integer steps between poses; nil for no poses
 ---@return mortar.spec.Landmarks
 function landmarks.of(run, every)
-  local marks = {
-    steps = run.steps, every = every, measures = flatten(run.measures, "", {}, {}), poses = {},
-  }
+  local marks = { steps = run.steps, every = every, measures = {}, poses = {} }
+  for path, text in pairs(measures.flatten(run.measures)) do
+    marks.measures[on_one_line(path)] = on_one_line(text)
+  end
   local note = follow_bodies(marks.poses)
   if every and run.steps > 1 then
     local world <close> = run.replay:seek(1)
@@ -170,11 +155,11 @@ function landmarks.read_tolerance(given)
 end
 
 ---The allowance of each measure that is checked. That of `wall` also covers `wall.height`.
-local function allowances(measures, tolerance)
+local function allowances(kept, tolerance)
   local allowed = {}
-  for _, name in ipairs(sorted_keys(type(tolerance) == "table" and tolerance or measures)) do
+  for _, name in ipairs(sorted_keys(type(tolerance) == "table" and tolerance or kept)) do
     local is_found = false
-    for path in pairs(measures) do
+    for path in pairs(kept) do
       if path == name or path:sub(1, #name + 1) == name .. "." then
         allowed[path], is_found = type(tolerance) == "table" and tolerance[name] or tolerance, true
       end

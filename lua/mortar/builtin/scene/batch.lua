@@ -74,6 +74,16 @@ return function(_, core)
     return names
   end
 
+  ---@param take mortar.Take
+  local function list_files(take)
+    local names = {}
+    for path in pairs(take.stamps) do
+      names[#names + 1] = path:sub(#take.settings.folder + 2)
+    end
+    table.sort(names)
+    return names
+  end
+
   ---@return mortar.SceneError?
   local function play(take, frames, steps, feed)
     while take.step < steps and not take.is_finished do
@@ -120,7 +130,7 @@ return function(_, core)
       world = take.world, steps = take.step, hash = take.world:hash(), measures = measures,
       params = take.params, input = start.frames, tracks = take:call("read", "tracks"),
       camera = take:call("read", "camera"), drawings = take:call("read", "drawings"),
-      description = take.description, replay = replay,
+      description = take.description, replay = replay, files = list_files(take),
     }
     take.sandbox:close()
     return result

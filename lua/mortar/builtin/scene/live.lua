@@ -158,6 +158,10 @@ return function(_, core)
     return retune(self, core.copy(self.chosen, options.params(self.take.description, given)))
   end
 
+  function Live:parse(name, value)
+    return schema.accept_named(self.take.description.params, "parameter", name, value)
+  end
+
   function Live:reload()
     return start_again(self, self.chosen)
   end
