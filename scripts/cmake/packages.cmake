@@ -27,7 +27,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake)
     set(CPACK_MORTAR_ARCHITECTURE ${CMAKE_LIBRARY_ARCHITECTURE})
     if(TARGET mortar_command)
-        set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua-argparse, lua-dkjson")
+        set(CPACK_DEBIAN_PACKAGE_DEPENDS "lua-argparse, lua-dkjson, lua-luv")
     endif()
     if(TARGET mortar_gl) # loaded or started while it runs, so no scan of its links finds them
         set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, libgl1, ffmpeg")

@@ -13,7 +13,7 @@ local console = require "mortar_app.console"
 ---@field declare fun(parser: table) adds the command and its options to an argparse parser
 ---@field execute fun(options: table, wall_seconds: fun(): number): mortar_app.Status
 
-local COMMANDS = { "run", "view", "render", "new", "replay", "bench" }
+local COMMANDS = { "run", "view", "render", "sweep", "tune", "new", "replay", "bench", "worker" }
 
 local function make_parser()
   local parser = argparse("mortar", "Voxel destruction and rigid-body physics, driven from Lua.")

@@ -1,12 +1,13 @@
 -- `mortar render`: a picture of one step, or a video of many, with no display.
 local render = require "mortar.render"
 local console = require "mortar_app.console"
+local failure = require "mortar_app.failure"
 local progress = require "mortar_app.progress"
 local scene_options = require "mortar_app.scene_options"
 local sources = require "mortar_app.render.sources"
 local video = require "mortar_app.render.video"
 
-local status = console.status
+local status, need = console.status, failure.need
 local command = {}
 
 local TURNTABLE_STEPS = 240 -- of a video in which only the camera moves
@@ -70,18 +71,6 @@ end
 ---@field renderer mortar.render.Renderer
 ---@field aspect number
 ---@field clock fun(): number
-
-local Failure = {}
-
----Passes a result on, or ends the command with the message that came in its place.
----@generic T
----@param failure mortar_app.Status
----@param result T?
----@param message? string
----@return T
-local function need(failure, result, message)
-  return result or error(setmetatable({ status = failure, message = message }, Failure))
-end
 
 ---A camera that holds all that is worth seeing at these steps, if one is needed.
 ---@param job mortar_app.Job
@@ -204,8 +193,8 @@ local function run(options, clock)
     width = options.size[1], height = options.size[2], quality = options.quality,
     view = options.view, timed = options.timings,
   })
-  local source, message, failure = sources.open(options)
-  source = need(failure or status.unusable, source, message)
+  local source, message, cause = sources.open(options)
+  source = need(cause or status.unusable, source, message)
   local is_picture = extension == "png" or extension == "jpg"
   local is_turntable = source.is_still and not is_picture
   local step = options.step or is_turntable and TURNTABLE_STEPS or source.steps
@@ -224,18 +213,6 @@ local function run(options, clock)
   end
 end
 
----@param options table
----@param wall_seconds fun(): number
----@return mortar_app.Status
-function command.execute(options, wall_seconds)
-  local is_done, problem = pcall(run, options, wall_seconds)
-  if is_done then
-    return status.ok
-  elseif getmetatable(problem) ~= Failure then
-    error(problem, 0)
-  end
-  ---@cast problem table
-  return console.fail(problem.status, "%s", problem.message)
-end
+command.execute = failure.catching(run)
 
 return command
