@@ -62,6 +62,58 @@ describe("a replay file", function()
     assert_holds(10, false)
   end)
 
+  it("does not grow in memory while it goes to disk #lua54", function()
+    folder:write("a.lua", [[
+      local function resident_bytes()
+        local file <close> = assert(io.open "/proc/self/status")
+        return 1024 * file:read("a"):match "VmRSS:%s*(%d+)"
+      end
+      local noise = {} -- which does not pack
+      for i = 1, 2 ^ 14 do noise[i] = string.pack("j", math.random(0)) end
+      noise = table.concat(noise)
+
+      local world = require("mortar").world{}
+      local recording = world:record{ path = "run" }
+      local function record(steps)
+        world:run(steps, { each = function() recording:attach("noise", noise) end })
+        return resident_bytes()
+      end
+      local before = record(8)
+      print(record(32) - before)]])
+    local growth = tonumber((shell.succeeds(folder:mortar("run", "a.lua"))))
+    assert.is_true(#folder:read "run" > 5 * 2 ^ 20 and growth < 2 ^ 20)
+  end)
+
+  it("is saved elsewhere from the file that it goes to, even once that has no name", function()
+    local world = falling()
+    local recording = assert(world:record { path = path })
+    local function assert_saves()
+      assert(recording:save(path .. ".copy"))
+      local replay = assert(mortar.replay.open(path .. ".copy"))
+      assert.is_true(replay:verify() and not replay.is_cut)
+      return replay.steps
+    end
+    world:run(5)
+    assert.equal(5, assert_saves())
+    world:run(5)
+    assert(os.remove(path))
+    assert.equal(10, assert_saves())
+    world:run(5)
+    world:destroy()
+    assert.equal(15, assert_saves())
+  end)
+
+  it("says so when another program has emptied the file that it goes to", function()
+    local world = falling()
+    local recording = assert(world:record { path = path })
+    world:run(5)
+    assert(io.open(path, "wb")):close()
+    local saved, message, code = recording:save(path .. ".copy")
+    assert.same({ nil, "io" }, { saved, code })
+    assert.matches("cannot be read back", message)
+    assert.is_nil((recording:stop()))
+  end)
+
   it("outlasts a process that is killed #lua54", function()
     folder:write("a.lua", [[
       local world = require("mortar").world{}

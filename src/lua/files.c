@@ -77,6 +77,19 @@ void m3LuaFile_Append(m3LuaFile* file, const void* data, size_t size) {
     }
 }
 
+bool m3LuaFile_ReadBack(const m3LuaFile* file, void* data, size_t size) {
+    size_t done = 0;
+    while (file->isOpen && done < size) {
+        ssize_t count = pread(file->descriptor, (char*)data + done, size - done, (off_t)done);
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (count == 0 || errno != EINTR) {
+            break;
+        }
+    }
+    return done == size;
+}
+
 void m3LuaFile_Close(m3LuaFile* file) {
     if (file->isOpen) {
         check(file, !file->isRegular || fsync(file->descriptor) == 0);
@@ -96,9 +109,10 @@ void m3LuaFile_EndForNow(m3LuaFile* file, const void* ending, size_t size) {
 }
 
 static void openFile(m3LuaFile* file, const char* path, int flags) {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    int descriptor = open(path, O_CLOEXEC | flags, 0666);
+    bool isRegular = (flags & O_CREAT) != 0;
     *file =
-        (m3LuaFile){.isOpen = descriptor >= 0, .isRegular = flags != 0, .descriptor = descriptor};
+        (m3LuaFile){.isOpen = descriptor >= 0, .isRegular = isRegular, .descriptor = descriptor};
     check(file, file->isOpen);
 }
 
@@ -114,7 +128,7 @@ static void openDraft(m3LuaFile* file, const char* path, char draft[PATH_MAX]) {
             file->cause = ENAMETOOLONG;
             return;
         }
-        openFile(file, draft, O_CREAT | O_EXCL);
+        openFile(file, draft, O_RDWR | O_CREAT | O_EXCL);
     } while (file->cause == EEXIST);
 }
 
@@ -145,7 +159,7 @@ bool m3LuaFile_Create(lua_State* L, m3LuaFile* file, const char* path, const voi
     } else if (stat(path, &old) != 0) {
         replace(file, path, NULL, data, size);
     } else if (!S_ISREG(old.st_mode)) { // a pipe or a device is written to, never replaced
-        openFile(file, path, 0);
+        openFile(file, path, O_WRONLY);
         m3LuaFile_Append(file, data, size);
     } else if (access(path, W_OK) != 0 || !realpath(path, target)) {
         file->cause = errno;

@@ -24,6 +24,9 @@ bool m3LuaFile_Create(lua_State* L, m3LuaFile* file, const char* path, const voi
                       size_t size);
 void m3LuaFile_Append(m3LuaFile* file, const void* data, size_t size);
 
+// Reads the first bytes of an open, regular file, under whatever name it now has.
+bool m3LuaFile_ReadBack(const m3LuaFile* file, void* data, size_t size);
+
 // Appends an ending, and waits for the disk. A pipe cannot take one back, so it is closed.
 void m3LuaFile_EndForNow(m3LuaFile* file, const void* ending, size_t size);
 void m3LuaFile_Close(m3LuaFile* file);

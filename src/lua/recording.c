@@ -1,5 +1,5 @@
-// world:record(): a packed replay file that grows in memory, and on disk too if it has a path. A
-// world and its recording point to each other until either ends, and the bytes outlive the world.
+// world:record(): a packed replay file that grows in memory, or on disk if it has a path. A world
+// and its recording point to each other until either ends, and the bytes outlive the world.
 #include "lua/errors.h"
 #include "lua/files.h"
 #include "lua/generated/forms.h"
@@ -8,6 +8,9 @@
 #include "lua/values.h"
 
 #include <mortar/packing.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     pathLink = 1
@@ -21,7 +24,8 @@ typedef struct m3LuaRecording {
     bool isWhole; // it ended, and memory had not run out
 
     m3LuaFile file;
-    size_t filedSize; // of the bytes
+    size_t filedSize;   // of the bytes, which the file has too
+    size_t droppedSize; // what comes before the bytes, which only the file has
 } Recording;
 
 static const m3LuaType recordingType = {"recording"};
@@ -39,11 +43,38 @@ static void catchUpFile(Recording* recording) {
     }
 }
 
-// A full disk ends only the file: what is in memory can still be saved elsewhere.
+// Brings back the bytes that only the file has.
+static bool recall(Recording* recording) {
+    size_t dropped = recording->droppedSize;
+    if (dropped == 0) {
+        return true;
+    }
+    m3LuaBytes* bytes = &recording->bytes;
+    size_t size = dropped + bytes->size;
+    char* whole = malloc(size);
+    if (!whole || !m3LuaFile_ReadBack(&recording->file, whole, dropped)) {
+        free(whole);
+        return false;
+    }
+    memcpy(whole + dropped, bytes->data, bytes->size);
+    m3LuaBytes_Free(bytes);
+    *bytes = (m3LuaBytes){.data = whole, .size = size, .capacity = size};
+    recording->filedSize += dropped;
+    recording->droppedSize = 0;
+    return true;
+}
+
+// What a file has taken leaves memory, so a long recording does not grow there. A full disk ends
+// only the file: the rest stays in memory, and the whole can still be saved elsewhere.
 static bool flush(void* context) {
     Recording* recording = context;
     bool flushed = m3Packer_Flush(recording->packer);
     catchUpFile(recording);
+    const m3LuaFile* file = &recording->file;
+    if (file->isOpen && file->isRegular && !file->cause) {
+        recording->droppedSize += recording->bytes.size;
+        recording->bytes.size = recording->filedSize = 0;
+    }
     return flushed;
 }
 
@@ -59,6 +90,9 @@ static void end(Recording* recording) {
         recording->packer = NULL;
     }
     catchUpFile(recording);
+    if (recording->file.isOpen) {
+        recording->isWhole &= recall(recording);
+    }
     m3LuaFile_Close(&recording->file);
 }
 
@@ -70,6 +104,10 @@ void m3LuaEndRecording(m3LuaWorld* owner) {
 
 static int refuseIncomplete(lua_State* L) {
     return m3LuaRefuse(L, "capacity", "the recording ran out of memory");
+}
+
+static int refuseUnrecalled(lua_State* L) {
+    return m3LuaRefuse(L, "io", "the recording cannot be read back from its file");
 }
 
 static int record(lua_State* L) {
@@ -125,7 +163,7 @@ static int attach(lua_State* L) {
     return m3LuaFinishCommand(&call);
 }
 
-// The size of the whole file as it stands, or 0 if memory has run out. A running recording's
+// The size of the bytes with the file's ending, or 0 if memory has run out. A running recording's
 // ending is written past its bytes, where the next op overwrites it.
 static size_t seal(Recording* recording) {
     m3LuaBytes* bytes = &recording->bytes;
@@ -146,12 +184,16 @@ static int save(lua_State* L) {
     Recording* recording = self(L);
     m3LuaCheckIdle(L, recording->owner);
     const char* path = m3LuaCheckText(L, 2, "path");
+    bool isCopy = recording->file.cause || !m3LuaFile_IsAt(&recording->file, path);
+    if (isCopy && !recall(recording)) {
+        return refuseUnrecalled(L);
+    }
     size_t size = seal(recording);
     const m3LuaBytes* bytes = &recording->bytes;
     if (size == 0) {
         return refuseIncomplete(L);
     }
-    if (recording->file.cause || !m3LuaFile_IsAt(&recording->file, path)) {
+    if (isCopy) {
         return m3LuaWriteFile(L, path, bytes->data, size);
     }
     // To replace the file that is growing would leave the rest of it nowhere to go.
@@ -165,7 +207,7 @@ static int stop(lua_State* L) {
     m3LuaCheckIdle(L, recording->owner);
     end(recording);
     if (!recording->isWhole) {
-        return refuseIncomplete(L);
+        return recording->droppedSize > 0 ? refuseUnrecalled(L) : refuseIncomplete(L);
     }
     if (recording->file.cause) {
         m3LuaGetLink(L, 1, pathLink);
@@ -184,6 +226,7 @@ static int finish(lua_State* L) {
 
 static int collect(lua_State* L) {
     Recording* recording = self(L);
+    recording->droppedSize = 0; // nothing will ask for them
     end(recording);
     m3LuaBytes_Free(&recording->bytes);
     recording->isWhole = false;
@@ -192,7 +235,7 @@ static int collect(lua_State* L) {
 
 static int toString(lua_State* L) {
     const Recording* recording = self(L);
-    m3LuaPushFormatted(L, "recording (%zu bytes%s)", recording->bytes.size,
+    m3LuaPushFormatted(L, "recording (%zu bytes%s)", recording->droppedSize + recording->bytes.size,
                        recording->owner ? "" : ", stopped");
     return 1;
 }
