@@ -166,6 +166,13 @@ describe("the testers' kit #lua54", function()
       end)
     end
 
+    it("writes the poses of only the bodies that it is to check", function()
+      keep(text_golden, { bodies = { "post" } })
+      assert.matches("\tpost\t", shell.read(text_golden))
+      assert.not_matches("\tball\t", shell.read(text_golden))
+      check(text_golden, { bodies = { "post" } })
+    end)
+
     it("reads a text golden that an editor has saved with a BOM and CRLF", function()
       keep(text_golden)
       bench.folder:write("a.txt", "\xEF\xBB\xBF" .. shell.read(text_golden):gsub("\n", "\r\n"))

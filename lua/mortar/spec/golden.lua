@@ -33,8 +33,24 @@ local function write_text(path, text)
   need(os.rename(draft, path))
 end
 
+---@param poses mortar.spec.Pose[]
+---@param bodies string[]
+---@return mortar.spec.Pose[]
+local function poses_of(poses, bodies)
+  local is_wanted, kept = {}, {}
+  for _, name in ipairs(bodies) do
+    is_wanted[name] = true
+  end
+  for _, pose in ipairs(poses) do
+    kept[#kept + 1] = is_wanted[pose.label] and pose or nil
+  end
+  return kept
+end
+
 local function update(path, scene_path, options, run)
-  local text = landmarks.encode(landmarks.of(run, options.every or default_every))
+  local marks = landmarks.of(run, options.every or default_every)
+  marks.poses = options.bodies and poses_of(marks.poses, options.bodies) or marks.poses
+  local text = landmarks.encode(marks)
   make_folders(path)
   if is_text(path) then
     write_text(path, text)
