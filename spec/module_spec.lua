@@ -15,16 +15,16 @@ describe("the module", function()
 
   ---The names that the annotations give each class, as methods, functions or fields.
   local function annotated()
-    local classes, members = {}, nil
+    local classes, class = {}, nil
     for line in io.lines "lua/mortar/annotations/mortar.lua" do
-      local class = line:match "^%-%-%-@class ([%w_.]+)"
+      class = line:match "^%-%-%-@class ([%w_.]+)" or class
       if class then
-        members = { methods = {}, all = {} }
-        classes[class] = members
+        classes[class] = classes[class] or { methods = {}, all = {} }
       end
       local separator, name = line:match "^function [%w_]+([:.])([%w_]+)"
       name = name or line:match "^%-%-%-@field ([%w_]+)"
       if name then
+        local members = classes[class]
         members.methods[name], members.all[name] = separator == ":" or nil, true
       end
     end
