@@ -4,7 +4,7 @@
 local root = (arg[0]:match "^(.*)/" or ".") .. "/.."
 package.path = ("%s/scripts/?.lua;%s/scripts/?/init.lua;%s"):format(root, root, package.path)
 
--- Each is a function from the model to a table of texts by path.
+-- Each is a function from the model, and a reader of the tree's files, to a table of texts by path.
 local emitters = {
   "generator.headers",
   "generator.cdef",
@@ -12,6 +12,7 @@ local emitters = {
   "generator.c_reference",
   "generator.lua_binding",
   "generator.lua_docs",
+  "generator.limits",
 }
 
 ---@param text string
@@ -54,10 +55,16 @@ if #arg > 1 or (arg[1] and arg[1] ~= "--check") then
   os.exit(2)
 end
 
+---@param name string
+---@return string?
+local function read_in_tree(name)
+  return read_file(root .. "/" .. name)
+end
+
 local model = require("generator.model").load()
 local stale = {}
 for _, emitter in ipairs(emitters) do
-  for name, text in pairs(require(emitter)(model)) do
+  for name, text in pairs(require(emitter)(model, read_in_tree)) do
     local path = root .. "/" .. name
     local wanted = name:match "%.[ch]$" and clang_format(path, text) or text
     if read_file(path) ~= wanted then
