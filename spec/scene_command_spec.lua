@@ -92,7 +92,7 @@ describe("the command, on a scene #lua54", function()
     succeeds(folder:mortar("new", "ma scène"))
     assert.deterministic(folder.path .. "/ma scène/scene.lua", { steps = 100 })
     assert.matches("3 successes / 0 failures / 0 errors",
-      (succeeds(folder:shell "cd 'ma scène' && busted")))
+      (succeeds(folder:shell("cd 'ma scène' && " .. shell.busted()))))
     local library = json.decode(folder:read "ma scène/.luarc.json")["workspace.library"][1]
     assert.truthy(shell.read(library .. "/mortar.lua"):find "function mortar.scene")
 

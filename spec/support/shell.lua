@@ -28,6 +28,12 @@ function shell.compiler()
     .. (sanitizers ~= "" and " -fsanitize=" .. sanitizers or "")
 end
 
+--- The command for busted. Stock Lua cannot load a module built with sanitizers; `mortar run` can.
+function shell.busted()
+  return shell.cmake_setting("MORTAR_SANITIZE") == "" and "command busted"
+    or shell.quote(shell.mortar) .. ' run -- "$(which busted)" --ignore-lua'
+end
+
 local Folder = {}
 Folder.__index = Folder
 
