@@ -181,15 +181,14 @@ describe("mortar view #lua54 #gl", function()
 
   it("says what to use instead when there is no display, or no OpenGL", function()
     local function view(variables)
-      return folder:shell(("env -u DISPLAY -u WAYLAND_DISPLAY %s timeout 60 %s view range.lua")
-        :format(variables, shell.quote(shell.mortar)))
+      return folder:shell(("%s env %s timeout 60 %s view range.lua")
+        :format(desktop:variables(), variables, shell.quote(shell.mortar)))
     end
-    local status, _, errors = view "SDL_VIDEODRIVER=x11,offscreen"
+    local status, _, errors = view "-u DISPLAY SDL_VIDEODRIVER=x11,offscreen"
     assert.equal(2, status)
     assert.matches("no display.*mortar render FILE", errors)
 
-    status, _, errors =
-      view("SDL_VIDEODRIVER=x11 MESA_GL_VERSION_OVERRIDE=2.1 DISPLAY=" .. desktop.display)
+    status, _, errors = view "MESA_GL_VERSION_OVERRIDE=2.1"
     assert.equal(2, status)
     assert.matches("no OpenGL 3.3.*install libgl1", errors)
   end)

@@ -21,9 +21,9 @@ local Desktop, Window = {}, {}
 Desktop.__index, Window.__index = Desktop, Window
 
 --- The server chooses a display that is free, and names it once it is ready.
-function Desktop.start(options)
+function Desktop.start()
   local pipe, process = start(("exec timeout %d Xvfb -displayfd 1 -screen 0 640x600x24 -noreset "
-    .. "-nolisten tcp %s 2>/dev/null"):format(4 * PATIENCE, options or ""))
+    .. "-nolisten tcp 2>/dev/null"):format(4 * PATIENCE))
   local display = ":" .. assert(pipe:read("l"), "Xvfb did not start")
   return setmetatable({ pipe = pipe, process = process, display = display }, Desktop)
 end
@@ -33,15 +33,20 @@ function Desktop:close()
 end
 Desktop.__close = Desktop.close
 
+--- The start of a shell line that runs the command on this display. Xlib unloads the OpenGL driver
+--- at the end, so what that has kept looks like a leak from no module, which cannot be suppressed.
+function Desktop:variables()
+  return "env SDL_VIDEODRIVER=x11 LSAN_OPTIONS=detect_leaks=0 DISPLAY=" .. self.display
+end
+
 --- Opens a file of the folder, in a window that fills the screen.
 function Desktop:view(folder, ...)
   local words = { shell.mortar, "view", "--json", "--size=640x600", "--resolution=10", ... }
   for i, word in ipairs(words) do
     words[i] = shell.quote(word)
   end
-  local pipe, process = start(("cd %s && unset WAYLAND_DISPLAY && DISPLAY=%s SDL_VIDEODRIVER=x11 "
-    .. "exec timeout -k 5 %d %s 2>.errors"):format(
-    shell.quote(folder.path), self.display, PATIENCE, table.concat(words, " ")))
+  local pipe, process = start(("cd %s && exec %s timeout -k 30 %d %s 2>.errors"):format(
+    shell.quote(folder.path), self:variables(), PATIENCE, table.concat(words, " ")))
   local window =
     setmetatable({ pipe = pipe, process = process, folder = folder, desktop = self }, Window)
   window:await(function(state) return not state.is_seeking end)

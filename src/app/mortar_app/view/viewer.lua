@@ -322,9 +322,9 @@ function Viewer:frame()
     self.tuner:update(input.held.left or input.is_typing)
   end
   session:update(elapsed)
-  if session.loads ~= self.seen_loads then
+  if session.loads ~= self.seen_loads and not session.load_problem then
     self.seen_loads, self.tuner.problem = session.loads, nil
-    self:tell(session.load_problem and "Not reloaded" or "Reloaded")
+    self:tell "Reloaded"
   end
   if session.live then
     move_camera(self, input, elapsed)

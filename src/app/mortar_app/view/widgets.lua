@@ -5,7 +5,7 @@ local window = require "mortar_app.window"
 
 local widgets = { DIM = 0x9aa3ad, ACCENT = 0x6cb6ff, ALARM = 0xff8a80, MARK = 0xffd24a }
 
-local LABEL_WIDTH = 112
+local LABEL_WIDTH, CHARACTER_WIDTH = 112, 7
 local WIDEST_SLIDER = 1e15
 local PLOT_HEIGHT, PLOT_BACKGROUND, GHOST_COLOR = 52, 0x0c0d0f, 0x6a717a
 
@@ -175,8 +175,10 @@ function widgets.plot(title, first, last, series, ghost)
     draw_series(ghost, to_x, to_y, GHOST_COLOR)
   end
   draw_series(series, to_x, to_y, widgets.ACCENT)
-  window.draw_text(x + 2, y, ("%.3g"):format(high), widgets.DIM)
-  window.draw_text(x + 2, y + height - 14, ("%.3g"):format(low), widgets.DIM)
+  for top, bound in pairs { [y] = high, [y + height - 14] = low } do
+    local text = ("%.3g"):format(bound)
+    window.draw_text(x + width - 3 - CHARACTER_WIDTH * #text, top, text, widgets.DIM)
+  end
 end
 
 return widgets
