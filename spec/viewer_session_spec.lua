@@ -143,6 +143,26 @@ describe("the viewer's session #lua54", function()
     assert.equal(mortar.run(path, { steps = 220 }).hash, session.live.world:hash())
   end)
 
+  it("lights, puts out and throws where it is clicked", function()
+    bench.write((YARD:gsub("scene.data.box:add_box %b{}", [[scene.data.box:add_volume {
+      grid = mortar.grid(10, 10, 10):fill_box({ 0, 0, 0 }, { 9, 9, 9 }, 1), palette = { "wood" },
+      local_position = { -0.5, -0.5, -0.5 } }]])))
+    session:reload()
+    session:play(false)
+    local tools, world = parts.tools.new(session), session.live.world
+    local function click(place)
+      tools:choose(place)
+      tools:press { origin = vec3(0, 0.5, 5), direction = vec3(0, 0, -1) }
+    end
+    click(5)
+    assert.is_true(#world:fires() > 0)
+    click(6)
+    assert.equal(0, #world:fires())
+    click(7)
+    assert.near(-30, world:bodies()[3]:linear_velocity().z, 0.1)
+    assert.equal(3, session.live.step)
+  end)
+
   it("gives the ghost the same input, and the values from before each gesture", function()
     local tuner = parts.tuner.new(session)
     local function slide(...)

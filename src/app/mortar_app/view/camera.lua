@@ -60,13 +60,14 @@ end
 local function complete(self, wanted, distance)
   local last = self.lead or self
   local target = wanted.target or last.target
-  local view = render.orbit(target, distance or last.distance, last.yaw, last.pitch, wanted.fov)
+  local yaw = distance and 0 or last.yaw
+  local view = render.orbit(target, distance or last.distance, yaw, last.pitch, wanted.fov)
   view.position = wanted.position or view.position
   return view
 end
 
 ---@param wanted mortar.SceneCamera the lead, any part of which may be missing
----@param distance? number from a lead that has only a target
+---@param distance? number chases a lead that has only a target, looking along -z at first
 function Camera:follow(wanted, distance)
   if not (wanted.position or wanted.target) then
     self.fov = wanted.fov or self.fov

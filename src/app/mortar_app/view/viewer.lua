@@ -116,11 +116,13 @@ function Viewer:save(kind)
     path = ("%s%s-%d.%s"):format(self.folder, stem, number, EXTENSIONS[kind])
   until not system.file_stamp(path)
 
-  local is_saved, message = nil, "only a scene or a model has a " .. kind .. " to save"
+  local is_saved, message
   if kind == "screenshot" then
     is_saved, message = self.picture:save(session, self.camera:view(), self.pixel_area, path)
   elseif session:takes_input() then
     is_saved, message = live["save_" .. kind](live, path)
+  else
+    message = ("only a scene or a model has a %s to save"):format(kind)
   end
   self.saved[#self.saved + 1] = is_saved and path or nil
   self:tell(is_saved and "Saved " .. path or "Not saved: " .. message)
@@ -342,7 +344,7 @@ function Viewer:state()
   local function plain(values)
     local copy = {}
     for name, value in pairs(values or {}) do
-      copy[name] = type(value) == "userdata" and { value:unpack() } or value
+      copy[name] = type(value) == "userdata" and { vec3(value):unpack() } or value
     end
     return console.json_object(copy)
   end
