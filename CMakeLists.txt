@@ -148,7 +148,7 @@ endif()
 
 if(MORTAR_BUILD_TESTS)
     enable_testing()
-    add_subdirectory(spec/c)
+    add_subdirectory(spec)
     add_subdirectory(examples)
 endif()
 
