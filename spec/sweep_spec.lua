@@ -238,17 +238,24 @@ describe("the command #lua54", function()
     end
 
     it("sends the scene's files to the hosts that are up, and gets the same results", function()
-      bench.write [[steps = 1, params = { word = "" }, measure = function(scene)
+      bench.write [[steps = 1, params = { word = "", base = 0 }, measure = function(scene)
         local word = scene.params.word
-        return { size = #word + require "lib.é" + (word == "rare" and require "offset" or 0) }
+        return {
+          size = #word + require "lib.é" + (word == "rare" and require "offset" or 0),
+          given = scene.params.base + (scene.input.push or 0),
+        }
       end]]
+      folder:write("p", "base = 20")
       folder:write("mod/lib/é.lua", "return 100")
+      mortar.run(folder.path .. "/mod/scene.lua",
+        { input = { push = 3 }, record = folder.path .. "/play" })
       local vary = "word=first,{} $(touch x) {= die =} '\"\\,rare"
       local _, errors = succeeds(with_hosts(([[%s sweep mod/scene.lua -o far --no-pictures \
-        --vary %s --hosts near,3/down --remote-mortar "$PWD"/its*]]):format(
+        --preset p --input play --vary %s --hosts near,3/down --remote-mortar "$PWD"/its*]]):format(
         MORTAR, shell.quote(vary))))
       assert.matches("down is left out", errors)
-      succeeds(sweep("--vary", vary))
+      succeeds(sweep("--vary", vary, "--preset", "p", "--input", "play"))
+      assert.same({ 23, 23, 23 }, column "given")
       assert.equal(folder:read "out/results.csv", folder:read "far/results.csv")
       assert.equal(3, #folder:read "visits") -- a greeting, and each run but the first
     end)

@@ -1,5 +1,6 @@
 -- What a failed golden leaves beside itself: the run's replay, and a picture of each side.
 local render = require "mortar.render"
+local need = require("mortar.spec.report").need
 
 local evidence = {}
 
@@ -19,22 +20,20 @@ function evidence.clear(golden_path)
 end
 
 ---Draws both ends from one camera: where two runs first part, they differ by too little to see.
----@return true?
----@return string? message
 local function draw(run, before, before_path, after_path)
   local options = render.scene_options(run, width / height)
   options.camera = options.camera or render.frame(
     { render.subjects(run.world), before and render.subjects(before) }, { aspect = width / height })
-  options.width, options.height, options.quality = width, height, "low"
   options.lines, options.points = nil, nil
+  local renderer <close> =
+    need(render.new { width = width, height = height, quality = "low", samples = 3, cut = true })
   if before then
-    local is_drawn, message = render.picture(before, before_path, options)
-    if not is_drawn then
-      return nil, message
-    end
+    need(renderer:draw(before, options))
+    need(renderer:save(before_path))
   end
   options.ghost = before
-  return render.picture(run.world, after_path, options)
+  need(renderer:draw(run.world, options))
+  need(renderer:save(after_path))
 end
 
 ---@param golden_path string
@@ -48,8 +47,8 @@ function evidence.write(golden_path, golden, run, wants_pictures)
   local lines = { is_saved and "this run: " .. replay_path or message }
   if is_saved and wants_pictures then
     local before <close> = golden and golden:seek(golden.steps)
-    local returned, is_drawn, problem = pcall(draw, run, before, before_path, after_path)
-    lines[2] = not (returned and is_drawn) and "no pictures: " .. tostring(problem or is_drawn)
+    local is_drawn, problem = pcall(draw, run, before, before_path, after_path)
+    lines[2] = not is_drawn and "no pictures: " .. tostring(problem)
       or before and ("their last steps: %s, %s"):format(before_path, after_path)
       or "its last step: " .. after_path
   end

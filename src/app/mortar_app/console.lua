@@ -4,7 +4,7 @@ local json = require "dkjson"
 local console = {}
 
 ---@enum mortar_app.Status
-console.status = { ok = 0, failed = 1, unusable = 2, other_revision = 3 }
+console.status = { ok = 0, failed = 1, unusable = 2, other_revision = 3, interrupted = 130 }
 
 ---Writes a complaint to standard error, and passes its exit status on.
 ---@param status mortar_app.Status

@@ -32,8 +32,8 @@ function failure.catching(run)
     elseif getmetatable(result) ~= Failure then
       error(result, 0)
     end
-    ---@cast result table
-    return console.fail(result.status, "%s", result.message)
+    local ending = result --[[@as table]]
+    return console.fail(ending.status, "%s", ending.message)
   end
 end
 

@@ -8,8 +8,8 @@ if not is_loaded then
 end
 
 ---@class mortar_app.Child
----@field process userdata
----@field input userdata
+---@field process any
+---@field input any
 ---@field errors string the end of its standard error
 ---@field ending? string how it ended
 ---@field run? mortar_app.Run that it is doing
@@ -17,7 +17,7 @@ end
 ---@class mortar_app.Processes
 ---@field package events { child: mortar_app.Child, line: string? }[]
 ---@field package children table<mortar_app.Child, true> that are running
----@field package signals userdata[]
+---@field package signals any[]
 ---@field is_interrupted boolean
 local Processes = {}
 Processes.__index = Processes

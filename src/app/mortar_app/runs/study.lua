@@ -6,7 +6,7 @@ local failure = require "mortar_app.failure"
 local scene_options = require "mortar_app.scene_options"
 local worker = require "mortar_app.worker"
 
-local study = { most_runs = 100000, interrupted = 130 --[[@as mortar_app.Status]] }
+local study = { most_runs = 100000 }
 
 ---@class mortar_app.Study
 ---@field live mortar.Live at step 0, with the parameters that do not vary

@@ -144,7 +144,7 @@ local function conclude(results)
   end
   local first = results.failed[1]
   if #results.rows < results.total then
-    return console.fail(study.interrupted, "interrupted; the same command resumes it")
+    return console.fail(status.interrupted, "interrupted; the same command resumes it")
   elseif first then
     return console.fail(status.failed, "%d of %d runs failed. The first, %s seed=%s:\n%s",
       #results.failed, results.total, study.describe(results.axes, first.params), first.seed,

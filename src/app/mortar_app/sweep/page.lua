@@ -32,7 +32,8 @@ img { width: 100%; border-radius: 4px; display: block }
 .key { margin-left: 10px; display: inline-block }
 .key i { display: inline-block; width: 10px; height: 10px; margin-right: 4px; border-radius: 2px }
 svg text { font-size: 11px; fill: var(--soft); text-anchor: middle; pointer-events: none }
-svg .end { text-anchor: end } svg .name { font-size: 12px; fill: var(--ink) }
+svg .start { text-anchor: start } svg .end { text-anchor: end }
+svg .name { font-size: 12px; fill: var(--ink) }
 svg .dark { fill: #111 } svg .light { fill: #fff } .guide { stroke: var(--line) }
 polyline { fill: none; stroke: currentColor; stroke-width: 1.8; stroke-linejoin: round }
 polyline:hover { stroke-width: 4 } circle { fill: currentColor }

@@ -4,8 +4,8 @@ local element = require("mortar_app.sweep.markup").element
 local plots = {}
 
 local WIDTH, HEIGHT = 440, 280
-local LEFT, RIGHT, TOP, BOTTOM = 62, WIDTH - 16, 14, HEIGHT - 44
-local MOST_LABELS, MOST_DOTS, LONGEST_LABEL = 7, 40, 12
+local LEFT, RIGHT, TOP, BOTTOM = 70, WIDTH - 16, 22, HEIGHT - 44
+local MOST_LABELS, MOST_DOTS, LONGEST_LABEL = 7, 40, 10
 
 -- From dark blue to yellow, rising in lightness, so that it reads without colour vision too.
 local RAMP = {
@@ -52,11 +52,11 @@ function plots.scale(title, numbers, is_log)
   end
   local ticks, span = {}, high / 4 - low / 4
   if span <= 1e-12 * math.abs(high) or span < 1e-300 then
-    return { title = title, ticks = { { low, brief(low, 6) } }, at = function() return 0.5 end }
-  elseif is_log then
-    for i = 0, 4 do
-      local value = low * (high / low) ^ (i / 4)
-      ticks[i + 1] = { value, brief(value, 3) }
+    return { title = title, ticks = { { low, brief(low, 4) } }, at = function() return 0.5 end }
+  elseif is_log and high >= 20 * low then
+    local first, last = math.ceil(math.log(low, 10)), math.floor(math.log(high, 10))
+    for power = first, last, (last - first) // MOST_LABELS + 1 do
+      ticks[#ticks + 1] = { 10 ^ power, brief(10 ^ power, 3) }
     end
   else
     local unit = 10 ^ math.floor(math.log(span, 10))
@@ -108,9 +108,7 @@ local function frame(x, y, marks, description)
     viewBox = ("0 0 %d %d"):format(WIDTH, HEIGHT), role = "img", aria_label = description,
     guides, marks,
     element("text", { class = "name", x = (LEFT + RIGHT) / 2, y = HEIGHT - 8, x.title }),
-    element("text", {
-      class = "name", transform = "rotate(-90)", x = -(TOP + BOTTOM) / 2, y = 12, y.title,
-    }),
+    element("text", { class = "name start", x = LEFT, y = 14, y.title }),
   })
 end
 

@@ -62,6 +62,8 @@ local function read_target(text, tolerance)
   if not (low and high and low <= high) then
     failure.refuse("--target takes NAME=VALUE or NAME=LOW:HIGH, not '%s'", text)
   end
+  ---@cast low number
+  ---@cast high number
   local size = math.abs(low > -math.huge and low or high)
   local usual = size > 0 and size * DEFAULT_SHARE or TOLERANCE_OF_ZERO
   local slack = from and 0 or not tolerance and usual or tolerance.amount or size * tolerance.share
@@ -258,11 +260,12 @@ tune.execute = failure.catching(function(options, clock)
     tried = {},
   }
   local is_interrupted = explore(self, options, clock)
-  local best = need(is_interrupted and study.interrupted or status.failed, search.best(self.trials),
-    is_interrupted and "interrupted" or "no try gave every measure") --[[@as table]]
+  local best = need(is_interrupted and status.interrupted or status.failed,
+    search.best(self.trials), is_interrupted and "interrupted" or "no try gave every measure")
+  ---@cast best table
   show(self, best, options)
   if best.cost > 0 then
-    return console.fail(is_interrupted and study.interrupted or status.failed, "%s%s",
+    return console.fail(is_interrupted and status.interrupted or status.failed, "%s%s",
       is_interrupted and "interrupted" or "no try met " .. table.concat(options.target, " and "),
       options.output and (", so %s is not written"):format(options.output) or "")
   elseif options.output then
