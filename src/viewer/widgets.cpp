@@ -196,13 +196,18 @@ int drawLine(lua_State* L) {
     return 0;
 }
 
-// draw_text(x, y, text, color), with a shadow so that it can be read over a picture
+// draw_text(x, y, text, color, size, wrap_width) -> height. A shadow lets it be read on a picture.
 int drawText(lua_State* L) {
     ImVec2 place = toPoint(L, 1);
     const char* words = luaL_checkstring(L, 3);
-    ImGui::GetWindowDrawList()->AddText({place.x + 1.0f, place.y + 1.0f}, IM_COL32_BLACK, words);
-    ImGui::GetWindowDrawList()->AddText(place, toColor(L, 4), words);
-    return 0;
+    auto size = float(luaL_optnumber(L, 5, ImGui::GetFontSize()));
+    auto wrap = float(luaL_optnumber(L, 6, 0.0));
+    ImDrawList* list = ImGui::GetWindowDrawList();
+    ImFont* font = ImGui::GetFont();
+    list->AddText(font, size, {place.x + 1, place.y + 1}, IM_COL32_BLACK, words, nullptr, wrap);
+    list->AddText(font, size, place, toColor(L, 4), words, nullptr, wrap);
+    lua_pushnumber(L, font->CalcTextSizeA(size, FLT_MAX, wrap, words).y);
+    return 1;
 }
 
 } // namespace

@@ -7,7 +7,8 @@ local window = require "mortar_app.window"
 local panels = {}
 
 local SIDEBAR_WIDTH, TIMELINE_HEIGHT = 280, 58
-local MARGIN, LINE_HEIGHT = 8, 15
+local MARGIN, LINE_HEIGHT, LEADING = 8, 15, 2
+local SMALLEST_TEXT, LARGEST_TEXT = 13, 104
 local LONGEST_PROBLEM = 1500 -- bytes; standard error has all of it
 
 ---Where the picture goes, from the window's top left.
@@ -76,14 +77,15 @@ end
 local function captions(viewer, area)
   local y, camera = area.y + MARGIN, viewer.camera:view()
   for _, drawing in ipairs(viewer.session.live and viewer.session.live:drawings() or {}) do
+    local size = drawing.size and math.min(math.max(drawing.size, SMALLEST_TEXT), LARGEST_TEXT)
     if drawing.type == "text" and drawing.position then
       local left, top = render.project(camera, area.width, area.height, drawing.position)
       if left then
-        window.draw_text(area.x + left, area.y + top, drawing.text, drawing.color)
+        window.draw_text(area.x + left, area.y + top, drawing.text, drawing.color, size)
       end
     elseif drawing.type == "text" then
-      window.draw_text(area.x + MARGIN, y, drawing.text, drawing.color)
-      y = y + LINE_HEIGHT * (1 + select(2, drawing.text:gsub("\n", "")))
+      y = y + LEADING + window.draw_text(area.x + MARGIN, y, drawing.text, drawing.color, size,
+        area.width - 2 * MARGIN)
     end
   end
   local notice = viewer:current_notice()

@@ -68,6 +68,9 @@ local function input(viewer, live)
     local keys = Keyboard.keys_of(spec)
     if keys[1] then
       widgets.row(spec.label or spec.name, table.concat(keys, " / "))
+      if spec.doc then
+        window.tooltip(spec.doc)
+      end
     else
       local frames = cached(viewer, "input", function() return viewer.session:recorded_input() end)
       local value, has_changed =
