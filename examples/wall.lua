@@ -43,7 +43,7 @@ end
 ---A recipe may make any number of bodies. It returns the one that stands for the fragment.
 ---@type mortar.Recipe
 local function into_bricks(fragment, world)
-  local pose, body = fragment.parts[1].pose, nil
+  local pose, body = fragment.parts[1].transform, nil
   for _, brick in ipairs(bricks_of(fragment)) do
     local half_extents = (brick.upper - brick.lower + { 1, 1, 1 }) * cell_size / 2
     body = assert(world:add_body {

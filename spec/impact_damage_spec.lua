@@ -202,14 +202,15 @@ describe("impact damage", function()
       post:clear_box({ 0, 2, 0 }, { 1, 2, 1 })
       return world:spawn_fragments(recipe)[1]:shapes()[1]
     end
-    assert.is_true(piece():impact_damage())
-    assert.is_false(piece(mortar.recipes.voxels { impact_damage = false }):impact_damage())
+    assert.is_true(piece():is_impact_damage_enabled())
+    local plain = piece(mortar.recipes.voxels { impact_damage = false })
+    assert.is_false(plain:is_impact_damage_enabled())
     for _, kind in ipairs { "voxels", "box", "hull", "boxes" } do
       assert.equal(0.25, piece(mortar.recipes[kind] {}):rolling_resistance())
       assert.equal(mortar.vec3(), piece(mortar.recipes[kind] {}):surface_velocity())
     end
     assert.error_matches(function() mortar.recipes.voxels { impact_damage = 1 } end, "boolean")
-    assert.error_matches(function() piece(mortar.recipes.box {}):set_impact_damage(true) end,
+    assert.error_matches(function() piece(mortar.recipes.box {}):enable_impact_damage(true) end,
       "not a volume")
   end)
 

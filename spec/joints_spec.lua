@@ -49,6 +49,21 @@ describe("a joint", function()
       end
     end)
 
+    it("has a cone that can be set, and turned on and off", function()
+      weightless()
+      local arm = ball(world, { 0, -1, 0 }, 1, 0.3)
+      local joint = join("spherical", ground, arm, { anchor = { 0, 0, 0 }, axis = y_axis })
+      local function swing(steps)
+        world:run(steps, { each = function() arm:apply_force { 5, 0, 0 } end })
+        return joint:swing_angle()
+      end
+      joint:set_cone_angle(0.3)
+      joint:enable_cone(true)
+      assert.near(0.3, swing(90), 2e-3)
+      joint:enable_cone(false)
+      assert.is_true(swing(30) > 0.6)
+    end)
+
     it("stops a twist at both limits, however it is swung", function()
       weightless()
       local arm = ball(world, { 0, 0, 0 }, 1, 0.5)

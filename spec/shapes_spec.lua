@@ -295,7 +295,7 @@ describe("a mesh", function()
       ["an index in triangles"] = { triangles = { { 0, 1, 2 } } },
       ["must list three vertices"] = { triangles = { { 1, 2, 3, 4 } } },
       ["no triangle has any area"] = { triangles = { { 1, 1, 2 } } },
-      ["triangle_count"] = { triangles = {} },
+      ["the number of triangles"] = { triangles = {} },
       ["vertices[2].y"] = { vertices = { { 0, 0, 0 }, { 0, 2e8, 0 }, { 1, 0, 0 }, { 0, 0, 1 } } },
       ["has no mass"] = { mass = 1 },
     } do
@@ -414,7 +414,7 @@ describe("a painted mesh", function()
   it("takes up to 8 materials, and an index for each triangle", function()
     assert(floor:set_materials({ {}, {}, {}, {}, {}, {}, {}, {} }, paint))
     for words, lists in pairs {
-      ["material_count"] = { { {}, {}, {}, {}, {}, {}, {}, {}, {} }, paint },
+      ["the number of materials"] = { { {}, {}, {}, {}, {}, {}, {}, {}, {} }, paint },
       ["triangle_materials[25] names a material past"] = { { {}, {}, {} }, paint },
       ["has 2 entries, but the shape has 32"] = { { {} }, { 1, 1 } },
       ["materials[1].friction"] = { { { friction = -1 } }, paint },

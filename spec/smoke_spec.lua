@@ -83,14 +83,14 @@ describe("smoke", function()
     end
     assert.equal("smoke", first_particle(function(world, at)
       world:ignite { position = at }
-    end).kind)
+    end).type)
     assert.equal("dust", first_particle(function(world)
       scenery.ball(world, 0.3, { 1, 1, -1 }, { linear_velocity = { 0, 0, 20 } }, { mass = 900 })
-    end).kind)
+    end).type)
     for _, dust in ipairs { true, false } do
       assert.equal(dust and "dust" or nil, first_particle(function(world, at)
         world:blast { position = at, voxel_carve = 0.5, dust = dust }
-      end).kind)
+      end).type)
     end
   end)
 

@@ -312,7 +312,7 @@ describe("world:add_vox", function()
   it("hands impact_damage and stress to every volume", function()
     local world <close> = mortar.world{}
     local shapes = world:add_vox(load(HUT), { impact_damage = true, stress = true })
-    assert.is_true(shapes[1]:impact_damage() and shapes[2]:impact_damage())
+    assert.is_true(shapes[1]:is_impact_damage_enabled() and shapes[2]:is_impact_damage_enabled())
     world:run(30)
     assert.is_true(shapes[2]:stress(0, 0, 0) > 0)
   end)

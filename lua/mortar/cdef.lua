@@ -306,7 +306,7 @@ m3MotionLocks m3Body_GetMotionLocks(const m3World* world, m3BodyId body);
 bool m3Body_IsAwake(const m3World* world, m3BodyId body);
 bool m3Body_IsEnabled(const m3World* world, m3BodyId body);
 bool m3Body_IsSleepEnabled(const m3World* world, m3BodyId body);
-bool m3Body_IsBullet(const m3World* world, m3BodyId body);
+bool m3Body_IsBulletEnabled(const m3World* world, m3BodyId body);
 bool m3Body_IsFastRotationEnabled(const m3World* world, m3BodyId body);
 const char* m3Body_GetName(const m3World* world, m3BodyId body);
 const char* m3Body_GetTags(const m3World* world, m3BodyId body);
@@ -788,7 +788,8 @@ m3Result m3Joint_EnableSpring(m3World* world, m3JointId joint, bool enable);
 m3Result m3Joint_SetSpring(m3World* world, m3JointId joint, float hertz, float dampingRatio);
 m3Result m3Joint_SetSpringTarget(m3World* world, m3JointId joint, float target);
 m3Result m3Joint_SetLength(m3World* world, m3JointId joint, float length);
-m3Result m3Joint_SetCone(m3World* world, m3JointId joint, bool enable, float coneAngle);
+m3Result m3Joint_EnableCone(m3World* world, m3JointId joint, bool enable);
+m3Result m3Joint_SetConeAngle(m3World* world, m3JointId joint, float coneAngle);
 m3Result m3Joint_SetSteering(m3World* world, m3JointId joint, float steeringAngle, float maxSteeringTorque);
 m3Result m3Joint_SetTarget(m3World* world, m3JointId joint, m3Vec3 targetPosition, m3Quat targetRotation);
 m3Result m3Joint_SetBudgets(m3World* world, m3JointId joint, float maxForce, float maxTorque);
@@ -941,8 +942,8 @@ m3Pos3 m3VoxelShape_GetCellCenter(const m3World* world, m3ShapeId shape, int32_t
 bool m3VoxelShape_GetCellAt(const m3World* world, m3ShapeId shape, m3Pos3 point, m3PlacedVoxel* cell);
 m3Material m3VoxelShape_GetMaterial(const m3World* world, m3ShapeId shape, int32_t value);
 m3Support m3VoxelShape_GetSupport(const m3World* world, m3ShapeId shape);
-m3Result m3Shape_SetImpactDamage(m3World* world, m3ShapeId shape, bool impactDamage);
-bool m3Shape_GetImpactDamage(const m3World* world, m3ShapeId shape);
+m3Result m3VoxelShape_EnableImpactDamage(m3World* world, m3ShapeId shape, bool enable);
+bool m3VoxelShape_IsImpactDamageEnabled(const m3World* world, m3ShapeId shape);
 m3Result m3VoxelShape_CopyCells(const m3World* world, m3ShapeId shape, m3Grid* grid);
 typedef struct m3PinId {
   int32_t index1;
@@ -1083,13 +1084,13 @@ typedef struct m3Flame {
   uint32_t seed;
 } m3Flame;
 int32_t m3World_GetFires(const m3World* world, m3Flame* flames, int32_t capacity);
-typedef enum m3SmokeKind {
+typedef enum m3SmokeType {
   m3_smoke,
   m3_dust,
-} m3SmokeKind;
+} m3SmokeType;
 typedef struct m3SmokeDef {
   m3Pos3 position;
-  m3SmokeKind kind;
+  m3SmokeType type;
   int32_t count;
   m3Vec3 velocity;
   float spread;
@@ -1107,7 +1108,7 @@ typedef struct m3SmokeParticle {
   float opacity;
   float age;
   uint32_t color;
-  m3SmokeKind kind;
+  m3SmokeType type;
   uint32_t seed;
 } m3SmokeParticle;
 int32_t m3World_GetSmoke(const m3World* world, m3SmokeParticle* particles, int32_t capacity);
@@ -1480,8 +1481,8 @@ typedef struct m3JointView {
   m3JointType type;
   m3Pos3 anchorA;
   m3Pos3 anchorB;
-  m3Pos3 groundA;
-  m3Pos3 groundB;
+  m3Pos3 groundAnchorA;
+  m3Pos3 groundAnchorB;
   float slackLength;
 } m3JointView;
 int32_t m3World_GetJointViews(const m3World* world, m3JointView* views, int32_t capacity);
@@ -1529,7 +1530,7 @@ typedef struct m3RecordingDef {
 } m3RecordingDef;
 m3RecordingDef m3DefaultRecordingDef(void);
 m3Result m3World_StartRecording(m3World* world, const m3RecordingDef* def);
-m3Result m3World_Attach(m3World* world, const char* name, const void* data, size_t size);
+m3Result m3World_AttachToRecording(m3World* world, const char* name, const void* data, size_t size);
 m3Result m3World_SealRecording(m3World* world, m3WriteFn* write, void* context);
 m3Result m3World_StopRecording(m3World* world);
 typedef struct m3Replay {

@@ -135,7 +135,7 @@ return api.topic {
   api.query { "m3Body_IsAwake", "False only for a dynamic body asleep.", returns = "bool", body },
   api.query { "m3Body_IsEnabled", "Whether it is in the simulation.", returns = "bool", body },
   api.query { "m3Body_IsSleepEnabled", "Whether it may sleep.", returns = "bool", body },
-  api.query { "m3Body_IsBullet", "Whether it is a bullet.", returns = "bool", body },
+  api.query { "m3Body_IsBulletEnabled", "Whether it is a bullet.", returns = "bool", body },
   api.query { "m3Body_IsFastRotationEnabled", "Whether it may pass the cap on spin.",
     returns = "bool", body },
   api.query { "m3Body_GetName", "Its name, until the world next changes.",

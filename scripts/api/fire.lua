@@ -4,7 +4,7 @@ local position = { "m3Pos3 position", limit = "M3_POSITION_LIMIT" }
 local radius = { "float radius", "In m.", default = 0.5, min = 0, limit = "M3_CAST_LIMIT" }
 local capacity = { "int32_t capacity", min = 0 }
 local seed = { "uint32_t seed", "Random, and the same all its life: for flicker and texture." }
-local kind = { "m3SmokeKind kind" }
+local smoke_type = { "m3SmokeType type" }
 
 return api.topic {
   "Fire, which eats the flammable cells of volumes, and smoke and dust, which touch nothing.",
@@ -33,12 +33,12 @@ return api.topic {
 
   api.constant { "M3_MAX_SMOKE_LIFETIME", "The longest that a particle lasts, in seconds.",
     value = "600.0f" },
-  api.enum { "m3SmokeKind", "How a particle moves.",
+  api.enum { "m3SmokeType", "How a particle moves.",
     { "m3_smoke", "smoke", "It rises, more slowly as it cools." },
     { "m3_dust", "dust", "It billows out, hangs and sinks." },
   },
   api.def { "m3SmokeDef", "A puff of particles from one point.",
-    position, kind,
+    position, smoke_type,
     { "int32_t count", default = 16, min = 0, max = 65536 },
     { "m3Vec3 velocity", limit = "M3_SPEED_LIMIT" },
     { "float spread", "Each gets up to this much more speed, in any direction.",
@@ -59,7 +59,7 @@ return api.topic {
     { "float opacity", "From 0 to 1, at its centre." },
     { "float age", "In seconds." },
     { "uint32_t color", "0xRRGGBB." },
-    kind, seed,
+    smoke_type, seed,
   },
   api.query { "m3World_GetSmoke", "Lists the smoke and dust, oldest first. Returns the total.",
     returns = "int32_t", { "m3SmokeParticle* particles", count = "capacity" }, capacity,

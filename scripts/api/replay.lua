@@ -22,7 +22,7 @@ return api.topic {
   api.call { "m3World_StartRecording", "Starts a replay file at the world's present state.",
     returns = "m3Result", world, { "const m3RecordingDef* def" },
   },
-  api.call { "m3World_Attach", "Adds bytes of the host's own to the recording.",
+  api.call { "m3World_AttachToRecording", "Adds bytes of the host's own to the recording.",
     returns = "m3Result", world,
     { "const char* name", "ASCII letters, digits and `._-/`. It may come again.", max = 63 },
     { "const void* data", count = "size" }, { "size_t size" },

@@ -35,7 +35,7 @@ return api.topic {
 
   api.struct { "m3JointView", "Where a joint runs, in the world.",
     { "m3JointId joint" }, { "m3JointType type" }, { "m3Pos3 anchorA" }, { "m3Pos3 anchorB" },
-    { "m3Pos3 groundA", "A pulley's." }, { "m3Pos3 groundB" },
+    { "m3Pos3 groundAnchorA", "A pulley's." }, { "m3Pos3 groundAnchorB" },
     { "float slackLength", "A rope's length; zero for a joint that cannot go slack." },
   },
   api.query { "m3World_GetJointViews",

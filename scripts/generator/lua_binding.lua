@@ -75,6 +75,29 @@ local function write_form(out, form)
   end
 end
 
+---@param out function
+---@param model lua.Model
+local function write_list_names(out, model)
+  local seen = {}
+  local function write(fields)
+    for _, field in ipairs(fields or {}) do
+      local count = field.kind == "List" and field.source.countField
+      if count and not seen[count.name] then
+        seen[count.name] = true
+        out('{"%s", "%s"},', count.name, field.name)
+      end
+    end
+  end
+  out "const char* const m3LuaListNames[][2] = {"
+  for _, method in ipairs(model.methods) do
+    write(method.inputs)
+  end
+  for _, form in ipairs(model.forms) do
+    write(form.is_input and form.fields or nil)
+  end
+  out "{NULL, NULL},\n};\n"
+end
+
 ---@param model lua.Model
 ---@return string
 local function forms_source(model)
@@ -100,6 +123,7 @@ local function forms_source(model)
     end
   end
   out "NULL,\n};\n"
+  write_list_names(out, model)
   for _, form in ipairs(model.forms) do
     write_form(out, form)
   end
@@ -140,6 +164,8 @@ local function forms_header(model)
   out "extern const m3LuaHandleKind m3LuaHandleKinds[M3_LUA_HANDLE_KIND_COUNT];\n"
   out "// The C parameters whose fields go in a call's one table. The list ends with null."
   out "extern const char* const m3LuaMergedNames[];\n"
+  out "// The name of each C count, and that of the list that it counts. It ends with nulls."
+  out "extern const char* const m3LuaListNames[][2];\n"
   for _, form in ipairs(model.forms) do
     out("extern const m3LuaForm m3Lua%sForm;", form.name)
     if has_own_defaults(form) then

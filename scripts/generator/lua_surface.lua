@@ -36,7 +36,9 @@ end
 ---@param doc? string
 ---@return string?
 local function translated(doc)
-  return doc and (doc:gsub("%f[%w_]%l+%u%a*", lua.snake_case):gsub("the null id", "nil"))
+  return doc and (doc:gsub("%f[%w_]%l+%u%a*", lua.snake_case):gsub("the null id", "nil")
+    :gsub("m3_error(%a+)", function(code) return ('refused with "%s"'):format(code:lower()) end)
+    :gsub("0xRRGGBB", '"#rrggbb"'))
 end
 
 ---@param value any a default or a bound, perhaps a C expression
@@ -46,8 +48,10 @@ local function value_text(value, items)
   if type(value) == "table" then
     return "{" .. table.concat(value, ", ") .. "}"
   elseif type(value) == "string" then
-    local text = items[value] and items[value].value or value
-    return (text:gsub("^UINT64_MAX$", "-1"):gsub("(%d)f$", "%1"):gsub("^%((.*)%)$", "%1"))
+    local text = value:gsub("M3_[%u%d_]+", function(name)
+      return items[name] and value_text(items[name].value, items)
+    end)
+    return (text:gsub("^UINT64_MAX$", "-1"):gsub("(%d)f%f[%W]", "%1"):gsub("^%((.*)%)$", "%1"))
   end
   return math.type(value) == "float" and ("%.6g"):format(value) or tostring(value)
 end
@@ -61,8 +65,11 @@ local function input_doc(field, items)
     notes[#notes + 1] = value and format:format(value_text(value, items))
   end
   local words = field.form and field.form.kind == "Enum" and field.form.item.values
+  if field.form and field.form.name == "Color" then
+    return notes[1]
+  end
   note("Default `%s`.", field.default or words and ('"%s"'):format(words[1].word)
-    or field.form and field.form.name ~= "Color" and source.default or nil)
+    or field.form and source.default or nil)
   note("Above %s.", source.above)
   note("At least %s.", source.min)
   note(source.form == "text" and "At most %s bytes." or "At most %s.", source.max)

@@ -42,7 +42,7 @@ static void writeSeeds(int32_t number) {
     def.context = &replay;
     def.keyframeInterval = number % 3 * 3;
     assert_ok(m3World_StartRecording(world, &def));
-    assert_ok(m3World_Attach(world, "note", "text", 4));
+    assert_ok(m3World_AttachToRecording(world, "note", "text", 4));
     walkOn(&walk, world, CALLS / 4);
     assert_ok(m3World_StopRecording(world));
     replay.data[REVISION_AT] += (uint8_t)(number % 2);

@@ -222,10 +222,23 @@ static const char* skipMergedName(const char* message) {
     return message;
 }
 
+// A script gives a list and no count. Returns what is left of the message.
+static const char* addNameOfCount(luaL_Buffer* buffer, const char* message) {
+    for (int i = 0; m3LuaListNames[i][0]; ++i) {
+        size_t length = strlen(m3LuaListNames[i][0]);
+        if (strncmp(message, m3LuaListNames[i][0], length) == 0 && message[length] == ' ') {
+            luaL_addstring(buffer, "the number of ");
+            luaL_addstring(buffer, m3LuaListNames[i][1]);
+            return message + length;
+        }
+    }
+    return message;
+}
+
 const char* m3LuaPushTranslated(lua_State* L, const char* message) {
-    message = skipMergedName(message);
     luaL_Buffer buffer;
     luaL_buffinit(L, &buffer);
+    message = addNameOfCount(&buffer, skipMergedName(message));
     bool isField = false; // the word began in lower case, and is not a C name such as m3World
     for (const char* c = message; *c; ++c) {
         if (c == message || c[-1] == ' ' || c[-1] == '(') {
@@ -244,9 +257,10 @@ const char* m3LuaPushTranslated(lua_State* L, const char* message) {
     }
     luaL_pushresult(&buffer);
     luaL_gsub(L, lua_tostring(L, -1), " is null", " is missing");
+    luaL_gsub(L, lua_tostring(L, -1), " is the null id", " is missing");
     luaL_gsub(L, lua_tostring(L, -1), "body_id_", "body_");
-    lua_replace(L, -3);
-    lua_pop(L, 1);
+    lua_replace(L, -4);
+    lua_pop(L, 2);
     return lua_tostring(L, -1);
 }
 

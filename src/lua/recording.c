@@ -159,7 +159,7 @@ static int attach(lua_State* L) {
         m3LuaMisuse(L, "the recording has ended");
     }
     m3LuaCall call = m3LuaBeginIn(L, recording->owner);
-    m3World_Attach(call.world, name, data, size);
+    m3World_AttachToRecording(call.world, name, data, size);
     return m3LuaFinishCommand(&call);
 }
 

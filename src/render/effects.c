@@ -77,7 +77,7 @@ void m3Effects_Add(m3Effects* effects, m3Batches* batches, const m3World* world)
         const m3SmokeParticle* particle = effects->smoke.items + i;
         // Whatever is ground that fine loses most of its colour.
         m3Vec3 color = linearColor(particle->color);
-        color = along(color, particle->kind == m3_dust ? 0.7f : 0.0f,
+        color = along(color, particle->type == m3_dust ? 0.7f : 0.0f,
                       minus(linearColor(dustColor), color));
         // Its ragged rim takes the outer third.
         *M3_PUSH(batches->puffs) = (m3Puff){.position = between(batches->eye, particle->position),

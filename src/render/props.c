@@ -51,9 +51,9 @@ static void addJoint(m3Stage* stage, const m3JointView* joint) {
         addCable(stage, joint->anchorA, joint->anchorB, joint->slackLength);
         break;
     case m3_pulleyJoint:
-        addCable(stage, joint->anchorA, joint->groundA, 0.0f);
-        addCable(stage, joint->groundA, joint->groundB, 0.0f);
-        addCable(stage, joint->groundB, joint->anchorB, 0.0f);
+        addCable(stage, joint->anchorA, joint->groundAnchorA, 0.0f);
+        addCable(stage, joint->groundAnchorA, joint->groundAnchorB, 0.0f);
+        addCable(stage, joint->groundAnchorB, joint->anchorB, 0.0f);
         break;
     case m3_sphericalJoint:
     case m3_revoluteJoint:

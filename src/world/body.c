@@ -255,7 +255,7 @@ bool m3Body_IsSleepEnabledQuery(const m3World* world, int32_t body) {
     return m3BodyAt(world, body)->enableSleep;
 }
 
-bool m3Body_IsBulletQuery(const m3World* world, int32_t body) {
+bool m3Body_IsBulletEnabledQuery(const m3World* world, int32_t body) {
     return m3BodyAt(world, body)->enableBullet;
 }
 

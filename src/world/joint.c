@@ -134,9 +134,14 @@ m3Result m3Joint_SetLengthOp(m3World* world, int32_t joint, float length) {
     return change(world, joint, &copy, copy.type == m3_distanceJoint, "length", "length");
 }
 
-m3Result m3Joint_SetConeOp(m3World* world, int32_t joint, bool enable, float coneAngle) {
+m3Result m3Joint_EnableConeOp(m3World* world, int32_t joint, bool enable) {
     m3Joint copy = *jointOf(world, joint);
     m3SetLimited(&copy, m3_ownAxis, enable);
+    return change(world, joint, &copy, copy.type == m3_sphericalJoint, "cone", "enable");
+}
+
+m3Result m3Joint_SetConeAngleOp(m3World* world, int32_t joint, float coneAngle) {
+    m3Joint copy = *jointOf(world, joint);
     copy.uppers[m3_ownAxis] = coneAngle;
     return change(world, joint, &copy, copy.type == m3_sphericalJoint, "cone", "coneAngle");
 }

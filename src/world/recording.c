@@ -153,7 +153,8 @@ static m3Result attach(m3World* world, const char* name, const void* data, size_
     return recording->stream.failed ? refuseBroken(world) : m3_success;
 }
 
-m3Result m3World_Attach(m3World* world, const char* name, const void* data, size_t size) {
+m3Result m3World_AttachToRecording(m3World* world, const char* name, const void* data,
+                                   size_t size) {
     if (!name || (!data && size > 0)) {
         return m3RefuseNull(world, name ? "data" : "name");
     }

@@ -87,8 +87,8 @@ int32_t m3World_GetJointViewsQuery(const m3World* world, m3JointView* views, int
                                              .type = (m3JointType)joint->type,
                                              .anchorA = m3JointFrame(dynamics, joint, 0).position,
                                              .anchorB = m3JointFrame(dynamics, joint, 1).position,
-                                             .groundA = joint->grounds[0],
-                                             .groundB = joint->grounds[1],
+                                             .groundAnchorA = joint->grounds[0],
+                                             .groundAnchorB = joint->grounds[1],
                                              .slackLength = isRope ? joint->uppers[m3_ownAxis] : 0};
         }
     }

@@ -229,15 +229,15 @@ m3Result m3SetVolumeMaterial(m3World* world, int32_t shape, float density, m3Sur
     return m3_success;
 }
 
-m3Result m3Shape_SetImpactDamageOp(m3World* world, int32_t shape, bool impactDamage) {
+m3Result m3VoxelShape_EnableImpactDamageOp(m3World* world, int32_t shape, bool enable) {
     if (m3ShapeAt(world, shape)->type != m3_volumeShape) {
         return m3Misuse(world, m3_errorInvalid, "shape", "is not a volume");
     }
-    m3SetFragile(&world->state->destruction, shape, impactDamage);
+    m3SetFragile(&world->state->destruction, shape, enable);
     return m3_success;
 }
 
-bool m3Shape_GetImpactDamageQuery(const m3World* world, int32_t shape) {
+bool m3VoxelShape_IsImpactDamageEnabledQuery(const m3World* world, int32_t shape) {
     return m3IsFragile(&world->state->destruction, shape);
 }
 

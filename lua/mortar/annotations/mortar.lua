@@ -60,7 +60,7 @@
 ---@alias mortar.Cause "edit"|"blast"|"impact"|"stress"|"fire"
 
 ---How a particle moves. `smoke`: It rises, more slowly as it cools. `dust`: It billows out, hangs and sinks.
----@alias mortar.SmokeKind "smoke"|"dust"
+---@alias mortar.SmokeType "smoke"|"dust"
 
 ---What an analysis found. `warning`: A section is past 0.8 of its strength. `break`: Sections have broken.
 ---@alias mortar.StressEventType "warning"|"break"
@@ -964,7 +964,7 @@ function Body:is_sleep_enabled() end
 
 ---Whether it is a bullet.
 ---@return boolean
-function Body:is_bullet() end
+function Body:is_bullet_enabled() end
 
 ---Whether it may pass the cap on spin.
 ---@return boolean
@@ -1320,13 +1320,13 @@ function Shape:cell_center(x, y, z) end
 function Shape:support() end
 
 ---Sets whether hard hits break a volume's cells.
----@param impact_damage boolean
+---@param enable boolean
 ---@return true
-function Shape:set_impact_damage(impact_damage) end
+function Shape:enable_impact_damage(enable) end
 
 ---Whether hard hits break its cells.
 ---@return boolean
-function Shape:impact_damage() end
+function Shape:is_impact_damage_enabled() end
 
 ---Pins a point to the solid cell that holds it or is next to it.
 ---@param point mortar.Vector
@@ -1443,11 +1443,15 @@ function Joint:set_spring_target(target) end
 ---@return true
 function Joint:set_length(length) end
 
----Sets a spherical joint's cone.
+---Turns a spherical joint's cone on or off.
 ---@param enable boolean
+---@return true
+function Joint:enable_cone(enable) end
+
+---Sets how wide its cone is.
 ---@param cone_angle number # The most that the axes part, up to pi.
 ---@return true
-function Joint:set_cone(enable, cone_angle) end
+function Joint:set_cone_angle(cone_angle) end
 
 ---Turns a wheel's steering on, and aims it.
 ---@param steering_angle number # About the suspension, within pi / 2.
@@ -1595,7 +1599,7 @@ function Character:walk(velocity, jump_speed, dt) end
 ---@return true
 function Character:set_position(position) end
 
----Crouches or stands, with its feet in place. With no room to stand it is m3_errorState.
+---Crouches or stands, with its feet in place. With no room to stand it is refused with "state".
 ---@param is_crouched boolean
 ---@return true
 function Character:set_crouched(is_crouched) end
@@ -1993,7 +1997,7 @@ function Fragment:cells() end
 ---@field count integer
 ---@field lower mortar.Vec3 # The bounds of the cells, inclusive.
 ---@field upper mortar.Vec3
----@field pose mortar.Transform # Of the shape's frame, in the world.
+---@field transform mortar.Transform # Of the shape's frame, in the world.
 ---@field cell_size number
 ---@field mass number # In kg.
 ---@field density number
@@ -3213,13 +3217,13 @@ function Live:close() end
 ---A puff of particles from one point.
 ---@class mortar.SmokeDef
 ---@field position? mortar.Vector # Limit 1e15.
----@field kind? mortar.SmokeKind # Default `"smoke"`.
+---@field type? mortar.SmokeType # Default `"smoke"`.
 ---@field count? integer # Default `16`. At least 0. At most 65536.
 ---@field velocity? mortar.Vector # Limit 1e5.
 ---@field spread? number # Each gets up to this much more speed, in any direction. Default `1`. At least 0. Limit 1e5.
 ---@field radius? number # Of a particle, which grows to three times this. Default `0.25`. Above 0. Limit 1e4.
 ---@field lifetime? number # The longest, in seconds. Default `6`. At least 1e-4. Limit 600.0.
----@field color? string # 0xRRGGBB. At most 16777215.
+---@field color? string # "#rrggbb".
 
 ---A ball of smoke or dust.
 ---@class mortar.SmokeParticle
@@ -3228,8 +3232,8 @@ function Live:close() end
 ---@field radius number
 ---@field opacity number # From 0 to 1, at its centre.
 ---@field age number # In seconds.
----@field color string # 0xRRGGBB.
----@field kind mortar.SmokeKind
+---@field color string # "#rrggbb".
+---@field type mortar.SmokeType
 ---@field seed integer # Random, and the same all its life: for flicker and texture.
 
 ---Limits on the bodies that are made for fragments. None by default.
@@ -3244,7 +3248,7 @@ function Live:close() end
 ---@field max_bodies? integer # Past this many, the least noticeable go. Default `2147483647`. At least 0.
 ---@field lifetime? number # In seconds of steps; 0 is for ever. At least 0. Limit 1e20.
 ---@field min_cells? integer # A piece of fewer cells goes. At least 0.
----@field kill_y? number # A piece whose centre of mass is lower goes. Default `-M3_POSITION_LIMIT`. Limit 1e15.
+---@field kill_y? number # A piece whose centre of mass is lower goes. Default `-1e15`. Limit 1e15.
 
 ---A volume's readings, in brief.
 ---@class mortar.StressSummary
@@ -3387,7 +3391,7 @@ function Live:close() end
 ---@field linear_velocity? mortar.Vector # Of every particle, in m/s. Limit 1e5.
 ---@field category_bits? integer # What it is. Default `1`.
 ---@field mask_bits? integer # The shapes that it collides with. Default `-1`.
----@field color? string # For whoever draws it. At most 16777215.
+---@field color? string # For whoever draws it.
 ---@field enable_sleep? boolean # It falls asleep at rest. Default `true`.
 
 ---A line of particles, from the first to the last.
@@ -3395,7 +3399,7 @@ function Live:close() end
 ---@field from? mortar.Vector # Limit 1e15.
 ---@field to? mortar.Vector # Default `{4, 0, 0}`. Limit 1e15.
 ---@field length? number # Unstretched, in m; 0 is the distance between the ends. Any slack sags. At least 0. Limit 1e4.
----@field segments? integer # One fewer than the particles. Default `32`. At least 1. At most M3_MAX_SOFT_PARTICLES - 1.
+---@field segments? integer # One fewer than the particles. Default `32`. At least 1. At most 65535 - 1.
 ---@field stiffness? number # The pull that would double its length, in N. Default `1e+06`. At least 0. Limit 1e12.
 ---@field bend_stiffness? number # The moment that curves it to a radius of 1 m, in N m^2. Default `0.01`. At least 0. Limit 1e12.
 
@@ -3415,7 +3419,7 @@ function Live:close() end
 ---@class mortar.JellyDef
 ---@field position? mortar.Vector # Of its middle. Limit 1e15.
 ---@field rotation? mortar.Rotation
----@field half_extents? mortar.Vector # To the centres of the outer particles. Default `{0.5, 0.5, 0.5}`. At least 0.001. Limit 0.5f * M3_OFFSET_LIMIT.
+---@field half_extents? mortar.Vector # To the centres of the outer particles. Default `{0.5, 0.5, 0.5}`. At least 0.001. Limit 0.5 * 1e4.
 ---@field resolution? integer # The particles along its longest edge. Default `6`. At least 2. At most 65535.
 ---@field stiffness? number # Young's modulus, in Pa. Default `100000`. At least 0. Limit 1e12.
 
@@ -3469,8 +3473,8 @@ function Live:close() end
 ---@field type mortar.JointType
 ---@field anchor_a mortar.Vec3
 ---@field anchor_b mortar.Vec3
----@field ground_a mortar.Vec3 # A pulley's.
----@field ground_b mortar.Vec3
+---@field ground_anchor_a mortar.Vec3 # A pulley's.
+---@field ground_anchor_b mortar.Vec3
 ---@field slack_length number # A rope's length; zero for a joint that cannot go slack.
 
 ---What a world is made from. Its pools never grow.
@@ -3542,7 +3546,7 @@ function Live:close() end
 ---@field toughness number # A blast's carve radius is divided by it.
 ---@field strength number # The stress that it bears, in Pa.
 ---@field flammability number # From 0 to 1.
----@field color string # 0xRRGGBB.
+---@field color string # "#rrggbb".
 ---@field emission number # How brightly it glows when drawn; 1 is about a sunlit wall.
 ---@field material? mortar.MaterialKind|mortar.Material # Stands for `name`.
 
@@ -3555,7 +3559,7 @@ function Live:close() end
 ---@field toughness? number # A blast's carve radius is divided by it. Default `2`. At least 1. Limit 1e20.
 ---@field strength? number # The stress that it bears, in Pa. Default `1e+07`. At least 0. Limit 1e20.
 ---@field flammability? number # From 0 to 1. At least 0. At most 1.
----@field color? string # 0xRRGGBB. At most 16777215.
+---@field color? string # "#rrggbb".
 ---@field emission? number # How brightly it glows when drawn; 1 is about a sunlit wall. At least 0. Limit 1e4.
 ---@field material? mortar.MaterialKind|mortar.Material # Stands for `name`.
 
@@ -3600,7 +3604,7 @@ function Live:close() end
 ---The table of `add_chunk`.
 ---@class mortar.ChunkTable: mortar.ShapeDef
 ---@field grid? mortar.Grid
----@field cell_size? number # A cell's edge, in m. At least 1e-4. Limit 1e5.
+---@field cell_size? number # A cell's edge, in m. Default `0.1`. At least 1e-4. Limit 1e5.
 
 ---The table of `add_volume`.
 ---@class mortar.VolumeTable: mortar.ShapeDef, mortar.VolumeDef

@@ -27,7 +27,7 @@ return function(mortar, core)
   ---@param origin mortar.Vector where the shape's origin goes, in the part's cells
   ---@return table
   local function shape_table(job, part, origin)
-    local frame = job.body:transform():inverse() * part.pose
+    local frame = job.body:transform():inverse() * part.transform
     return core.copy({
       friction = part.friction, restitution = part.restitution,
       rolling_resistance = part.rolling_resistance,
@@ -159,7 +159,7 @@ return function(mortar, core)
   ---@param shape_fields table
   local function spawn(kind, fragment, world, body_fields, shape_fields)
     local def = core.copy({
-      type = "dynamic", position = fragment.center, rotation = fragment.parts[1].pose.rotation,
+      type = "dynamic", position = fragment.center, rotation = fragment.parts[1].transform.rotation,
       tags = fragment.tags,
     }, body_fields)
     if body_fields.tags then

@@ -190,7 +190,7 @@ local hints = {
       },
       extra = { { "parts", "mortar.FragmentPart[]", "One for each shape that it came from." } },
     },
-    m3FragmentPart = { fields = { cellCount = { name = "count" } } },
+    m3FragmentPart = { fields = { cellCount = { name = "count" }, pose = { name = "transform" } } },
     m3Body_AdoptFragment = { internal = true },
     m3World_MarkFragmentSpawned = { internal = true },
 

@@ -211,7 +211,7 @@ M3_API bool m3Body_IsEnabled(const m3World* world, m3BodyId body);
 M3_API bool m3Body_IsSleepEnabled(const m3World* world, m3BodyId body);
 
 /// Whether it is a bullet.
-M3_API bool m3Body_IsBullet(const m3World* world, m3BodyId body);
+M3_API bool m3Body_IsBulletEnabled(const m3World* world, m3BodyId body);
 
 /// Whether it may pass the cap on spin.
 M3_API bool m3Body_IsFastRotationEnabled(const m3World* world, m3BodyId body);

@@ -59,15 +59,15 @@ M3_API int32_t m3World_GetFires(const m3World* world, m3Flame* flames, int32_t c
 #define M3_MAX_SMOKE_LIFETIME 600.0f
 
 /// How a particle moves.
-typedef enum m3SmokeKind {
+typedef enum m3SmokeType {
     m3_smoke, ///< It rises, more slowly as it cools.
     m3_dust,  ///< It billows out, hangs and sinks.
-} m3SmokeKind;
+} m3SmokeType;
 
 /// A puff of particles from one point.
 typedef struct m3SmokeDef {
     m3Pos3 position;
-    m3SmokeKind kind;
+    m3SmokeType type;
     int32_t count;
     m3Vec3 velocity;
     float spread;    ///< Each gets up to this much more speed, in any direction.
@@ -91,7 +91,7 @@ typedef struct m3SmokeParticle {
     float opacity;  ///< From 0 to 1, at its centre.
     float age;      ///< In seconds.
     uint32_t color; ///< 0xRRGGBB.
-    m3SmokeKind kind;
+    m3SmokeType type;
     /// Random, and the same all its life: for flicker and texture.
     uint32_t seed;
 } m3SmokeParticle;

@@ -403,9 +403,12 @@ M3_API m3Result m3Joint_SetSpringTarget(m3World* world, m3JointId joint, float t
 /// @param length In m.
 M3_API m3Result m3Joint_SetLength(m3World* world, m3JointId joint, float length);
 
-/// Sets a spherical joint's cone.
+/// Turns a spherical joint's cone on or off.
+M3_API m3Result m3Joint_EnableCone(m3World* world, m3JointId joint, bool enable);
+
+/// Sets how wide its cone is.
 /// @param coneAngle The most that the axes part, up to pi.
-M3_API m3Result m3Joint_SetCone(m3World* world, m3JointId joint, bool enable, float coneAngle);
+M3_API m3Result m3Joint_SetConeAngle(m3World* world, m3JointId joint, float coneAngle);
 
 /// Turns a wheel's steering on, and aims it.
 /// @param steeringAngle About the suspension, within pi / 2.

@@ -33,7 +33,8 @@ M3_API m3Result m3World_StartRecording(m3World* world, const m3RecordingDef* def
 
 /// Adds bytes of the host's own to the recording.
 /// @param name ASCII letters, digits and `._-/`. It may come again.
-M3_API m3Result m3World_Attach(m3World* world, const char* name, const void* data, size_t size);
+M3_API m3Result m3World_AttachToRecording(m3World* world, const char* name, const void* data,
+                                          size_t size);
 
 /// Gives `write` the ending that makes the bytes so far a whole file, and goes on recording.
 M3_API m3Result m3World_SealRecording(m3World* world, m3WriteFn* write, void* context);

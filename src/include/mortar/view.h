@@ -54,8 +54,8 @@ typedef struct m3JointView {
     m3JointType type;
     m3Pos3 anchorA;
     m3Pos3 anchorB;
-    m3Pos3 groundA; ///< A pulley's.
-    m3Pos3 groundB;
+    m3Pos3 groundAnchorA; ///< A pulley's.
+    m3Pos3 groundAnchorB;
     float slackLength; ///< A rope's length; zero for a joint that cannot go slack.
 } m3JointView;
 

@@ -186,10 +186,10 @@ M3_API m3Material m3VoxelShape_GetMaterial(const m3World* world, m3ShapeId shape
 M3_API m3Support m3VoxelShape_GetSupport(const m3World* world, m3ShapeId shape);
 
 /// Sets whether hard hits break a volume's cells.
-M3_API m3Result m3Shape_SetImpactDamage(m3World* world, m3ShapeId shape, bool impactDamage);
+M3_API m3Result m3VoxelShape_EnableImpactDamage(m3World* world, m3ShapeId shape, bool enable);
 
 /// Whether hard hits break its cells.
-M3_API bool m3Shape_GetImpactDamage(const m3World* world, m3ShapeId shape);
+M3_API bool m3VoxelShape_IsImpactDamageEnabled(const m3World* world, m3ShapeId shape);
 
 /// Replaces a grid's size and cells with the shape's.
 M3_API m3Result m3VoxelShape_CopyCells(const m3World* world, m3ShapeId shape, m3Grid* grid);

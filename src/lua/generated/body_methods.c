@@ -463,10 +463,10 @@ static int bodyIsSleepEnabled(lua_State* L) {
     return m3LuaPush(&call, &m3LuaBoolForm, (const void*)&result);
 }
 
-static int bodyIsBullet(lua_State* L) {
+static int bodyIsBulletEnabled(lua_State* L) {
     m3BodyId body;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaBodyIdForm.handle, &body);
-    bool result = m3Body_IsBullet(call.world, body);
+    bool result = m3Body_IsBulletEnabled(call.world, body);
     if (m3LuaErrorOf(&call)) {
         return m3LuaFinishCommand(&call);
     }
@@ -589,7 +589,7 @@ void m3LuaAddBodyMethods(lua_State* L) {
         {"is_awake", bodyIsAwake},
         {"is_enabled", bodyIsEnabled},
         {"is_sleep_enabled", bodyIsSleepEnabled},
-        {"is_bullet", bodyIsBullet},
+        {"is_bullet_enabled", bodyIsBulletEnabled},
         {"is_fast_rotation_enabled", bodyIsFastRotationEnabled},
         {"name", bodyGetName},
         {"tags", bodyGetTags},

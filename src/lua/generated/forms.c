@@ -44,6 +44,21 @@ const char* const m3LuaMergedNames[] = {
     "def", "sphere", "capsule", "plane", "field", "volume", "rope", "cloth", "jelly", "mesh", NULL,
 };
 
+const char* const m3LuaListNames[][2] = {
+    {"shapeCount", "shapes"},
+    {"pointCount", "points"},
+    {"vertexCount", "vertices"},
+    {"triangleCount", "triangles"},
+    {"materialCount", "materials"},
+    {"wheelCount", "wheels"},
+    {"torquePointCount", "torque_curve"},
+    {"gearCount", "gears"},
+    {"particleCount", "particles"},
+    {"linkCount", "links"},
+    {"tetrahedronCount", "tetrahedra"},
+    {NULL, NULL},
+};
+
 const m3LuaForm m3LuaBodyIdForm = {
     .kind = m3_luaHandle, .size = sizeof(m3BodyId), .handle = &m3LuaHandleKinds[m3_luaBody]};
 
@@ -928,17 +943,17 @@ static const m3LuaField flameFields[] = {
 const m3LuaForm m3LuaFlameForm = {
     .kind = m3_luaRecord, .size = sizeof(m3Flame), .fields = flameFields};
 
-_Static_assert(sizeof(m3SmokeKind) == sizeof(int), "enums are read as ints");
-static const char* const smokeKindWords[] = {"smoke", "dust", NULL};
-const m3LuaForm m3LuaSmokeKindForm = {
-    .kind = m3_luaEnum, .size = sizeof(m3SmokeKind), .words = smokeKindWords};
+_Static_assert(sizeof(m3SmokeType) == sizeof(int), "enums are read as ints");
+static const char* const smokeTypeWords[] = {"smoke", "dust", NULL};
+const m3LuaForm m3LuaSmokeTypeForm = {
+    .kind = m3_luaEnum, .size = sizeof(m3SmokeType), .words = smokeTypeWords};
 
 const m3LuaForm m3LuaColorForm = {
     .kind = m3_luaCustom, .size = sizeof(uint32_t), .read = m3LuaReadColor, .push = m3LuaPushColor};
 
 static const m3LuaField smokeDefFields[] = {
     {"position", m3_luaValueField, &m3LuaPos3Form, offsetof(m3SmokeDef, position), 0},
-    {"kind", m3_luaValueField, &m3LuaSmokeKindForm, offsetof(m3SmokeDef, kind), 0},
+    {"type", m3_luaValueField, &m3LuaSmokeTypeForm, offsetof(m3SmokeDef, type), 0},
     {"count", m3_luaValueField, &m3LuaInt32Form, offsetof(m3SmokeDef, count), 0},
     {"velocity", m3_luaValueField, &m3LuaVec3Form, offsetof(m3SmokeDef, velocity), 0},
     {"spread", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeDef, spread), 0},
@@ -957,7 +972,7 @@ static const m3LuaField smokeParticleFields[] = {
     {"opacity", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeParticle, opacity), 0},
     {"age", m3_luaValueField, &m3LuaFloatForm, offsetof(m3SmokeParticle, age), 0},
     {"color", m3_luaValueField, &m3LuaColorForm, offsetof(m3SmokeParticle, color), 0},
-    {"kind", m3_luaValueField, &m3LuaSmokeKindForm, offsetof(m3SmokeParticle, kind), 0},
+    {"type", m3_luaValueField, &m3LuaSmokeTypeForm, offsetof(m3SmokeParticle, type), 0},
     {"seed", m3_luaValueField, &m3LuaUint32Form, offsetof(m3SmokeParticle, seed), 0},
     {0},
 };
@@ -1324,8 +1339,8 @@ static const m3LuaField jointViewFields[] = {
     {"type", m3_luaValueField, &m3LuaJointTypeForm, offsetof(m3JointView, type), 0},
     {"anchor_a", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, anchorA), 0},
     {"anchor_b", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, anchorB), 0},
-    {"ground_a", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, groundA), 0},
-    {"ground_b", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, groundB), 0},
+    {"ground_anchor_a", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, groundAnchorA), 0},
+    {"ground_anchor_b", m3_luaValueField, &m3LuaPos3Form, offsetof(m3JointView, groundAnchorB), 0},
     {"slack_length", m3_luaValueField, &m3LuaFloatForm, offsetof(m3JointView, slackLength), 0},
     {0},
 };
@@ -1532,7 +1547,7 @@ static const m3LuaField fragmentPartFields[] = {
     {"count", m3_luaValueField, &m3LuaInt64Form, offsetof(m3FragmentPart, cellCount), 0},
     {"lower", m3_luaValueField, &m3LuaCellForm, offsetof(m3FragmentPart, lower), 0},
     {"upper", m3_luaValueField, &m3LuaCellForm, offsetof(m3FragmentPart, upper), 0},
-    {"pose", m3_luaValueField, &m3LuaPoseForm, offsetof(m3FragmentPart, pose), 0},
+    {"transform", m3_luaValueField, &m3LuaPoseForm, offsetof(m3FragmentPart, pose), 0},
     {"cell_size", m3_luaValueField, &m3LuaFloatForm, offsetof(m3FragmentPart, cellSize), 0},
     {"mass", m3_luaValueField, &m3LuaFloatForm, offsetof(m3FragmentPart, mass), 0},
     {"density", m3_luaValueField, &m3LuaFloatForm, offsetof(m3FragmentPart, density), 0},

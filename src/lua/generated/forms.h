@@ -20,6 +20,9 @@ extern const m3LuaHandleKind m3LuaHandleKinds[M3_LUA_HANDLE_KIND_COUNT];
 // The C parameters whose fields go in a call's one table. The list ends with null.
 extern const char* const m3LuaMergedNames[];
 
+// The name of each C count, and that of the list that it counts. It ends with nulls.
+extern const char* const m3LuaListNames[][2];
+
 extern const m3LuaForm m3LuaBodyIdForm;
 extern const m3LuaForm m3LuaShapeIdForm;
 extern const m3LuaForm m3LuaFloatForm;
@@ -91,7 +94,7 @@ extern const m3LuaForm m3LuaCarveEventForm;
 extern const m3LuaForm m3LuaIgniteDefForm;
 extern const m3LuaForm m3LuaExtinguishDefForm;
 extern const m3LuaForm m3LuaFlameForm;
-extern const m3LuaForm m3LuaSmokeKindForm;
+extern const m3LuaForm m3LuaSmokeTypeForm;
 extern const m3LuaForm m3LuaColorForm;
 extern const m3LuaForm m3LuaSmokeDefForm;
 extern const m3LuaForm m3LuaSmokeParticleForm;

@@ -396,15 +396,23 @@ static int jointSetLength(lua_State* L) {
     return m3LuaFinishCommand(&call);
 }
 
-static int jointSetCone(lua_State* L) {
+static int jointEnableCone(lua_State* L) {
     m3JointId joint;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaJointIdForm.handle, &joint);
-    lua_settop(L, 3);
+    lua_settop(L, 2);
     bool enable = 0;
-    float coneAngle = 0;
     m3LuaRead(&call, 2, "enable", &m3LuaBoolForm, (void*)&enable);
-    m3LuaRead(&call, 3, "cone_angle", &m3LuaFloatForm, (void*)&coneAngle);
-    m3Joint_SetCone(call.world, joint, enable, coneAngle);
+    m3Joint_EnableCone(call.world, joint, enable);
+    return m3LuaFinishCommand(&call);
+}
+
+static int jointSetConeAngle(lua_State* L) {
+    m3JointId joint;
+    m3LuaCall call = m3LuaBeginHandle(L, m3LuaJointIdForm.handle, &joint);
+    lua_settop(L, 2);
+    float coneAngle = 0;
+    m3LuaRead(&call, 2, "cone_angle", &m3LuaFloatForm, (void*)&coneAngle);
+    m3Joint_SetConeAngle(call.world, joint, coneAngle);
     return m3LuaFinishCommand(&call);
 }
 
@@ -730,7 +738,8 @@ void m3LuaAddJointMethods(lua_State* L) {
         {"set_spring", jointSetSpring},
         {"set_spring_target", jointSetSpringTarget},
         {"set_length", jointSetLength},
-        {"set_cone", jointSetCone},
+        {"enable_cone", jointEnableCone},
+        {"set_cone_angle", jointSetConeAngle},
         {"set_steering", jointSetSteering},
         {"set_target", jointSetTarget},
         {"set_budgets", jointSetBudgets},

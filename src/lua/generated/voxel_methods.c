@@ -23,7 +23,7 @@ static int createVoxelChunkShapeFromGrid(lua_State* L) {
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaBodyIdForm.handle, &body);
     lua_settop(L, 2);
     CreateVoxelChunkShapeFromGridTable table = {
-        .def = m3DefaultShapeDef(), .grid = NULL, .cellSize = 0};
+        .def = m3DefaultShapeDef(), .grid = NULL, .cellSize = 0.1f};
     m3LuaReadTable(&call, 2, &createVoxelChunkShapeFromGridForm, &table);
     m3ShapeId id = {0};
     m3CreateVoxelChunkShapeFromGrid(call.world, body, &table.def, table.grid, table.cellSize, &id);
@@ -203,20 +203,20 @@ static int voxelShapeGetSupport(lua_State* L) {
     return m3LuaPush(&call, &m3LuaSupportForm, (const void*)&result);
 }
 
-static int shapeSetImpactDamage(lua_State* L) {
+static int voxelShapeEnableImpactDamage(lua_State* L) {
     m3ShapeId shape;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
     lua_settop(L, 2);
-    bool impactDamage = 0;
-    m3LuaRead(&call, 2, "impact_damage", &m3LuaBoolForm, (void*)&impactDamage);
-    m3Shape_SetImpactDamage(call.world, shape, impactDamage);
+    bool enable = 0;
+    m3LuaRead(&call, 2, "enable", &m3LuaBoolForm, (void*)&enable);
+    m3VoxelShape_EnableImpactDamage(call.world, shape, enable);
     return m3LuaFinishCommand(&call);
 }
 
-static int shapeGetImpactDamage(lua_State* L) {
+static int voxelShapeIsImpactDamageEnabled(lua_State* L) {
     m3ShapeId shape;
     m3LuaCall call = m3LuaBeginHandle(L, m3LuaShapeIdForm.handle, &shape);
-    bool result = m3Shape_GetImpactDamage(call.world, shape);
+    bool result = m3VoxelShape_IsImpactDamageEnabled(call.world, shape);
     if (m3LuaErrorOf(&call)) {
         return m3LuaFinishCommand(&call);
     }
@@ -303,8 +303,8 @@ void m3LuaAddVoxelMethods(lua_State* L) {
         {"cell_size", voxelShapeGetCellSize},
         {"cell_center", voxelShapeGetCellCenter},
         {"support", voxelShapeGetSupport},
-        {"set_impact_damage", shapeSetImpactDamage},
-        {"impact_damage", shapeGetImpactDamage},
+        {"enable_impact_damage", voxelShapeEnableImpactDamage},
+        {"is_impact_damage_enabled", voxelShapeIsImpactDamageEnabled},
         {"pin", createPin},
         {NULL, NULL},
     };

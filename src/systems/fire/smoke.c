@@ -62,7 +62,7 @@ void m3Smoke_Emit(m3Smoke* smoke, const m3SmokeDef* def) {
             .lifetime = lifetime,
             .color = def->color,
             .seed = seed,
-            .kind = (int32_t)def->kind};
+            .kind = (int32_t)def->type};
     }
 }
 
@@ -83,7 +83,7 @@ void m3Smoke_RaiseDust(m3Smoke* smoke, const m3CarveEvent* carve) {
     wanted /= 1.0f + (float)smoke->count / THICK_AIR;
     int32_t count = (int32_t)(wanted + m3Dice_Share(&smoke->dice));
     m3Smoke_Emit(smoke, &(m3SmokeDef){.position = carve->center,
-                                      .kind = m3_dust,
+                                      .type = m3_dust,
                                       .count = count,
                                       .spread = m3Min(5.0f * scale, 20.0f),
                                       .radius = m3Clamp(0.4f * scale, 0.05f, 2.0f),
@@ -164,6 +164,6 @@ m3SmokeParticle m3Mote_Describe(const m3Mote* mote) {
                                  m3Min(0.25f + 10.0f * life, 1.0f) * (1.0f - life) * (1.0f - life),
                              .age = mote->age,
                              .color = mote->color,
-                             .kind = (m3SmokeKind)mote->kind,
+                             .type = (m3SmokeType)mote->kind,
                              .seed = mote->seed};
 }

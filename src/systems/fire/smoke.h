@@ -15,7 +15,7 @@ typedef struct m3Mote {
     float radius;    // at birth
     float age, lifetime;
     uint32_t color, seed;
-    int32_t kind; // an m3SmokeKind
+    int32_t kind; // an m3SmokeType
 } m3Mote;
 
 typedef struct m3Smoke {

@@ -1662,28 +1662,28 @@ bool m3Body_IsSleepEnabled(const m3World* world, m3BodyId body) {
     return answer;
 }
 
-typedef struct BodyIsBulletArguments {
+typedef struct BodyIsBulletEnabledArguments {
     m3BodyId body;
-} BodyIsBulletArguments;
-static const m3Field bodyIsBulletFields[1] = {
+} BodyIsBulletEnabledArguments;
+static const m3Field bodyIsBulletEnabledFields[1] = {
     {.name = "body",
      .type = m3_idField,
-     .offset = offsetof(BodyIsBulletArguments, body),
+     .offset = offsetof(BodyIsBulletEnabledArguments, body),
      .size = sizeof(m3BodyId),
      .count = 1,
      .idKind = m3_bodyIdKind},
 };
-static const m3Schema bodyIsBulletSchema = {.name = "m3Body_IsBullet",
-                                            .fields = bodyIsBulletFields,
-                                            .fieldCount = 1,
-                                            .size = sizeof(BodyIsBulletArguments)};
+static const m3Schema bodyIsBulletEnabledSchema = {.name = "m3Body_IsBulletEnabled",
+                                                   .fields = bodyIsBulletEnabledFields,
+                                                   .fieldCount = 1,
+                                                   .size = sizeof(BodyIsBulletEnabledArguments)};
 
-bool m3Body_IsBullet(const m3World* world, m3BodyId body) {
-    BodyIsBulletArguments arguments = {body};
+bool m3Body_IsBulletEnabled(const m3World* world, m3BodyId body) {
+    BodyIsBulletEnabledArguments arguments = {body};
     m3FloatMode hostMode = m3EnterFloatMode();
     bool answer = 0;
-    if (m3Admit(world, &bodyIsBulletSchema, &arguments) == m3_success) {
-        answer = m3Body_IsBulletQuery(world, arguments.body.index1 - 1);
+    if (m3Admit(world, &bodyIsBulletEnabledSchema, &arguments) == m3_success) {
+        answer = m3Body_IsBulletEnabledQuery(world, arguments.body.index1 - 1);
     }
     m3LeaveFloatMode(hostMode);
     return answer;

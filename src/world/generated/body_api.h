@@ -52,7 +52,7 @@ m3MotionLocks m3Body_GetMotionLocksQuery(const m3World* world, int32_t body);
 bool m3Body_IsAwakeQuery(const m3World* world, int32_t body);
 bool m3Body_IsEnabledQuery(const m3World* world, int32_t body);
 bool m3Body_IsSleepEnabledQuery(const m3World* world, int32_t body);
-bool m3Body_IsBulletQuery(const m3World* world, int32_t body);
+bool m3Body_IsBulletEnabledQuery(const m3World* world, int32_t body);
 bool m3Body_IsFastRotationEnabledQuery(const m3World* world, int32_t body);
 const char* m3Body_GetNameQuery(const m3World* world, int32_t body);
 const char* m3Body_GetTagsQuery(const m3World* world, int32_t body);

@@ -2177,26 +2177,55 @@ m3Result m3Joint_SetLength(m3World* world, m3JointId joint, float length) {
     return m3RunOp(world, &m3Joint_SetLengthEntry, &arguments);
 }
 
-typedef struct JointSetConeArguments {
+typedef struct JointEnableConeArguments {
     m3JointId joint;
     bool enable;
-    float coneAngle;
-} JointSetConeArguments;
-static const m3Field jointSetConeFields[3] = {
+} JointEnableConeArguments;
+static const m3Field jointEnableConeFields[2] = {
     {.name = "joint",
      .type = m3_idField,
-     .offset = offsetof(JointSetConeArguments, joint),
+     .offset = offsetof(JointEnableConeArguments, joint),
      .size = sizeof(m3JointId),
      .count = 1,
      .idKind = m3_jointIdKind},
     {.name = "enable",
      .type = m3_boolField,
-     .offset = offsetof(JointSetConeArguments, enable),
+     .offset = offsetof(JointEnableConeArguments, enable),
      .size = sizeof(bool),
      .count = 1},
+};
+
+static m3Result applyJointEnableCone(m3World* world, const void* record) {
+    const JointEnableConeArguments* arguments = record;
+    return m3Joint_EnableConeOp(world, arguments->joint.index1 - 1, arguments->enable);
+}
+
+const m3Op m3Joint_EnableConeEntry = {230,
+                                      applyJointEnableCone,
+                                      {.name = "m3Joint_EnableCone",
+                                       .fields = jointEnableConeFields,
+                                       .fieldCount = 2,
+                                       .size = sizeof(JointEnableConeArguments)}};
+
+m3Result m3Joint_EnableCone(m3World* world, m3JointId joint, bool enable) {
+    JointEnableConeArguments arguments = {joint, enable};
+    return m3RunOp(world, &m3Joint_EnableConeEntry, &arguments);
+}
+
+typedef struct JointSetConeAngleArguments {
+    m3JointId joint;
+    float coneAngle;
+} JointSetConeAngleArguments;
+static const m3Field jointSetConeAngleFields[2] = {
+    {.name = "joint",
+     .type = m3_idField,
+     .offset = offsetof(JointSetConeAngleArguments, joint),
+     .size = sizeof(m3JointId),
+     .count = 1,
+     .idKind = m3_jointIdKind},
     {.name = "coneAngle",
      .type = m3_floatField,
-     .offset = offsetof(JointSetConeArguments, coneAngle),
+     .offset = offsetof(JointSetConeAngleArguments, coneAngle),
      .size = sizeof(float),
      .count = 1,
      .hasMin = true,
@@ -2204,22 +2233,21 @@ static const m3Field jointSetConeFields[3] = {
      .limit = M3_OFFSET_LIMIT},
 };
 
-static m3Result applyJointSetCone(m3World* world, const void* record) {
-    const JointSetConeArguments* arguments = record;
-    return m3Joint_SetConeOp(world, arguments->joint.index1 - 1, arguments->enable,
-                             arguments->coneAngle);
+static m3Result applyJointSetConeAngle(m3World* world, const void* record) {
+    const JointSetConeAngleArguments* arguments = record;
+    return m3Joint_SetConeAngleOp(world, arguments->joint.index1 - 1, arguments->coneAngle);
 }
 
-const m3Op m3Joint_SetConeEntry = {222,
-                                   applyJointSetCone,
-                                   {.name = "m3Joint_SetCone",
-                                    .fields = jointSetConeFields,
-                                    .fieldCount = 3,
-                                    .size = sizeof(JointSetConeArguments)}};
+const m3Op m3Joint_SetConeAngleEntry = {222,
+                                        applyJointSetConeAngle,
+                                        {.name = "m3Joint_SetConeAngle",
+                                         .fields = jointSetConeAngleFields,
+                                         .fieldCount = 2,
+                                         .size = sizeof(JointSetConeAngleArguments)}};
 
-m3Result m3Joint_SetCone(m3World* world, m3JointId joint, bool enable, float coneAngle) {
-    JointSetConeArguments arguments = {joint, enable, coneAngle};
-    return m3RunOp(world, &m3Joint_SetConeEntry, &arguments);
+m3Result m3Joint_SetConeAngle(m3World* world, m3JointId joint, float coneAngle) {
+    JointSetConeAngleArguments arguments = {joint, coneAngle};
+    return m3RunOp(world, &m3Joint_SetConeAngleEntry, &arguments);
 }
 
 typedef struct JointSetSteeringArguments {

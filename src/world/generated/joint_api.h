@@ -38,7 +38,8 @@ m3Result m3Joint_EnableSpringOp(m3World* world, int32_t joint, bool enable);
 m3Result m3Joint_SetSpringOp(m3World* world, int32_t joint, float hertz, float dampingRatio);
 m3Result m3Joint_SetSpringTargetOp(m3World* world, int32_t joint, float target);
 m3Result m3Joint_SetLengthOp(m3World* world, int32_t joint, float length);
-m3Result m3Joint_SetConeOp(m3World* world, int32_t joint, bool enable, float coneAngle);
+m3Result m3Joint_EnableConeOp(m3World* world, int32_t joint, bool enable);
+m3Result m3Joint_SetConeAngleOp(m3World* world, int32_t joint, float coneAngle);
 m3Result m3Joint_SetSteeringOp(m3World* world, int32_t joint, float steeringAngle,
                                float maxSteeringTorque);
 m3Result m3Joint_SetTargetOp(m3World* world, int32_t joint, m3Vec3 targetPosition,

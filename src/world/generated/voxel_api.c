@@ -295,6 +295,8 @@ static const m3Field createVoxelChunkShapeFromGridFields[5] = {
      .size = sizeof(m3ShapeId),
      .count = 1},
 };
+static const CreateVoxelChunkShapeFromGridArguments createVoxelChunkShapeFromGridDefaults = {
+    .cellSize = 0.1f};
 
 static m3Result applyCreateVoxelChunkShapeFromGrid(m3World* world, const void* record) {
     const CreateVoxelChunkShapeFromGridArguments* arguments = record;
@@ -308,7 +310,8 @@ const m3Op m3CreateVoxelChunkShapeFromGridEntry = {
     {.name = "m3CreateVoxelChunkShapeFromGrid",
      .fields = createVoxelChunkShapeFromGridFields,
      .fieldCount = 5,
-     .size = sizeof(CreateVoxelChunkShapeFromGridArguments)}};
+     .size = sizeof(CreateVoxelChunkShapeFromGridArguments),
+     .defaults = &createVoxelChunkShapeFromGridDefaults}};
 
 m3Result m3CreateVoxelChunkShapeFromGrid(m3World* world, m3BodyId body, const m3ShapeDef* def,
                                          const m3Grid* grid, float cellSize, m3ShapeId* id) {
@@ -1209,63 +1212,65 @@ m3Support m3VoxelShape_GetSupport(const m3World* world, m3ShapeId shape) {
     return answer;
 }
 
-typedef struct ShapeSetImpactDamageArguments {
+typedef struct VoxelShapeEnableImpactDamageArguments {
     m3ShapeId shape;
-    bool impactDamage;
-} ShapeSetImpactDamageArguments;
-static const m3Field shapeSetImpactDamageFields[2] = {
+    bool enable;
+} VoxelShapeEnableImpactDamageArguments;
+static const m3Field voxelShapeEnableImpactDamageFields[2] = {
     {.name = "shape",
      .type = m3_idField,
-     .offset = offsetof(ShapeSetImpactDamageArguments, shape),
+     .offset = offsetof(VoxelShapeEnableImpactDamageArguments, shape),
      .size = sizeof(m3ShapeId),
      .count = 1,
      .idKind = m3_shapeIdKind},
-    {.name = "impactDamage",
+    {.name = "enable",
      .type = m3_boolField,
-     .offset = offsetof(ShapeSetImpactDamageArguments, impactDamage),
+     .offset = offsetof(VoxelShapeEnableImpactDamageArguments, enable),
      .size = sizeof(bool),
      .count = 1},
 };
 
-static m3Result applyShapeSetImpactDamage(m3World* world, const void* record) {
-    const ShapeSetImpactDamageArguments* arguments = record;
-    return m3Shape_SetImpactDamageOp(world, arguments->shape.index1 - 1, arguments->impactDamage);
+static m3Result applyVoxelShapeEnableImpactDamage(m3World* world, const void* record) {
+    const VoxelShapeEnableImpactDamageArguments* arguments = record;
+    return m3VoxelShape_EnableImpactDamageOp(world, arguments->shape.index1 - 1, arguments->enable);
 }
 
-const m3Op m3Shape_SetImpactDamageEntry = {260,
-                                           applyShapeSetImpactDamage,
-                                           {.name = "m3Shape_SetImpactDamage",
-                                            .fields = shapeSetImpactDamageFields,
-                                            .fieldCount = 2,
-                                            .size = sizeof(ShapeSetImpactDamageArguments)}};
+const m3Op m3VoxelShape_EnableImpactDamageEntry = {
+    260,
+    applyVoxelShapeEnableImpactDamage,
+    {.name = "m3VoxelShape_EnableImpactDamage",
+     .fields = voxelShapeEnableImpactDamageFields,
+     .fieldCount = 2,
+     .size = sizeof(VoxelShapeEnableImpactDamageArguments)}};
 
-m3Result m3Shape_SetImpactDamage(m3World* world, m3ShapeId shape, bool impactDamage) {
-    ShapeSetImpactDamageArguments arguments = {shape, impactDamage};
-    return m3RunOp(world, &m3Shape_SetImpactDamageEntry, &arguments);
+m3Result m3VoxelShape_EnableImpactDamage(m3World* world, m3ShapeId shape, bool enable) {
+    VoxelShapeEnableImpactDamageArguments arguments = {shape, enable};
+    return m3RunOp(world, &m3VoxelShape_EnableImpactDamageEntry, &arguments);
 }
 
-typedef struct ShapeGetImpactDamageArguments {
+typedef struct VoxelShapeIsImpactDamageEnabledArguments {
     m3ShapeId shape;
-} ShapeGetImpactDamageArguments;
-static const m3Field shapeGetImpactDamageFields[1] = {
+} VoxelShapeIsImpactDamageEnabledArguments;
+static const m3Field voxelShapeIsImpactDamageEnabledFields[1] = {
     {.name = "shape",
      .type = m3_idField,
-     .offset = offsetof(ShapeGetImpactDamageArguments, shape),
+     .offset = offsetof(VoxelShapeIsImpactDamageEnabledArguments, shape),
      .size = sizeof(m3ShapeId),
      .count = 1,
      .idKind = m3_shapeIdKind},
 };
-static const m3Schema shapeGetImpactDamageSchema = {.name = "m3Shape_GetImpactDamage",
-                                                    .fields = shapeGetImpactDamageFields,
-                                                    .fieldCount = 1,
-                                                    .size = sizeof(ShapeGetImpactDamageArguments)};
+static const m3Schema voxelShapeIsImpactDamageEnabledSchema = {
+    .name = "m3VoxelShape_IsImpactDamageEnabled",
+    .fields = voxelShapeIsImpactDamageEnabledFields,
+    .fieldCount = 1,
+    .size = sizeof(VoxelShapeIsImpactDamageEnabledArguments)};
 
-bool m3Shape_GetImpactDamage(const m3World* world, m3ShapeId shape) {
-    ShapeGetImpactDamageArguments arguments = {shape};
+bool m3VoxelShape_IsImpactDamageEnabled(const m3World* world, m3ShapeId shape) {
+    VoxelShapeIsImpactDamageEnabledArguments arguments = {shape};
     m3FloatMode hostMode = m3EnterFloatMode();
     bool answer = 0;
-    if (m3Admit(world, &shapeGetImpactDamageSchema, &arguments) == m3_success) {
-        answer = m3Shape_GetImpactDamageQuery(world, arguments.shape.index1 - 1);
+    if (m3Admit(world, &voxelShapeIsImpactDamageEnabledSchema, &arguments) == m3_success) {
+        answer = m3VoxelShape_IsImpactDamageEnabledQuery(world, arguments.shape.index1 - 1);
     }
     m3LeaveFloatMode(hostMode);
     return answer;

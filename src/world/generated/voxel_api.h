@@ -43,8 +43,8 @@ bool m3VoxelShape_GetCellAtQuery(const m3World* world, int32_t shape, m3Pos3 poi
                                  m3PlacedVoxel* cell);
 m3Material m3VoxelShape_GetMaterialQuery(const m3World* world, int32_t shape, int32_t value);
 m3Support m3VoxelShape_GetSupportQuery(const m3World* world, int32_t shape);
-m3Result m3Shape_SetImpactDamageOp(m3World* world, int32_t shape, bool impactDamage);
-bool m3Shape_GetImpactDamageQuery(const m3World* world, int32_t shape);
+m3Result m3VoxelShape_EnableImpactDamageOp(m3World* world, int32_t shape, bool enable);
+bool m3VoxelShape_IsImpactDamageEnabledQuery(const m3World* world, int32_t shape);
 m3Result m3VoxelShape_CopyCellsQuery(const m3World* world, int32_t shape, m3Grid* grid);
 m3Result m3CreatePinOp(m3World* world, int32_t shape, m3Pos3 point, m3PinId* id);
 m3Result m3DestroyPinOp(m3World* world, int32_t pin);
