@@ -344,7 +344,7 @@ function Viewer:state()
   local function plain(values)
     local copy = {}
     for name, value in pairs(values or {}) do
-      copy[name] = type(value) == "userdata" and { vec3(value):unpack() } or value
+      copy[name] = type(value) == "userdata" and { (value --[[@as any]]):unpack() } or value
     end
     return console.json_object(copy)
   end
