@@ -233,7 +233,8 @@ function Builder:method(item)
   for _, input in ipairs(method.inputs) do
     local is_struct = input.source.form == "pointer" and input.form.kind == "Record"
     input.kind = takes_table and is_struct and "Merged" or input.kind
-    input.optional = input.source.unchecked or input.source.type.isDef or input.source.lua == "optional"
+    input.optional = input.source.unchecked or input.source.type.isDef
+      or input.source.lua == "optional"
   end
   self:add_results(method)
   return method
