@@ -72,7 +72,7 @@ static inline void paint(Solid* solid, m3CellBox box, uint8_t value) {
     FOR_CELLS(place, bricks) {
         m3Brick cells = m3Brick_FromBox(place, box);
         if (value != 0) {
-            m3CellSet_Paint(&solid->set, &solid->pool, place, &cells, value);
+            m3CellSet_PaintBits(&solid->set, &solid->pool, place, &cells, value, M3_PAYLOAD_MASK);
         } else {
             m3CellSet_Erase(&solid->set, &solid->pool, place, &cells);
         }

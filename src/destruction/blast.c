@@ -109,10 +109,6 @@ static void addPush(const m3Destruction* destruction, const m3Blast* blast, int3
     }
 }
 
-static m3Vec3 heldWithinLimit(const double components[3]) {
-    return m3HoldLength(components, M3_SPEED_LIMIT * (1.0f - 1e-6f));
-}
-
 static void pushBodies(m3Destruction* destruction, const m3Blast* blast, m3Admission admission) {
     m3Dynamics* dynamics = destruction->dynamics;
     const m3ExplosionDef* def = blast->def;
@@ -131,8 +127,7 @@ static void pushBodies(m3Destruction* destruction, const m3Blast* blast, m3Admis
         if (!m3IsZero(push.linear) || !m3IsZero(push.angular)) {
             m3Motion motion = m3MotionAfterImpulse(dynamics->bodies + body, push.linear,
                                                    M3_ZERO_VEC3, push.angular);
-            m3SetVelocities(dynamics, body, heldWithinLimit(motion.linear),
-                            heldWithinLimit(motion.angular));
+            m3SetMotion(dynamics, body, &motion);
         }
     }
 }

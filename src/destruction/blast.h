@@ -37,7 +37,7 @@ static inline float m3BlastStrength(const m3ExplosionDef* def, float distance) {
 
 // `axis` and `offset` are in the same frame.
 static inline bool m3IsInCone(const m3Blast* blast, m3Vec3 axis, m3Double3 offset) {
-    double length = sqrt(m3DotD(offset, offset));
+    double length = m3LengthD(offset);
     return m3IsZero(blast->axis) || m3DotD(offset, m3Widen(axis)) >= blast->cosine * length;
 }
 

@@ -36,7 +36,7 @@ static bool isSpared(const Carver* carver, double radius, m3Cell cell) {
     if (!m3IsInCone(carver->blast, carver->axis, offset)) {
         return true;
     }
-    double depth = radius - sqrt(m3DotD(offset, offset));
+    double depth = radius - m3LengthD(offset);
     double most = 0.5 * carver->ragged * radius;
     return depth < most && depth < most * roughness(m3NormalizeD(offset), def->seed);
 }
@@ -110,7 +110,7 @@ static m3Brush brushOf(const m3Destruction* destruction, int32_t shape, const m3
     m3Double3 end = m3PointInCells(destruction, shape, m3Offset(cut->position, cut->translation));
     m3Double3 travel = m3SubD(end, start);
     double radius = (double)cut->radius / (double)record->view.cellSize;
-    radius += 3e-7 * (radius + sqrt(m3DotD(start, start)) + sqrt(m3DotD(travel, travel)));
+    radius += 3e-7 * (radius + m3LengthD(start) + m3LengthD(travel));
     start = m3SubD(start, (m3Double3){0.5, 0.5, 0.5});
     return m3RoundBrush(start, travel, radius, record->matter.cells.bounds);
 }

@@ -27,10 +27,6 @@ static Map mapBetween(const m3Destruction* destruction, int32_t fine, int32_t co
                  scale};
 }
 
-static m3Double3 absolute(m3Double3 a) {
-    return (m3Double3){fabs(a.x), fabs(a.y), fabs(a.z)};
-}
-
 // The cells of the probing shape that have a probe in a box of the other's cells, and a few more.
 static m3CellBox cellsNear(const Map* map, m3CellBox box) {
     m3Double3 lower = m3PointOfCell(box.lower);
@@ -41,7 +37,7 @@ static m3CellBox cellsNear(const Map* map, m3CellBox box) {
     for (int32_t axis = 0; axis < 3; ++axis) {
         m3Double3 row = m3ScaleD(1.0 / (map->scale * map->scale), map->axes[axis]);
         double middle = m3DotD(row, center) - 0.5;
-        double reach = m3DotD(absolute(row), half) + PROBE_REACH + 0.125;
+        double reach = m3DotD(m3AbsEachD(row), half) + PROBE_REACH + 0.125;
         low[axis] = middle - reach;
         high[axis] = middle + reach;
     }

@@ -27,12 +27,7 @@ void m3RemoveBody(m3Dynamics* dynamics, int32_t slot) {
 
 void m3PlaceCenter(m3Body* body, m3Pos3 center, m3Quat rotation) {
     m3Vec3 offset = m3Rotate(rotation, body->localCenter);
-    m3Pos3 p = m3Offset(center, m3Neg(offset));
-    double farthest = m3MaxDouble(fabs(p.x), m3MaxDouble(fabs(p.y), fabs(p.z)));
-    if (farthest > M3_POSITION_LIMIT) {
-        p = (m3Pos3){p.x / farthest * M3_POSITION_LIMIT, p.y / farthest * M3_POSITION_LIMIT,
-                     p.z / farthest * M3_POSITION_LIMIT};
-    }
+    m3Pos3 p = m3HoldPosition(m3Offset(center, m3Neg(offset)));
     body->position = p;
     body->rotation = rotation;
     body->center = m3Offset(p, offset); // from the stored position, as a restore derives it
@@ -122,6 +117,12 @@ void m3SetVelocities(m3Dynamics* dynamics, int32_t slot, m3Vec3 linear, m3Vec3 a
         m3WakeBody(dynamics, slot);
     }
     m3UpdateActivity(dynamics, slot);
+}
+
+void m3SetMotion(m3Dynamics* dynamics, int32_t slot, const m3Motion* motion) {
+    const float limit = M3_SPEED_LIMIT * (1.0f - 1e-6f); // so that rounding cannot pass it
+    m3SetVelocities(dynamics, slot, m3HoldLength(motion->linear, limit),
+                    m3HoldLength(motion->angular, limit));
 }
 
 m3Motion m3MotionAfterImpulse(const m3Body* body, m3Vec3 impulse, m3Vec3 arm, m3Vec3 angular) {

@@ -100,6 +100,19 @@ typedef struct m3Motion {
 // an angular impulse.
 m3Motion m3MotionAfterImpulse(const m3Body* body, m3Vec3 impulse, m3Vec3 arm, m3Vec3 angular);
 
+// m3SetVelocities, to as much of a motion as the speed limit allows.
+void m3SetMotion(m3Dynamics* dynamics, int32_t slot, const m3Motion* motion);
+
+// A point that is outside the world, drawn in towards the origin until it is not.
+static inline m3Pos3 m3HoldPosition(m3Pos3 p) {
+    double most = m3MaxDouble(fabs(p.x), m3MaxDouble(fabs(p.y), fabs(p.z)));
+    if (most > M3_POSITION_LIMIT) {
+        return (m3Pos3){p.x / most * M3_POSITION_LIMIT, p.y / most * M3_POSITION_LIMIT,
+                        p.z / most * M3_POSITION_LIMIT};
+    }
+    return p;
+}
+
 // Sets the fields that follow from its shapes.
 void m3DeriveMass(const m3Dynamics* dynamics, m3Body* body);
 

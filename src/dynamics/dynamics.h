@@ -118,6 +118,15 @@ static inline m3ShapeId m3ShapeIdOf(const m3Dynamics* dynamics, int32_t slot) {
     return (m3ShapeId){slot + 1, dynamics->shapeSlots.generations[slot]};
 }
 
+// The slot that an id names, or M3_NONE if it is null or stale.
+static inline int32_t m3FindBody(const m3Dynamics* dynamics, m3BodyId id) {
+    return m3Slots_Find(&dynamics->bodySlots, id.index1, id.generation);
+}
+
+static inline int32_t m3FindShape(const m3Dynamics* dynamics, m3ShapeId id) {
+    return m3Slots_Find(&dynamics->shapeSlots, id.index1, id.generation);
+}
+
 static inline void m3TouchSpare(const m3Dynamics* dynamics, int32_t manifold) {
     m3Mark(dynamics->spares.marks, manifold - dynamics->contactSlots.capacity);
 }

@@ -33,6 +33,15 @@ static inline double m3DotD(m3Double3 a, m3Double3 b) {
 static inline m3Double3 m3CrossD(m3Double3 a, m3Double3 b) {
     return (m3Double3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
+static inline double m3LengthD(m3Double3 a) {
+    return sqrt(m3DotD(a, a));
+}
+static inline m3Double3 m3AbsEachD(m3Double3 a) {
+    return (m3Double3){fabs(a.x), fabs(a.y), fabs(a.z)};
+}
+static inline m3Double3 m3Between(m3Pos3 from, m3Pos3 to) {
+    return (m3Double3){to.x - from.x, to.y - from.y, to.z - from.z};
+}
 
 // Zero for a vector too short to have a direction.
 static inline m3Double3 m3NormalizeD(m3Double3 a) {

@@ -150,7 +150,7 @@ static bool hasArea(const m3Mesh* mesh, int32_t triangle) {
         longest = m3MaxDouble(longest, m3DotD(edge, edge));
     }
     m3Double3 area = m3Mesh_AreaVector(mesh, triangle);
-    return sqrt(m3DotD(area, area)) > THINNEST * longest;
+    return m3LengthD(area) > THINNEST * longest;
 }
 
 static m3Result findSoundTriangles(Builder* builder) {

@@ -21,11 +21,6 @@ static inline bool m3IsAwakeDynamic(const m3Body* body) {
     return body->type == m3_dynamicBody && body->isEnabled && !body->isAsleep;
 }
 
-// The slot of a shape, or M3_NONE.
-static inline int32_t m3FindShape(const m3Dynamics* dynamics, m3ShapeId id) {
-    return m3Slots_Find(&dynamics->shapeSlots, id.index1, id.generation);
-}
-
 static inline bool m3IsFinite(m3Vec3 v) {
     return m3Abs(v.x) <= FLT_MAX && m3Abs(v.y) <= FLT_MAX && m3Abs(v.z) <= FLT_MAX;
 }

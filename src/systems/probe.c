@@ -91,7 +91,5 @@ void m3PushBody(m3Dynamics* dynamics, m3Counters* counters, int32_t body, m3Vec3
     m3Motion motion = m3MotionAfterImpulse(pushed, impulse, arm, angular);
     counters->heldPushRetakeCount +=
         overflowsFloat(motion.linear) || overflowsFloat(motion.angular);
-    float limit = M3_SPEED_LIMIT * (1.0f - 1e-6f);
-    m3SetVelocities(dynamics, body, m3HoldLength(motion.linear, limit),
-                    m3HoldLength(motion.angular, limit));
+    m3SetMotion(dynamics, body, &motion);
 }

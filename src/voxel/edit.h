@@ -28,12 +28,6 @@ void m3CellSet_Put(m3CellSet* set, m3BrickPool* pool, m3Cell place, m3BrickRef r
 void m3CellSet_PaintBits(m3CellSet* set, m3BrickPool* pool, m3Cell place, const m3Brick* cells,
                          uint32_t value, uint32_t mask);
 
-// A cell that was solid keeps its fill.
-static inline void m3CellSet_Paint(m3CellSet* set, m3BrickPool* pool, m3Cell place,
-                                   const m3Brick* cells, uint32_t payload) {
-    m3CellSet_PaintBits(set, pool, place, cells, payload, M3_PAYLOAD_MASK);
-}
-
 void m3CellSet_Erase(m3CellSet* set, m3BrickPool* pool, m3Cell place, const m3Brick* cells);
 
 void m3CellSet_Tighten(m3CellSet* set, const m3BrickPool* pool);

@@ -111,7 +111,7 @@ m3Result m3Body_AdoptFragmentOp(m3World* world, int32_t body, uint64_t fragment)
 m3Result m3World_MarkFragmentSpawnedOp(m3World* world, uint64_t fragment, m3BodyId body,
                                        int64_t cellCount) {
     m3FragmentEvent* event;
-    int32_t slot = m3Slots_Find(&world->state->dynamics.bodySlots, body.index1, body.generation);
+    int32_t slot = m3FindBody(&world->state->dynamics, body);
     if (slot == M3_NONE && body.index1 != 0) {
         return m3Misuse(world, m3_errorStale, "body", "is stale");
     }

@@ -141,7 +141,7 @@ static float visitWithRay(int32_t shape, void* context) {
 static int32_t cast(const m3World* world, Ray ray) {
     const m3BroadPhase* broadPhase = &m3DynamicsOf(world)->broadPhase;
     ray.dynamics = m3DynamicsOf(world);
-    ray.length = sqrt(m3DotD(m3Widen(ray.translation), m3Widen(ray.translation)));
+    ray.length = m3LengthD(m3Widen(ray.translation));
     ray.maxFraction = 1.0f;
     if (ray.length == 0.0) {
         return 0;

@@ -108,7 +108,7 @@ m3Result m3CreatePlaneShapeOp(m3World* world, int32_t body, const m3ShapeDef* de
     }
     // The offset is scaled with the normal, so that the solid is still where the host said.
     m3Double3 normal = m3Widen(plane->normal);
-    double scale = 1.0 / sqrt(m3DotD(normal, normal));
+    double scale = 1.0 / m3LengthD(normal);
     double offset = scale * (double)plane->offset;
     if (fabs(offset) > (double)M3_STATIC_EXTENT_LIMIT) {
         return m3Misuse(world, m3_errorLimit, "plane.offset",

@@ -129,8 +129,7 @@ static void readWheel(m3Reader* reader, const Tables* tables, m3State* state, in
 }
 
 static const char* faultOf(const m3Dynamics* dynamics, const m3Vehicle* vehicle) {
-    if (m3Slots_Find(&dynamics->bodySlots, vehicle->chassis.index1, vehicle->chassis.generation) ==
-        M3_NONE) {
+    if (m3FindBody(dynamics, vehicle->chassis) == M3_NONE) {
         return "a vehicle has no chassis";
     }
     bool hasGear = vehicle->gear != 0 && vehicle->gear <= vehicle->gearCount &&

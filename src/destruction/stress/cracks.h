@@ -14,8 +14,7 @@ int64_t m3Crack(m3Destruction* destruction);
 
 // A member's shape slot, or M3_NONE if that has been destroyed since the survey.
 static inline int32_t m3ShapeOfMember(const m3Destruction* destruction, const m3Member* member) {
-    return m3Slots_Find(&destruction->dynamics->shapeSlots, member->shape.index1,
-                        member->shape.generation);
+    return m3FindShape(destruction->dynamics, member->shape);
 }
 
 // The same, and M3_NONE too unless it had stress then and has it now.

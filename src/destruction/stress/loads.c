@@ -120,7 +120,7 @@ typedef struct Summing {
 
 static void addToSum(const Load* load, void* context) {
     Summing* sum = context;
-    double size = sqrt(m3DotD(load->force.linear, load->force.linear));
+    double size = m3LengthD(load->force.linear);
     m3Pos3 point = m3Offset(load->anchor, load->other == M3_NONE ? load->points[0] : M3_ZERO_VEC3);
     sum->total += size;
     sum->moment = m3MulAddD(sum->moment, size, m3PointInCells(sum->destruction, sum->shape, point));

@@ -365,8 +365,7 @@ const char* m3RestoreJoint(m3Dynamics* dynamics, int32_t slot) {
     for (int32_t side = 0; side < 2; ++side) {
         m3BodyId id = joint->bodyIds[side];
         bool isLoose = joint->loose >> side & 1;
-        joint->bodies[side] =
-            isLoose ? M3_NONE : m3Slots_Find(&dynamics->bodySlots, id.index1, id.generation);
+        joint->bodies[side] = isLoose ? M3_NONE : m3FindBody(dynamics, id);
         if (isLoose ? !(joint->pinned >> side & 1) : joint->bodies[side] == M3_NONE) {
             return "a joint is on a body that does not exist";
         }

@@ -155,8 +155,7 @@ static void endRide(m3Walker* walker, const m3Ride* ride, float dt) {
     m3Character* character = walker->character;
     m3SetVelocities(dynamics, walker->probe.ignoredBody, M3_ZERO_VEC3, M3_ZERO_VEC3);
     walker->pose.position = ride->start;
-    int32_t slot =
-        m3Slots_Find(&dynamics->bodySlots, ride->platform.index1, ride->platform.generation);
+    int32_t slot = m3FindBody(dynamics, ride->platform);
     if (slot == M3_NONE) {
         m3Walker_FeelGround(walker, character->stepHeight);
         return;

@@ -33,10 +33,6 @@ m3Walker m3StartWalker(m3Dynamics* dynamics, m3Character* character) {
     };
 }
 
-static double withinWorld(double coordinate) {
-    return m3MinDouble(m3MaxDouble(coordinate, -M3_POSITION_LIMIT), M3_POSITION_LIMIT);
-}
-
 static void keepGround(const m3Walker* walker) {
     m3Character* character = walker->character;
     if (m3Walker_IsGrounded(walker)) {
@@ -63,8 +59,7 @@ void m3Walker_Finish(const m3Walker* walker) {
     // One that stands still must let what is around it sleep.
     bool hasTurned = q.x != was.x || q.y != was.y || q.z != was.z || q.w != was.w;
     if (hasTurned || !m3IsZero(m3SubPos(at, body->position))) {
-        m3Pose pose = {{withinWorld(at.x), withinWorld(at.y), withinWorld(at.z)}, q};
-        m3TeleportBody(dynamics, walker->probe.ignoredBody, pose);
+        m3TeleportBody(dynamics, walker->probe.ignoredBody, (m3Pose){m3HoldPosition(at), q});
         if (m3Walker_IsGrounded(walker)) {
             m3WakeBody(dynamics, dynamics->shapes[walker->ground.shape].body);
         }

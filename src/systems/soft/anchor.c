@@ -79,7 +79,7 @@ int32_t m3AnchoredBody(const m3SoftBodies* softs, int32_t anchor, m3Vec3* local)
     m3BodyId body = softs->anchors[anchor].body;
     *local = softs->anchors[anchor].local;
     if (body.index1 != 0) {
-        return m3Slots_Find(&dynamics->bodySlots, body.index1, body.generation);
+        return m3FindBody(dynamics, body);
     }
     const m3Pin* pin = m3AnchorPins(softs)->pins + anchor;
     if (pin->shape == M3_NONE) {

@@ -134,7 +134,7 @@ static void pushParticles(const m3SoftBodies* softs, m3SoftBody* soft, const m3B
     m3Particle* particles = m3ParticlesOf(softs, soft);
     for (int32_t i = 0; i < soft->particleCount; ++i) {
         m3Double3 away = m3Between(def->position, particles[i].position);
-        float distance = (float)sqrt(m3DotD(away, away));
+        float distance = (float)m3LengthD(away);
         if (distance <= def->radius + def->falloff && m3IsInCone(blast, blast->axis, away) &&
             !(def->occlusion &&
               m3IsShielded(softs->destruction, def, particles[i].position, M3_NONE))) {

@@ -103,10 +103,6 @@ static inline int32_t m3ElementCountOf(const m3SoftBody* soft) {
     return soft->counts[0] + soft->counts[1] + soft->counts[2] + soft->counts[3];
 }
 
-static inline m3Double3 m3Between(m3Pos3 from, m3Pos3 to) {
-    return (m3Double3){to.x - from.x, to.y - from.y, to.z - from.z};
-}
-
 // Counts as in use the runs that have been written at the ends of the pools, as those of the soft
 // body in a live slot, and sets its derived fields.
 void m3ClaimRuns(m3SoftBodies* softs, int32_t slot);

@@ -122,21 +122,9 @@ typedef struct m3SoftStep {
     int32_t substep, substepCount;
 } m3SoftStep;
 
-static inline double m3LengthD(m3Double3 a) {
-    return sqrt(m3DotD(a, a));
-}
-
 // A little short of the limit, so that rounding cannot pass it.
 static inline m3Vec3 m3HoldSpeed(m3Double3 velocity, float limit) {
     return m3HoldLength((double[3]){velocity.x, velocity.y, velocity.z}, limit * (1.0f - 1e-6f));
-}
-
-static inline m3Pos3 m3HoldPosition(m3Pos3 p) {
-    double most = m3MaxDouble(fabs(p.x), m3MaxDouble(fabs(p.y), fabs(p.z)));
-    return most <= M3_POSITION_LIMIT
-               ? p
-               : (m3Pos3){p.x / most * M3_POSITION_LIMIT, p.y / most * M3_POSITION_LIMIT,
-                          p.z / most * M3_POSITION_LIMIT};
 }
 
 static inline m3Pos3 m3PlaceOf(const m3Mover* mover, m3Double3 x) {

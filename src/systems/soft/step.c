@@ -66,8 +66,7 @@ static void startMover(const m3SoftStep* step, int32_t slot, m3Mount* mounts) {
                       .mass = particle->mass,
                       .stretch = particle->stretch,
                       .inertia = (double)particle->mass * particle->loading,
-                      .passes = m3Slots_Find(&step->dynamics->bodySlots, buriedIn.index1,
-                                             buriedIn.generation),
+                      .passes = m3FindBody(step->dynamics, buriedIn),
                       .isHeld = particle->isPinned || particle->anchor != M3_NONE};
     }
     m3GatherMounts(step, mover);

@@ -72,17 +72,13 @@ static void wakeGround(m3Dynamics* dynamics, const m3Wheel* wheel) {
     }
 }
 
-static int32_t findChassis(const m3Dynamics* dynamics, const m3Vehicle* vehicle) {
-    return m3Slots_Find(&dynamics->bodySlots, vehicle->chassis.index1, vehicle->chassis.generation);
-}
-
 void m3Vehicles_Remove(m3Vehicles* vehicles, int32_t slot) {
     const m3Vehicle* vehicle = vehicles->vehicles + slot;
     for (int32_t i = 0; i < vehicle->wheelCount; ++i) {
         m3Bitset_Remove(&mountsOf(vehicles)->inUse, m3MountPin(slot, i));
         wakeGround(vehicles->dynamics, vehicle->wheels + i);
     }
-    if (findChassis(vehicles->dynamics, vehicle) != M3_NONE) {
+    if (m3FindBody(vehicles->dynamics, vehicle->chassis) != M3_NONE) {
         m3WakeBody(vehicles->dynamics, vehicle->chassis.index1 - 1);
     }
     m3Slots_Give(&vehicles->slots, slot);
@@ -287,7 +283,7 @@ void m3Vehicles_Settle(m3Vehicles* vehicles, const m3Bounds* bounds) {
         if (!m3Slots_IsLive(&vehicles->slots, slot)) {
             continue;
         }
-        if (findChassis(dynamics, vehicle) == M3_NONE) {
+        if (m3FindBody(dynamics, vehicle->chassis) == M3_NONE) {
             m3Vehicles_Remove(vehicles, slot);
             continue;
         }

@@ -34,10 +34,6 @@ static void addScaled(Six* sum, double scale, const Six* term) {
     }
 }
 
-static double lengthOf(m3Double3 a) {
-    return sqrt(m3DotD(a, a));
-}
-
 static const m3Double3 worldAxes[3] = {{1.0, 0.0, 0.0}, {0.0, 1.0, 0.0}, {0.0, 0.0, 1.0}};
 
 // Resists motion along the unit vector e. The point x moves along it at J u, with J = (e, cross(x,
@@ -100,7 +96,7 @@ static double speedThrough(const Floater* floater, const m3Water* water, const W
     }
     double share = floater->dt * displaced / floater->mass;
     double linear = 1.0 + share * water->drag, square = share * 0.5 * water->formDrag * bluntness;
-    double speed = lengthOf(free);
+    double speed = m3LengthD(free);
     speed = 2.0 * speed / (linear + sqrt(linear * linear + 4.0 * square * speed));
     return sqrt(speed * speed + spinSquared);
 }
@@ -121,7 +117,7 @@ static void addWater(Floater* floater, const m3Water* water, const m3Immersion* 
 
     // Bobbing feeds waves as long as the body is wide. The waterplane is also a spring of density *
     // gravity for each m^2, and the second term is what keeps that spring stable at any mass.
-    double gravity = lengthOf(floater->gravity), width = sqrt(immersion->waterplane.size);
+    double gravity = m3LengthD(floater->gravity), width = sqrt(immersion->waterplane.size);
     double wave = 0.35 * water->waveDrag * sqrt(gravity * width) + 2.0 * gravity * floater->dt;
     addDrag(floater, &immersion->waterplane, floater->up, water->density * wave, (m3Double3){0});
 }

@@ -48,7 +48,7 @@ static void addSimplex(m3Spread* spread, double size, const m3Double3* corners, 
 
 static void addTriangle(m3Spread* spread, m3Double3 a, m3Double3 b, m3Double3 c) {
     m3Double3 normal = m3CrossD(m3SubD(b, a), m3SubD(c, a));
-    addSimplex(spread, 0.5 * sqrt(m3DotD(normal, normal)), (m3Double3[3]){a, b, c}, 3);
+    addSimplex(spread, 0.5 * m3LengthD(normal), (m3Double3[3]){a, b, c}, 3);
 }
 
 static void clip(const m3Basin* basin, const m3Double3 corners[4], int32_t faces);
@@ -148,12 +148,9 @@ void m3DipTetrahedron(const m3Basin* basin, const m3Double3 corners[4]) {
     clip(basin, corners, faces);
 }
 
-static m3Double3 absolute(m3Double3 a) {
-    return (m3Double3){fabs(a.x), fabs(a.y), fabs(a.z)};
-}
-
 void m3DipBox(const m3Basin* basin, m3Double3 center, const m3Double3 edges[3]) {
-    m3Double3 half = m3AddD(m3AddD(absolute(edges[0]), absolute(edges[1])), absolute(edges[2]));
+    m3Double3 half =
+        m3AddD(m3AddD(m3AbsEachD(edges[0]), m3AbsEachD(edges[1])), m3AbsEachD(edges[2]));
     int32_t faces = facesThrough(basin, center, half);
     if (faces == 0) {
         double volume = 8.0 * fabs(m3DotD(m3CrossD(edges[0], edges[1]), edges[2]));
@@ -239,7 +236,7 @@ static void dipSector(const m3Basin* basin, const m3Double3 centers[2], m3Double
 
 void m3DipCapsule(const m3Basin* basin, m3Double3 center1, m3Double3 center2, double radius) {
     m3Double3 half = m3ScaleD(0.5, m3SubD(center2, center1));
-    m3Double3 extent = m3AddD(absolute(half), (m3Double3){radius, radius, radius});
+    m3Double3 extent = m3AddD(m3AbsEachD(half), (m3Double3){radius, radius, radius});
     int32_t faces = facesThrough(basin, m3AddD(center1, half), extent);
     bool isBall = !(m3DotD(half, half) > 1e-12 * radius * radius);
     if (faces == ALL_DRY) {
