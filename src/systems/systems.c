@@ -36,8 +36,7 @@ static void leaveFootprints(m3Systems* systems) {
 }
 
 void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
-    m3Systems_Settle(systems);
-    m3SoftBodies_Rouse(&systems->softBodies, dt);
+    m3SoftBodies_Rouse(&systems->softBodies, dt); // first, as water pushes only what is awake
     m3Waters_Push(&systems->waters, &systems->reactions, dt);
     clearTheRoad(systems, dt);
     m3Characters_BeginStep(&systems->characters, dt);
@@ -47,17 +46,20 @@ void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
     m3Reactions_BeginStep(&systems->reactions, dt); // last, as it reads every force
 }
 
-void m3Systems_EndStep(m3Systems* systems, float dt, int32_t substeps) {
+void m3Systems_EndStep(m3Systems* systems, float dt) {
     m3Reactions_EndStep(&systems->reactions, dt); // first, before anything pushes again
     m3ClearFootprints(&systems->destruction->stress);
     m3FollowAnchors(&systems->softBodies);
+
+    // Fire and the debris budget are the last to take cells and bodies away.
     m3Fire_Step(&systems->fire, dt);
     m3Smoke_Step(&systems->smoke, dt);
     m3Debris_Step(&systems->debris, dt);
     m3Systems_Settle(systems);
+
+    // Feet and wheels find the ground that is left.
     m3Characters_EndStep(&systems->characters, dt);
     m3Vehicles_EndStep(&systems->vehicles);
-    (void)substeps;
 }
 
 void m3Systems_Settle(m3Systems* systems) {

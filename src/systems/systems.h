@@ -35,7 +35,7 @@ void m3Systems_Reserve(m3Systems* systems, m3Memory* memory, m3Destruction* dest
 void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps);
 
 // After they have moved: whatever follows them.
-void m3Systems_EndStep(m3Systems* systems, float dt, int32_t substeps);
+void m3Systems_EndStep(m3Systems* systems, float dt);
 
 // Catches up with the cells, shapes and bodies that have gone or been moved by hand since the last
 // call. Every op ends with it, so no stored state ever waits for it.
