@@ -82,6 +82,10 @@ static inline bool m3IsFragile(const m3Destruction* destruction, int32_t shape) 
 
 void m3Disturb(m3Destruction* destruction, m3Bounds bounds);
 
+// For a shape that may no longer bear what rests on it. Wheels, feet and particles make no
+// contacts, so waking the bodies around it does not reach them.
+void m3DisturbShape(m3Destruction* destruction, int32_t shape);
+
 // These take the place of the calls of dynamics with the like names, for every body and shape: they
 // also keep the welds and pins, and bring down the volumes that lose their support.
 void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape);

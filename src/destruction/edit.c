@@ -107,10 +107,14 @@ int64_t m3CutShape(m3Destruction* destruction, int32_t shape, const m3Brush* bru
 
 static void wakeNear(m3Destruction* destruction, int32_t shape, m3CellBox box) {
     const m3Dynamics* dynamics = destruction->dynamics;
-    if (!m3CellBox_IsEmpty(box) && dynamics->bodies[dynamics->shapes[shape].body].isEnabled) {
-        m3Bounds bounds = m3CellBounds(destruction, shape, box, 0.0f);
+    if (m3CellBox_IsEmpty(box)) {
+        return;
+    }
+    m3Bounds bounds = m3CellBounds(destruction, shape, box, 0.0f);
+    m3Disturb(destruction,
+              bounds); // a disabled body touches nothing, but has its wheels and flames
+    if (dynamics->bodies[dynamics->shapes[shape].body].isEnabled) {
         m3WakeInBounds(destruction->dynamics, &bounds);
-        m3Disturb(destruction, bounds);
         m3NoticeChange(destruction, shape, bounds);
     }
 }

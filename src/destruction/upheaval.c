@@ -7,7 +7,7 @@ void m3Disturb(m3Destruction* destruction, m3Bounds bounds) {
     *noted = (m3Disturbance){true, noted->isPending ? m3JoinBounds(noted->bounds, bounds) : bounds};
 }
 
-static void disturbShape(m3Destruction* destruction, int32_t shape) {
+void m3DisturbShape(m3Destruction* destruction, int32_t shape) {
     const m3Dynamics* dynamics = destruction->dynamics;
     m3Disturb(destruction, m3ShapeBounds(dynamics, dynamics->shapes + shape));
     m3NoticeShape(destruction, shape);
@@ -18,7 +18,7 @@ static void disturbBody(m3Destruction* destruction, int32_t slot) {
     const m3Body* body = dynamics->bodies + slot;
     m3Disturb(destruction, (m3Bounds){body->position, body->position});
     for (int32_t shape = body->firstShape; shape != M3_NONE; shape = dynamics->shapes[shape].next) {
-        disturbShape(destruction, shape);
+        m3DisturbShape(destruction, shape);
     }
 }
 
@@ -98,7 +98,7 @@ void m3Destruction_RemoveShape(m3Destruction* destruction, int32_t shape) {
     if (dynamics->shapes[shape].type == m3_voxelChunkShape) {
         m3Unweld(destruction, shape, M3_NONE);
     }
-    disturbShape(destruction, shape);
+    m3DisturbShape(destruction, shape);
     m3DropPins(destruction, shape);
     m3RemoveShape(dynamics, shape);
     if (hasCells) {
@@ -116,7 +116,7 @@ void m3Destruction_Reshape(m3Destruction* destruction, int32_t shape, m3ShapeTyp
     if (dynamics->bodies[body].type != m3_dynamicBody) {
         m3SeedAround(destruction, shape, M3_NONE);
     }
-    disturbShape(destruction, shape);
+    m3DisturbShape(destruction, shape);
     m3Reshape(dynamics, shape, type, geometry);
     m3NoticeShape(destruction, shape);
     settle(destruction);

@@ -216,6 +216,7 @@ m3Result m3Shape_SetSurfaceVelocityOp(m3World* world, int32_t shape, m3Vec3 surf
     m3ExpireManifolds(m3DynamicsOf(world), shape);
     if (!m3IsZero(surfaceVelocity)) {
         m3WakeAround(m3DynamicsOf(world), shape);
+        m3DisturbShape(&world->state->destruction, shape);
     }
     return m3_success;
 }
@@ -241,6 +242,7 @@ m3Result m3Shape_SetFilterOp(m3World* world, int32_t shape, uint64_t categoryBit
     if (result == m3_success) {
         *m3ShapeAt(world, shape) = changed;
         m3RefreshFilter(m3DynamicsOf(world), shape);
+        m3DisturbShape(&world->state->destruction, shape);
     }
     return result;
 }
