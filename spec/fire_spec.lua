@@ -150,6 +150,14 @@ describe("fire", function()
     assert.equal(0, beam:voxel_count())
   end)
 
+  it("moves its only flame on to the next patch, when there is no room for a second", function()
+    local world = mortar.world { fire_capacity = 1 }
+    local beam = add(world, solid(16, 2, 2))
+    assert.equal(1, world:ignite { radius = 0.1 })
+    assert.equal(1, burn_out(world, 70))
+    assert.equal(0, beam:voxel_count())
+  end)
+
   it("is in snapshots, and one with too many flames is refused", function()
     local world = scenery.floored { recipe = mortar.recipes.voxels {} }
     add(world, solid(24, 24, 2))
