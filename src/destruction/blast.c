@@ -139,7 +139,7 @@ m3Blast m3MakeBlast(const m3ExplosionDef* def) {
                      .cosine = m3SinCosOf(def->cone).cosine - 1e-6};
 }
 
-bool m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission) {
+void m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission) {
     m3Blockers blockers;
     m3Blast blast = m3MakeBlast(def);
     blast.blockers = &blockers;
@@ -147,13 +147,14 @@ bool m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admissio
     m3BeginEdit(destruction, m3_blastCause);
     destruction->edit->chipSize = def->shatter;
     destruction->edit->seed = def->seed;
+    destruction->edit->raisesDust = def->dust;
     if (def->voxelCarve > 0.0f) {
         draftShapes(destruction, &cut, admission);
     }
     if (def->voxelCarve > 0.0f && def->occlusion) {
         m3FindBlockers(destruction, def, &blockers);
     }
-    pushBodies(destruction, &blast, admission);
+    pushBodies(destruction, &blast, admission); // while they are whole, so their pieces share it
     carveDrafts(destruction, &cut, &blast);
-    return m3CommitEdit(destruction, m3_keepChunks);
+    destruction->counters->voxelCarvesDropped += !m3CommitEdit(destruction, m3_keepChunks);
 }

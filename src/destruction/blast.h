@@ -9,9 +9,10 @@ typedef struct m3Admission {
     void* context;
 } m3Admission;
 
-// Both return false if the volumes ran out of room. A carve then changes nothing; a blast still
-// pushes, and carves chunks.
-bool m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission);
+// If the volumes run out of room it still pushes, and carves chunks, and counts a dropped carve.
+void m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission);
+
+// False, with nothing changed, if the volumes run out of room.
 bool m3Carve(m3Destruction* destruction, const m3CarveDef* def, m3Admission admission,
              int64_t* cleared);
 

@@ -45,6 +45,7 @@ void m3Destruction_Reserve(m3Destruction* destruction, m3Memory* memory, m3Dynam
     M3_RESERVE_MARKED(memory, destruction->lists, &destruction->listSlots);
     m3Fragments_Reserve(destruction, memory);
     m3Pins_Reserve(&destruction->pins, memory, capacities.pins, &dynamics->joints.slots);
+    M3_BORROW(memory, destruction->spoils, m3VoxelShapeCapacity(capacities));
     M3_RESERVE(memory, destruction->edit, 1);
     M3_RESERVE(memory, destruction->search, 1);
     destruction->damage = m3Damage_Reserve(memory, dynamics->bodySlots.capacity);

@@ -25,6 +25,13 @@ typedef struct m3Disturbance {
     m3Bounds bounds;
 } m3Disturbance;
 
+// Cells that an edit has ground to dust. Unlike a carve event, this needs no shape to outlast it.
+typedef struct m3Spoil {
+    m3Pos3 center;
+    float volume; // in m^3
+    uint32_t color;
+} m3Spoil;
+
 struct m3Destruction {
     m3Dynamics* dynamics;
     m3Counters* counters;
@@ -45,7 +52,11 @@ struct m3Destruction {
     m3Fragments fragments;
     m3Pins pins;
     m3Stress stress;
-    m3Disturbance disturbance; // for the systems, which clear it
+
+    // For the systems, which clear them before the op ends.
+    m3Disturbance disturbance;
+    m3Spoil* spoils; // with room for one from each chunk and volume
+    int32_t spoilCount;
 
     struct m3Edit* edit;
     struct m3Search* search;

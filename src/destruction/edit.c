@@ -6,7 +6,10 @@
 
 void m3BeginEdit(m3Destruction* destruction, m3Cause cause) {
     m3Edit* edit = destruction->edit;
-    *edit = (m3Edit){.drafts = edit->drafts, .cause = cause, .shapes = edit->shapes};
+    *edit = (m3Edit){.drafts = edit->drafts,
+                     .cause = cause,
+                     .raisesDust = cause == m3_impactCause || cause == m3_stressCause,
+                     .shapes = edit->shapes};
     m3BeginSearch(destruction, M3_NONE);
 }
 
@@ -128,6 +131,16 @@ static void reportCarve(m3Destruction* destruction, const m3CarveEvent* carve) {
     }
 }
 
+static void leaveSpoil(m3Destruction* destruction, const m3Draft* draft) {
+    const m3Palette* palette = draft->matter.palette;
+    float size = destruction->shapes[draft->shape].view.cellSize;
+    if (destruction->spoilCount < m3VoxelShapeCapacity(destruction->capacities)) {
+        destruction->spoils[destruction->spoilCount++] = (m3Spoil){
+            draft->carve.center, (float)draft->carve.cellCount * size * size * size,
+            palette ? palette->materials[draft->carve.material].color : m3DefaultMaterial().color};
+    }
+}
+
 static bool isChanged(const m3Draft* draft) {
     return !m3CellBox_IsEmpty(draft->cut) || !m3CellBox_IsEmpty(draft->painted) ||
            !m3CellBox_IsEmpty(draft->loosened);
@@ -145,6 +158,9 @@ static void keep(m3Destruction* destruction, m3Draft* draft) {
     m3RefreshVoxelShape(destruction, draft->shape);
     if (draft->carve.cellCount > 0) {
         reportCarve(destruction, &draft->carve);
+        if (destruction->edit->raisesDust) {
+            leaveSpoil(destruction, draft);
+        }
     }
 }
 

@@ -22,6 +22,7 @@ typedef struct m3Edit {
     int32_t draftCount;
     m3Cause cause;
     bool isOutOfRoom;
+    bool raisesDust;        // at first, true of impacts and stress alone
     float chipSize;         // in m, or zero if cut cells vanish
     int32_t leastChipCells; // a smaller chip vanishes
     uint32_t seed;

@@ -53,6 +53,7 @@ void m3Systems_EndStep(m3Systems* systems, float dt) {
 
     // Fire and the debris budget are the last to take cells and bodies away.
     m3Fire_Step(&systems->fire, dt);
+    m3Smoke_RaiseDust(&systems->smoke);
     m3Smoke_Step(&systems->smoke, dt);
     m3Debris_Step(&systems->debris, dt);
     m3Systems_Settle(systems);
@@ -60,6 +61,12 @@ void m3Systems_EndStep(m3Systems* systems, float dt) {
     // Feet and wheels find the ground that is left.
     m3Characters_EndStep(&systems->characters, dt);
     m3Vehicles_EndStep(&systems->vehicles);
+}
+
+void m3Systems_Explode(m3Systems* systems, const m3ExplosionDef* def, m3Admission admission) {
+    m3Explode(systems->destruction, def, admission);
+    m3SoftBodies_Explode(&systems->softBodies, def);
+    m3Smoke_RaiseDust(&systems->smoke);
 }
 
 void m3Systems_Settle(m3Systems* systems) {

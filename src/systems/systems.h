@@ -37,6 +37,9 @@ void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps);
 // After they have moved: whatever follows them.
 void m3Systems_EndStep(m3Systems* systems, float dt);
 
+// An explosion, from start to end: on the bodies and cells, on soft bodies, and its dust.
+void m3Systems_Explode(m3Systems* systems, const m3ExplosionDef* def, m3Admission admission);
+
 // Catches up with the cells, shapes and bodies that have gone or been moved by hand since the last
 // call. Every op ends with it, so no stored state ever waits for it.
 void m3Systems_Settle(m3Systems* systems);

@@ -5,16 +5,7 @@
 
 m3Result m3World_ExplodeOp(m3World* world, const m3ExplosionDef* def) {
     m3Filtering filtering = {&world->state->dynamics, &def->filter};
-    const m3Fragments* fragments = &world->state->destruction.fragments;
-    int32_t firstCarve = fragments->carveCount;
-    if (!m3Explode(&world->state->destruction, def,
-                   (m3Admission){m3Filtering_Admits, &filtering})) {
-        world->totals.voxelCarvesDropped += 1;
-    }
-    m3SoftBodies_Explode(&world->state->systems.softBodies, def);
-    for (int32_t i = firstCarve; def->dust && i < fragments->carveCount; ++i) {
-        m3Smoke_RaiseDust(&world->state->systems.smoke, fragments->carves + i);
-    }
+    m3Systems_Explode(&world->state->systems, def, (m3Admission){m3Filtering_Admits, &filtering});
     return m3_success;
 }
 

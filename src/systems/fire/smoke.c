@@ -37,13 +37,6 @@ void m3Smoke_Reserve(m3Smoke* smoke, m3Memory* memory, m3Destruction* destructio
     M3_RESERVE_STATE(memory, smoke->motes, capacity, &smoke->count);
 }
 
-static m3Pos3 heldInWorld(m3Pos3 point) {
-    const double limit = M3_POSITION_LIMIT;
-    return (m3Pos3){m3MinDouble(m3MaxDouble(point.x, -limit), limit),
-                    m3MinDouble(m3MaxDouble(point.y, -limit), limit),
-                    m3MinDouble(m3MaxDouble(point.z, -limit), limit)};
-}
-
 static m3Vec3 heldInSpeed(m3Vec3 velocity) {
     return m3ClampLength(velocity, 0.5f * M3_SPEED_LIMIT);
 }
@@ -56,7 +49,7 @@ void m3Smoke_Emit(m3Smoke* smoke, const m3SmokeDef* def) {
         float speed = def->spread * sqrtf(m3Dice_Share(&smoke->dice));
         float lifetime = def->lifetime * (1.0f - 0.3f * m3Dice_Share(&smoke->dice));
         smoke->motes[smoke->count++] = (m3Mote){
-            .position = heldInWorld(def->position),
+            .position = m3HoldPosition(def->position),
             .velocity = heldInSpeed(m3MulAdd(def->velocity, speed, m3DirectionOfBits(seed))),
             .radius = def->radius,
             .lifetime = lifetime,
@@ -66,29 +59,26 @@ void m3Smoke_Emit(m3Smoke* smoke, const m3SmokeDef* def) {
     }
 }
 
-void m3Smoke_RaiseDust(m3Smoke* smoke, const m3CarveEvent* carve) {
-    const m3Destruction* destruction = smoke->destruction;
-    int32_t shape = m3Slots_Find(&destruction->dynamics->shapeSlots, carve->shape.index1,
-                                 carve->shape.generation);
-    if (shape == M3_NONE) {
-        return;
-    }
-    const m3VoxelShape* record = destruction->shapes + shape;
-    const m3Palette* palette = record->matter.palette;
-    uint32_t color =
-        palette ? palette->materials[carve->material].color : m3DefaultMaterial().color;
-    float size = record->view.cellSize;
-    float scale = sqrtf(sqrtf((float)carve->cellCount * size * size * size)); // 1 for a cubic metre
+static void raiseCloud(m3Smoke* smoke, const m3Spoil* spoil) {
+    float scale = sqrtf(sqrtf(spoil->volume)); // 1 for a cubic metre
     float wanted = m3Min(1.0f + 16.0f * scale * scale, MOST_DUST);
     wanted /= 1.0f + (float)smoke->count / THICK_AIR;
     int32_t count = (int32_t)(wanted + m3Dice_Share(&smoke->dice));
-    m3Smoke_Emit(smoke, &(m3SmokeDef){.position = carve->center,
+    m3Smoke_Emit(smoke, &(m3SmokeDef){.position = spoil->center,
                                       .type = m3_dust,
                                       .count = count,
                                       .spread = m3Min(5.0f * scale, 20.0f),
                                       .radius = m3Clamp(0.4f * scale, 0.05f, 2.0f),
                                       .lifetime = 4.0f,
-                                      .color = (color >> 1 & 0x7f7f7f) + 0x605c58}); // paler
+                                      .color = (spoil->color >> 1 & 0x7f7f7f) + 0x605c58}); // paler
+}
+
+void m3Smoke_RaiseDust(m3Smoke* smoke) {
+    m3Destruction* destruction = smoke->destruction;
+    for (int32_t i = 0; i < destruction->spoilCount; ++i) {
+        raiseCloud(smoke, destruction->spoils + i);
+    }
+    destruction->spoilCount = 0;
 }
 
 // What the air would carry a particle at. Its eddy changes twice a second.
@@ -129,13 +119,6 @@ static void steer(const m3Dynamics* dynamics, m3Mote* mote, float time) {
 }
 
 void m3Smoke_Step(m3Smoke* smoke, float dt) {
-    const m3Fragments* fragments = &smoke->destruction->fragments;
-    for (int32_t i = 0; i < fragments->carveCount; ++i) {
-        if (fragments->carves[i].cause == m3_impactCause ||
-            fragments->carves[i].cause == m3_stressCause) {
-            m3Smoke_RaiseDust(smoke, fragments->carves + i);
-        }
-    }
     int32_t kept = 0;
     for (int32_t i = 0; i < smoke->count; ++i) {
         m3Mote mote = smoke->motes[i];
@@ -149,7 +132,7 @@ void m3Smoke_Step(m3Smoke* smoke, float dt) {
             steer(smoke->destruction->dynamics, &mote, m3Max(time, dt));
         }
         mote.clearTime -= dt;
-        mote.position = heldInWorld(m3Offset(mote.position, m3Scale(dt, mote.velocity)));
+        mote.position = m3HoldPosition(m3Offset(mote.position, m3Scale(dt, mote.velocity)));
         smoke->motes[kept++] = mote;
     }
     smoke->count = kept;

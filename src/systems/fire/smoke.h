@@ -31,10 +31,9 @@ void m3Smoke_Reserve(m3Smoke* smoke, m3Memory* memory, m3Destruction* destructio
 // Those that have no room count in smokeDropped.
 void m3Smoke_Emit(m3Smoke* smoke, const m3SmokeDef* def);
 
-// A cloud to suit the size and the colour of what was broken.
-void m3Smoke_RaiseDust(m3Smoke* smoke, const m3CarveEvent* carve);
+// Turns each of the destruction's spoils into a cloud to suit its size and its colour.
+void m3Smoke_RaiseDust(m3Smoke* smoke);
 
-// Raises the dust of this step's impacts and collapses, and moves every particle.
 void m3Smoke_Step(m3Smoke* smoke, float dt);
 
 m3SmokeParticle m3Mote_Describe(const m3Mote* mote);
