@@ -3,6 +3,7 @@
 -- With --check it writes nothing, and fails if one of them is stale.
 local root = (arg[0]:match "^(.*)/" or ".") .. "/.."
 package.path = ("%s/scripts/?.lua;%s/scripts/?/init.lua;%s"):format(root, root, package.path)
+local shell = require "shell"
 
 -- Each is a function from the model, and a reader of the tree's files, to a table of texts by path.
 local emitters = {
@@ -14,12 +15,6 @@ local emitters = {
   "generator.lua_docs",
   "generator.limits",
 }
-
----@param text string
----@return string
-local function shell_quoted(text)
-  return "'" .. text:gsub("'", [['\'']]) .. "'"
-end
 
 ---@param path string
 ---@param text string
@@ -42,7 +37,7 @@ local function clang_format(path, text)
   local input = os.tmpname()
   write_file(input, text)
   local command = "clang-format --assume-filename=%s < %s"
-  local pipe = assert(io.popen(command:format(shell_quoted(path), shell_quoted(input))))
+  local pipe = assert(io.popen(command:format(shell.quote(path), shell.quote(input))))
   local formatted = pipe:read "a"
   local succeeded = pipe:close()
   os.remove(input)
@@ -70,7 +65,7 @@ for _, emitter in ipairs(emitters) do
     if read_file(path) ~= wanted then
       table.insert(stale, name)
       if not arg[1] then
-        assert(os.execute("mkdir -p " .. shell_quoted(path:match "^(.*)/")))
+        assert(os.execute("mkdir -p " .. shell.quote(path:match "^(.*)/")))
         write_file(path, wanted)
       end
     end

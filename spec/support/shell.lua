@@ -1,16 +1,13 @@
 -- Running programs from specs, in a folder of their own.
 local lfs = require "lfs"
+local words = require "scripts.shell"
 
-local shell = {}
+local shell = { quote = words.quote, join = words.join }
 
 shell.root = lfs.currentdir()
 local build = os.getenv("MORTAR_BUILD") or "build"
 shell.build = build:find("^/") and build or shell.root .. "/" .. build
 shell.mortar = shell.build .. "/bin/mortar"
-
-function shell.quote(word)
-  return "'" .. tostring(word):gsub("'", "'\\''") .. "'"
-end
 
 function shell.read(path)
   local file <close> = assert(io.open(path, "rb"))
@@ -69,11 +66,7 @@ function Folder:shell(line)
 end
 
 function Folder:run(...)
-  local words = {}
-  for i, word in ipairs{ ... } do
-    words[i] = shell.quote(word)
-  end
-  return self:shell(table.concat(words, " "))
+  return self:shell(shell.join { ... })
 end
 
 function Folder:mortar(...)
