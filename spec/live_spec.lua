@@ -63,6 +63,17 @@ describe("a live scene #lua54", function()
   end)
   after_each(function() live:close() end)
 
+  it("shows its public fields and no other", function()
+    assert(live:advance(3))
+    local names = {}
+    for name in pairs(live) do
+      table.insert(names, name)
+    end
+    table.sort(names)
+    assert.equal("description is_finished params path seed step time world",
+      table.concat(names, " "))
+  end)
+
   local function cold_hash(options, steps)
     options = options or {}
     options.print, options.steps = function() end, steps

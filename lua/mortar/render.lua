@@ -5,7 +5,6 @@ local options = require "mortar.render.options"
 local render = {
   views = options.VIEWS,
   qualities = options.QUALITIES,
-  presets = options.PRESETS,
   passes = options.PASSES,
   max_side = options.MAX_SIDE,
   frame = cameras.frame,

@@ -76,7 +76,7 @@ return api.topic {
     capacity("manifoldCapacity", "Manifolds beyond each pair's first; 0 is an eighth of the pairs "
       .. "and 2 for each brick, or half the pairs if that is fewer.", 0, 0),
     capacity("voxelCapacity", "The most chunks.", 4, 0),
-    capacity("volumeCapacity", "The most volumes. More than shapeCapacity cost nothing.", 256, 0),
+    capacity("volumeCapacity", "The most volumes. More than shapeCapacity cost nothing.", 240, 0),
     capacity("fragmentCapacity", "The most fragments reported between two steps.", 256, 0),
     capacity("recipeCapacity", "The most cells listed for those fragments.", 8192, 0),
     capacity("brickCapacity", "The most bricks of volumes that are neither empty nor uniform.",
@@ -91,7 +91,7 @@ return api.topic {
     capacity("vehicleCapacity", "The most vehicles.", 4, 0),
     capacity("softBodyCapacity", "The most soft bodies.", 8, 0),
     capacity("softParticleCapacity", "The most particles, in all soft bodies.", 512, 0),
-    capacity("softElementCapacity", "The most links, bends, tetrahedra and triangles.", 4096, 0),
+    capacity("softElementCapacity", "The most links, bends, tetrahedra and triangles.", 6144, 0),
     capacity("softAnchorCapacity", "The most particles that are attached to bodies.", 48, 0),
     { "int32_t waterCapacity", "The most boxes of water.",
       default = 8, min = 0, max = "M3_MAX_WATERS" },

@@ -61,6 +61,18 @@ TEST(theDefaultWorldTakesUnder18MiB) {
     m3DestroyWorld(world);
 }
 
+// Of all the forms, a jelly has the most elements for its particles.
+TEST(theDefaultWorldHoldsAJellyOf512Particles) {
+    m3World* world = makeWorld(m3DefaultWorldDef());
+    m3SoftBodyDef def = m3DefaultSoftBodyDef();
+    m3JellyDef jelly = m3DefaultJellyDef();
+    jelly.resolution = 8;
+    m3SoftBodyId id;
+    assert_ok(m3CreateJelly(world, &def, &jelly, &id));
+    assert_int_equal(512, m3SoftBody_GetParticleCount(world, id));
+    m3DestroyWorld(world);
+}
+
 TEST(borrowersShareTheLoanUntilItRunsOut) {
     m3Memory memory = {0};
     char* loan = m3Reserve(&memory, 200, 1);
@@ -78,6 +90,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(foldedRowsGiveTheBitsOfWholeOnes),
         cmocka_unit_test(theDefaultWorldTakesUnder18MiB),
+        cmocka_unit_test(theDefaultWorldHoldsAJellyOf512Particles),
         cmocka_unit_test(borrowersShareTheLoanUntilItRunsOut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

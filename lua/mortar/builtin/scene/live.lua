@@ -7,7 +7,9 @@ local option_names = {
   "params", "preset", "seed", "input", "workers", "simd", "budget", "print", "checkpoint_interval",
 }
 
----@class mortar.LiveState: mortar.Live
+---@class mortar.LiveState
+---@field shown table what the script holds: the public fields, and nothing else
+---@field error? mortar.SceneError
 ---@field settings mortar.TakeSettings
 ---@field take mortar.Take
 ---@field timeline mortar.Timeline
@@ -33,12 +35,13 @@ return function(_, core)
   ---@param self mortar.LiveState
   ---@param problem? mortar.SceneError
   local function report(self, problem)
-    local take = self.take
-    self.world, self.description, self.params = take.world, take.description, core.copy(take.params)
-    self.step, self.time = take.step, take.step * take.description.dt
-    self.is_finished = take.is_finished
+    local take, shown = self.take, self.shown
+    self.error = problem or self.error
+    shown.world, shown.description = take.world, take.description
+    shown.step, shown.time = take.step, take.step * take.description.dt
+    shown.params, shown.is_finished = core.copy(take.params), take.is_finished
+    shown.error = self.error
     if problem then
-      self.error = problem
       return nil, problem.message, "state"
     end
     return true
@@ -252,15 +255,18 @@ return function(_, core)
     return true
   end
 
-  local metatable = { __name = "live scene", __index = {}, __close = Live.close }
+  ---@type table<table, mortar.LiveState> by what the script holds
+  local states = setmetatable({}, { __mode = "k" })
+  local metatable = { __name = "live scene", __index = {} }
   for name, method in pairs(Live) do
     metatable.__index[name] = core.public("live:" .. name, function(self, ...)
-      if getmetatable(self) ~= metatable then
+      if not states[self] then
         core.misuse(nil, "self must be a live scene (call methods with ':')")
       end
-      return method(self, ...)
+      return method(states[self], ...)
     end)
   end
+  metatable.__close = metatable.__index.close
 
   local function open(path, given)
     given = core.check_options(nil, given, option_names)
@@ -277,13 +283,14 @@ return function(_, core)
       start.problem.is_stale = function() return takes.are_stale(start.take.stamps) end
       return nil, start.problem.message, "state", start.problem
     end
-    local self = setmetatable({
-      path = path, seed = start.take.settings.seed, settings = start.take.settings,
+    local shown = setmetatable({ path = path, seed = start.take.settings.seed }, metatable)
+    states[shown] = {
+      shown = shown, settings = start.take.settings,
       take = start.take, timeline = timelines.new(start.take), interval = interval, goal = 0,
       chosen = start.chosen, frames = start.frames, stamps = {},
-    }, metatable)
-    report(self)
-    return self
+    }
+    report(states[shown])
+    return shown
   end
 
   return { open = open }

@@ -1,5 +1,6 @@
 -- `mortar render`: a picture of one step, or a video of many, with no display.
 local render = require "mortar.render"
+local presets = require("mortar.render.options").PRESETS
 local console = require "mortar_app.console"
 local failure = require "mortar_app.failure"
 local progress = require "mortar_app.progress"
@@ -120,7 +121,7 @@ local function make_picture(job, step, extension)
   local file <close> = extension == "jpg" and open_video(options, extension, 1)
   local framed = frame(job, { step })
   local world = need(status.failed, job.source.seek(step))
-  local samples = options.samples or render.presets[options.quality].samples
+  local samples = options.samples or presets[options.quality].samples
   local bar <close> = progress.new("samples", samples, job.clock)
   for done = 1, samples do
     draw(job, world, framed, 0, {})
@@ -147,7 +148,7 @@ local function make_video(job, last, extension)
   need(status.unusable, count <= MAX_FRAMES, ("a video has at most %d frames"):format(MAX_FRAMES))
 
   -- A GIF stores only the pixels that change, so each of its frames takes the same samples afresh.
-  local preset, is_gif = render.presets[options.quality], extension == "gif"
+  local preset, is_gif = presets[options.quality], extension == "gif"
   local changes = { cut = is_gif, shutter = math.min(stride * source.dt / 4, 1 / 120) }
   local file <close> = open_video(options, extension, rate)
   local framed = frame(job, { last, first })

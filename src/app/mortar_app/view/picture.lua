@@ -1,6 +1,7 @@
 -- The picture of a session: when to draw it again, how large, and with what on top.
 local mortar = require "mortar"
 local render = require "mortar.render"
+local presets = require("mortar.render.options").PRESETS
 local console = require "mortar_app.console"
 
 local SELECTION_COLOR = 0xffd24a
@@ -83,7 +84,7 @@ end
 ---@return boolean
 function Picture:is_refining()
   return not self.problem and self.subject ~= nil
-    and self.samples < 2 * render.presets[self.quality].samples
+    and self.samples < 2 * presets[self.quality].samples
 end
 
 ---@param session mortar_app.Session
@@ -119,7 +120,7 @@ function Picture:save(session, camera, area, path)
   self.subject = nil
   local problem = try_to_draw(self, session, {
     width = pixels(area.width, 1), height = pixels(area.height, 1), camera = camera, cut = true,
-    samples = render.presets[self.quality].samples,
+    samples = presets[self.quality].samples,
   })
   if problem then
     return nil, problem
