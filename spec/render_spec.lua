@@ -323,6 +323,14 @@ describe("the renderer #lua54 #gl", function()
       return body
     end
 
+    it("each plane in the colour of its tag", function()
+      local world = mortar.world {}
+      world:add_body { tags = { "#20c020" } }:add_plane {}
+      world:add_body { tags = { "#c02020" } }:add_plane { normal = { 0, 0, 1 } }
+      local floor, wall = seen(world, { 0, 0, 3 }), seen(world, { 0, 2, 0 })
+      assert.is_true(floor.y > floor.x + 50 and wall.x > wall.y + 50)
+    end)
+
     it("a body in the colour of its tag, through glass too", function()
       local world = on_ground()
       add_crate(world, 0, 1)

@@ -88,7 +88,8 @@ static void addActor(m3Batches* batches, const m3Actor* actor, const m3Occupancy
         addTiles(batches, actor, instance);
     } else if (figure->kind == m3_planeFigure) {
         m3Vec3 normal = rotate(instance.rotation, (m3Vec3){0.0f, 1.0f, 0.0f});
-        *M3_PUSH(batches->planes) = (m3Plane){normal, dot(normal, instance.position)};
+        *M3_PUSH(batches->planes) = (m3PaintedPlane){
+            .face = {normal, dot(normal, instance.position)}, .color = actor->color};
     } else if (m3HasTriangles(figure->kind)) {
         instance.lower = splat(0.0f);
         instance.upper = splat(1.0f);

@@ -61,7 +61,7 @@ typedef struct m3Batches {
     M3_LIST(const m3Actor*) meshes; // one for each instance of that batch
     M3_LIST(m3Puff) puffs;
     M3_LIST(m3PlacedStroke) strokes;
-    M3_LIST(m3Plane) planes;
+    M3_LIST(m3PaintedPlane) planes;
     M3_LIST(m3Lamp) lamps;
     GLuint buffers[m3_batchCount], cubeBuffer, vertexArray;
 } m3Batches;

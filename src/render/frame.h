@@ -6,6 +6,12 @@
 // The far end of the depth buffer, in metres.
 #define M3_FAR 1048576.0f
 
+typedef struct m3PaintedPlane {
+    m3Plane face;
+    m3Vec3 color;
+    float unused;
+} m3PaintedPlane;
+
 typedef struct m3FrameBlock {
     m3Vec3 right;
     float exposure;
@@ -37,7 +43,7 @@ typedef struct m3FrameBlock {
     float screen[2], jitter[2]; // in pixels
     int32_t traceSteps, view, unused[2];
     m3Plane shadeAxes[2]; // from a point to its place in the smoke's shadow map
-    m3Plane planes[m3_maxPlanes];
+    m3PaintedPlane planes[m3_maxPlanes];
     m3Sphere lampPlaces[m3_maxLamps];
     struct {
         m3Vec3 light;

@@ -51,10 +51,14 @@ uint32_t m3ColorInTurn(int32_t index) {
     return colors[(size_t)index % (sizeof colors / sizeof *colors)];
 }
 
-uint32_t m3ColorOfBody(const m3World* world, m3BodyId body) {
+uint32_t m3ColorOfShape(const m3World* world, const m3ShapeView* view) {
+    m3BodyId body = view->body;
     const char* tag = strchr(m3Body_GetTags(world, body), '#');
     if (tag && strspn(tag + 1, "0123456789abcdefABCDEF") == 6) {
         return (uint32_t)strtoul(tag + 1, NULL, 16);
+    }
+    if (view->type == m3_planeShape) {
+        return 0x74736c;
     }
     m3BodyType type = m3Body_GetType(world, body);
     return type == m3_dynamicBody  ? m3ColorInTurn(body.index1)

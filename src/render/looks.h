@@ -21,5 +21,5 @@ static inline uint8_t m3DrawnValue(int32_t value) {
 // One of a few colours that go together.
 uint32_t m3ColorInTurn(int32_t index);
 
-// For shapes without a palette: a tag such as "#b0553a", or else a colour by the body's type.
-uint32_t m3ColorOfBody(const m3World* world, m3BodyId body);
+// For shapes without a palette: its body's tag such as "#b0553a", or else a colour by its type.
+uint32_t m3ColorOfShape(const m3World* world, const m3ShapeView* view);

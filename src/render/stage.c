@@ -150,7 +150,7 @@ static void updateShape(m3Stage* stage, m3Actor* actor, const m3World* world,
     m3Vec3 arm = between(m3Body_GetWorldCenter(world, view->body), actor->figure.pose.position);
     actor->spin = m3Body_GetAngularVelocity(world, view->body);
     actor->velocity = plus(m3Body_GetLinearVelocity(world, view->body), cross(actor->spin, arm));
-    actor->color = linearColor(m3ColorOfBody(world, view->body));
+    actor->color = linearColor(m3ColorOfShape(world, view));
     actor->tint = 0.0f;
     actor->roughness = actor->figure.kind == m3_capsuleFigure ? 0.35f : 0.65f;
 }

@@ -1,6 +1,10 @@
 // What every shader starts with. Positions are in metres from the eye, along the world's axes, and
 // a depth is measured along `forward`. The block is m3FrameBlock of frame.h, field for field.
 const int MAX_PLANES = 8, MAX_LAMPS = 16;
+
+struct PaintedPlane {
+    vec4 face, color;
+};
 const float NEAR = 0.01, FAR = 1048576.0, PI = 3.14159265;
 
 layout(std140) uniform Frame {
@@ -20,7 +24,7 @@ layout(std140) uniform Frame {
     vec2 lens, lastLens, screen, jitter;
     int traceSteps, view;
     vec4 shadeAxes[2];
-    vec4 planes[MAX_PLANES];
+    PaintedPlane planes[MAX_PLANES];
     vec4 lampPlaces[MAX_LAMPS];
     vec4 lampColors[MAX_LAMPS];
 };
@@ -132,14 +136,15 @@ ivec3 blockOrigin(uint slot, int shift, int side) {
 }
 
 // How far along a ray it first meets the front of a plane, or FAR.
-float meetPlanes(vec3 from, vec3 ray, out vec3 normal) {
+float meetPlanes(vec3 from, vec3 ray, out int which) {
     float nearest = FAR;
-    normal = vec3(0.0, 1.0, 0.0);
+    which = 0;
     for (int i = 0; i < planeCount; ++i) {
-        float height = dot(planes[i].xyz, from) - planes[i].w, descent = -dot(planes[i].xyz, ray);
+        vec4 face = planes[i].face;
+        float height = dot(face.xyz, from) - face.w, descent = -dot(face.xyz, ray);
         if (height > 0.0 && height < nearest * descent) {
             nearest = height / descent;
-            normal = planes[i].xyz;
+            which = i;
         }
     }
     return nearest;

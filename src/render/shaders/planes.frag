@@ -1,10 +1,12 @@
 // Planes into the G-buffer, paved in squares of a metre that give the scene its scale.
 void main() {
-    vec3 ray = rayThrough(gl_FragCoord.xy), normal;
-    float depth = meetPlanes(vec3(0.0), ray, normal);
+    vec3 ray = rayThrough(gl_FragCoord.xy);
+    int which;
+    float depth = meetPlanes(vec3(0.0), ray, which);
     if (depth >= FAR) {
         discard;
     }
+    vec3 normal = planes[which].face.xyz;
     vec3 point = depth * ray + patternEye, size = abs(normal);
     vec2 place = size.y >= greatest(size) ? point.xz : size.x > size.z ? point.zy : point.xy;
     float pixel = depth * 2.0 * lens.y / screen.y / sqrt(max(-dot(normal, normalize(ray)), 1e-3));
@@ -16,5 +18,5 @@ void main() {
     float stains = smoothNoise(place / 4.0, 4) + smoothNoise(place / 16.0, 5) - 1.0;
     shade *= 1.0 + 0.22 * stains * (1.0 - smoothstep(2.0, 12.0, pixel));
     writeSurface(depth, normal, vec3(0.0), 0.1,
-                 Surface(vec3(0.175, 0.172, 0.15) * shade, 0.8, 0.0, 0.0));
+                 Surface(planes[which].color.rgb * shade, 0.8, 0.0, 0.0));
 }

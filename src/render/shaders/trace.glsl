@@ -5,7 +5,8 @@ uniform usampler3D pageDirectory, pageAtlas;
 // nearer. Each turn leaves the largest empty cube around the ray: 16, 4, 2 or 1 cells a side.
 // A ray that keeps brushing past things is stopped, since to let it go would light closed rooms.
 float trace(vec3 from, vec3 direction, float range) {
-    vec3 unused, enter, leave;
+    int unused;
+    vec3 enter, leave;
     range = min(range, meetPlanes(from, direction, unused));
     vec3 origin = from / volumeCell + volumeEye, ray = offAxis(direction);
     crossSlabs(origin, ray, volumeLower, volumeUpper, enter, leave);
