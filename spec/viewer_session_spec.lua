@@ -108,6 +108,17 @@ describe("the viewer's session #lua54", function()
     assert.same({ 1, 0, 0, 1, 0 }, track "hop")
   end)
 
+  it("goes on while a player who has taken over presses nothing, until a rewind", function()
+    local keyboard = parts.keyboard.new(session)
+    keyboard:press "d"
+    keyboard:release "d"
+    play(400)
+    assert.same({ 400, true }, { session.live.step, session:is_moving() })
+    go_to(399)
+    play(400)
+    assert.is_false(session:is_moving())
+  end)
+
   it("plays recorded keys again after a rewind, until a key takes over", function()
     local keyboard = parts.keyboard.new(session)
     keyboard:press "d"

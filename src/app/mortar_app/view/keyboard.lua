@@ -104,7 +104,7 @@ function Keyboard:before_step()
   self.tapped = {}
   if next(frame) then
     session:input(frame)
-  elseif next(self.held) then
+  elseif self.sent then -- a player who only watches is still playing
     session:extend()
   end
 end
