@@ -38,7 +38,7 @@ end
 local function ram_the_hoarding(player)
   walk_to(player, -2, 34)
   press { enter = true }
-  while player:position().z > 14 do
+  while player:position().z > 13 do
     press { forward = player.truck:speed() < 10 and 1 or 0, turn = bearing(player, 3, 8) }
   end
   while player.truck:speed() > 0.2 do

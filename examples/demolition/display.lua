@@ -1,5 +1,6 @@
 -- What the player sees: the camera, the line, the charges and the captions.
 local mortar = require "mortar"
+local town = require "town"
 
 local vec3 = mortar.vec3
 local display = {}
@@ -18,7 +19,7 @@ local CAPTIONS = {
 local function chase(scene, player)
   local target = player:position() + vec3(0, 2, 0)
   local back = player:rotation() * (player.is_driving and vec3(0, 1.5, 10) or vec3(0.8, 0.6, 6.5))
-  local hit = scene.world:cast_sphere(target, 0.3, back, { ignore = { player.truck:chassis() } })
+  local hit = scene.world:cast_sphere(target, 0.3, back, { mask_bits = ~town.PLAYER })
   scene:set_camera { target = target,
     position = target + back * math.max(hit and hit.fraction or 1, 0.1) }
 end
@@ -48,14 +49,14 @@ function display.draw(scene, game)
   end
   draw_marks(scene, attempt)
 
-  scene:draw_text(nil, ("Tower %.1f m, line %.1f m   Charges %d   Time %.0f s"):format(
+  scene:draw_text(("Tower %.1f m, line %.1f m   Charges %d   Time %.0f s"):format(
     attempt.height, attempt.job.line, attempt.player.charges_left,
     math.max(attempt.job.time_limit - attempt.time, 0)))
-  scene:draw_text(nil, CAPTIONS[game.mode])
+  scene:draw_text(CAPTIONS[game.mode])
   local result = game.result
   if result then
     local verdict = result.is_won and "Down! Score " .. result.score or "Out of time"
-    scene:draw_text(nil, verdict .. "   R replay   N try again", result.is_won and GREEN or RED)
+    scene:draw_text(verdict .. "   R replay   N try again", result.is_won and GREEN or RED)
   end
 end
 

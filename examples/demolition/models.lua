@@ -8,7 +8,7 @@ local WALL_COLORS = { "#b4573c", "#e6d5ae", "#d9a066", "#a9c0c9", "#c98f84", "#8
 local ROOF_COLORS = { "#8c3f2b", "#4a4f5a", "#6b4a38" }
 local PAINT_COLORS = { "#2f6f5a", "#28508c", "#a32c2c", "#f0ead8" }
 
----@alias demolition.Random fun(low: integer, high?: integer): integer as `math.random`
+---@alias demolition.Random mortar.Random|function a scene's stream, or `math.random`
 
 ---@class demolition.Model
 ---@field grid mortar.Grid

@@ -9,6 +9,7 @@ local SPEED, JUMP_SPEED, TURN_RATE = 4.5, 4.5, 2.5
 local REACH, DOOR_REACH = 1.8, 4
 local SWING_STEPS, STRIKE_STEP = 24, 6
 local UP, AHEAD = vec3(0, 1, 0), vec3(0, 0, -1)
+local SEAT = vec3(0, 0.8, -1.2) -- in the truck's frame
 local BUILDINGS = { mask_bits = town.SCENERY | town.TARGET }
 
 ---@class demolition.Controls
@@ -50,7 +51,8 @@ end
 ---@param world mortar.World
 ---@return demolition.Kit
 function Player.add_kit(world)
-  local character = world:add_character { position = { -2.8, 0.93, 37 } }
+  local character = world:add_character { position = { -2.8, 0.93, 37 },
+    category_bits = town.PLAYER }
   character:body():set_name "player"
   character:body():set_tags { "#2f6fd0" }
   return { character = character, hammer = add_hammer(world), truck = truck.add(world, 0, 32) }
@@ -69,7 +71,7 @@ end
 
 ---@return mortar.Vec3
 function Player:position()
-  return self.is_driving and self.truck:chassis():world_center() or self.character:position()
+  return self.character:position()
 end
 
 ---@return mortar.Quat
@@ -127,7 +129,7 @@ end
 ---@return mortar.Vec3? place beside the cab or above it, where there is room to stand
 function Player:find_way_out()
   local chassis = self.truck:chassis()
-  local cab = chassis:world_point { 0, 0.8, -1.2 }
+  local cab = chassis:world_point(SEAT)
   for _, way in ipairs { chassis:world_vector { -1.8, 0, 0 }, chassis:world_vector { 1.8, 0, 0 },
     UP * 2.5 } do
     local is_blocked = self.world:cast_capsule(cab - UP * 0.5, cab + UP * 0.5, 0.4, way,
@@ -143,7 +145,6 @@ function Player:set_driving(is_driving)
   self.is_driving = is_driving
   self.character:body():enable(not is_driving)
   self.hammer:enable(not is_driving)
-  self.truck:set_commands { brake = 1 }
 end
 
 function Player:use_door()
@@ -152,6 +153,7 @@ function Player:use_door()
     if place then
       self:set_driving(false)
       self.character:set_position(place)
+      self.truck:set_commands { brake = 1 }
     end
   elseif self:position():distance(self.truck:chassis():world_center()) < DOOR_REACH then
     self:set_driving(true)
@@ -162,8 +164,10 @@ end
 function Player:drive(controls)
   self.truck:set_commands { throttle = controls.forward, steer = controls.turn,
     brake = controls.jump and 1 or 0 }
-  local ahead = self.truck:chassis():world_vector(AHEAD)
+  local chassis = self.truck:chassis()
+  local ahead = chassis:world_vector(AHEAD)
   self.heading = math.atan(-ahead.x, -ahead.z)
+  self.character:body():set_transform(chassis:world_point(SEAT))
 end
 
 ---@param controls demolition.Controls
@@ -181,7 +185,11 @@ end
 ---@param controls demolition.Controls
 ---@param dt number
 function Player:update(controls, dt)
-  if controls.enter then
+  if not self.truck:is_valid() then -- its last cell has gone
+    if self.is_driving then
+      self:set_driving(false)
+    end
+  elseif controls.enter then
     self:use_door()
   end
   if self.is_driving then

@@ -17,22 +17,18 @@ local function read_controls(input)
   return controls
 end
 
--- Left alone, the demo plays, is replayed once, and ends the run.
+-- Left alone, the demo plays, and is then replayed.
 ---@param scene mortar.Scene
 ---@param game demolition.Game
 local function present_demo(scene, game)
   scene:wait_until(function() return game.result end)
   scene:wait(1)
-  if game.mode == "demo" then
-    game:restart "replay"
-  end
-  scene:wait_until(function() return game.attempt.outcome end)
-  scene:finish()
+  game:restart "replay"
 end
 
 return mortar.scene {
   title = "Demolition",
-  steps = 3600,
+  steps = 2700,
   world = { recipe = mortar.recipes.voxels { min_cells = 4 }, debris = { max_bodies = 250 } },
   camera = { position = { -2, 3.5, 43.5 }, target = { -2.8, 2.9, 37 }, fov = 1.1 },
   params = {
@@ -58,10 +54,11 @@ return mortar.scene {
   end,
 
   tick = function(scene, dt)
-    local game, demo = scene.data.game, scene.data.demo
+    local data, game = scene.data, scene.data.game
     local controls = read_controls(scene.input)
-    if scene.input.retry or not demo:is_done() and next(controls) then
-      demo:cancel()
+    if scene.input.retry or not data.is_played and next(controls) then
+      data.demo:cancel()
+      data.is_played = true
       game:restart "play"
     elseif scene.input.replay and game.result then
       game:restart "replay"

@@ -16,6 +16,7 @@ local EAST, SOUTH, WEST = math.pi / 2, 0, -math.pi / 2
 ---@field shape mortar.Shape what stands there
 ---@field cell_count integer when it was new
 
+---@type [string, number, number, number][]
 local LAYOUT = { -- kind, x, z, facing
   { "tower", 0, 0, SOUTH }, { "hoarding", 0, 14, SOUTH },
   { "house", -8, 18, EAST }, { "house", -8, 26, EAST },
@@ -62,7 +63,7 @@ function town.generate(world, random)
   add_ground(world)
   local plots = {}
   for i, entry in ipairs(LAYOUT) do
-    local kind, x, z, facing = table.unpack(entry)
+    local kind, x, z, facing = entry[1], entry[2], entry[3], entry[4]
     local position = mortar.vec3(x, x == 0 and z >= 0 and PAVING or 0, z)
     plots[i] = { kind = kind, position = position, facing = facing }
     town.build(world, plots[i], random)

@@ -13,13 +13,14 @@ local palette = { -- solid cells stand for panels with air behind them, so they 
   [LAMP] = { material = "metal", color = "#ffb020", density = 300, emission = 4 },
 }
 
+-- The ram nearly scrapes the road. Wheels break nothing, so a stump would throw the truck over.
 local function bodywork()
-  return mortar.grid(20, 19, 48)
-    :fill_box({ 2, 1, 0 }, { 17, 3, 47 }, STEEL):fill_box({ 0, 0, 0 }, { 19, 6, 1 }, STEEL)
-    :fill_box({ 0, 4, 2 }, { 19, 10, 17 }, CAB):fill_box({ 0, 11, 6 }, { 19, 16, 17 }, CAB)
-    :fill_box({ 1, 11, 6 }, { 18, 15, 6 }, WINDOW):fill_box({ 0, 11, 8 }, { 19, 15, 14 }, WINDOW)
-    :fill_box({ 8, 17, 11 }, { 11, 18, 12 }, LAMP)
-    :fill_box({ 0, 4, 19 }, { 19, 11, 47 }, BED):clear_box({ 1, 5, 20 }, { 18, 11, 46 })
+  return mortar.grid(22, 22, 48)
+    :fill_box({ 3, 4, 0 }, { 18, 6, 47 }, STEEL):fill_box({ 0, 0, 0 }, { 21, 9, 1 }, STEEL)
+    :fill_box({ 1, 7, 2 }, { 20, 13, 17 }, CAB):fill_box({ 1, 14, 6 }, { 20, 19, 17 }, CAB)
+    :fill_box({ 2, 14, 6 }, { 19, 18, 6 }, WINDOW):fill_box({ 1, 14, 8 }, { 20, 18, 14 }, WINDOW)
+    :fill_box({ 9, 20, 11 }, { 12, 21, 12 }, LAMP)
+    :fill_box({ 1, 7, 19 }, { 20, 14, 47 }, BED):clear_box({ 2, 8, 20 }, { 19, 14, 46 })
 end
 
 ---Parks one facing north.
@@ -29,7 +30,7 @@ end
 ---@return mortar.Vehicle
 function truck.add(world, x, z)
   local chassis = world:add_body { type = "dynamic", name = "truck", position = { x, 0.45, z } }
-  chassis:add_volume { grid = bodywork(), palette = palette, local_position = { -1, 0, -2.4 },
+  chassis:add_volume { grid = bodywork(), palette = palette, local_position = { -1.1, -0.3, -2.4 },
     category_bits = town.PLAYER }
   local wheels = {}
   for i = 0, 3 do

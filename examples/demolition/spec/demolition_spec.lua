@@ -88,6 +88,21 @@ describe("the demolition game #lua54", function()
       assert.is_true(truck.z < 27 and not run.measures.is_driving)
       assert.near_vec({ truck.x - 1.8, 0.93, truck.z - 1.2 }, position_of("player", run), 0.1)
     end)
+
+    it("goes through the hoarding at full throttle, and stays on all four wheels", function()
+      local truck = play(joined(TO_THE_TRUCK, { { 200, forward = 1 } })).world:find "truck"
+      assert.is_true(truck:position().z < 11 and truck:world_vector { 0, 1, 0 }.y > 0.95)
+    end)
+
+    it("walks on from where the truck was, if that is destroyed", function()
+      local run = mortar.run(SCENE, { steps = 120, input = {
+        [0] = { forward = 1 }, [40] = { forward = 0, enter = true },
+        [50] = { { tool = "carve", position = { 0, 1, 32 }, radius = 3.5 } },
+        [60] = { enter = true },
+      } })
+      assert.same({ 0, false }, { #run.world:vehicles(), run.measures.is_driving })
+      assert.near_vec({ 0, 0.93, 30.8 }, position_of("player", run), 0.1)
+    end)
   end)
 
   describe("is scored:", function()
