@@ -12,10 +12,6 @@ static double largestComponent(m3Double3 v) {
     return m3MaxDouble(fabs(v.x), m3MaxDouble(fabs(v.y), fabs(v.z)));
 }
 
-static m3Double3 between(m3Pos3 from, m3Pos3 to) {
-    return (m3Double3){to.x - from.x, to.y - from.y, to.z - from.z};
-}
-
 m3Result m3Body_SetTransformOp(m3World* world, int32_t body, m3Pos3 position, m3Quat rotation) {
     m3Body* record = m3BodyAt(world, body);
     if (record->hasTarget && !m3IsWithinReach(position, record->target.position)) {
@@ -81,7 +77,7 @@ m3Result m3Body_ApplyForceOp(m3World* world, int32_t body, m3Vec3 force) {
 }
 
 m3Result m3Body_ApplyForceAtPointOp(m3World* world, int32_t body, m3Vec3 force, m3Pos3 point) {
-    m3Double3 arm = between(m3BodyAt(world, body)->center, point);
+    m3Double3 arm = m3Between(m3BodyAt(world, body)->center, point);
     return addForce(world, body, force, m3CrossD(arm, m3Widen(force)));
 }
 
