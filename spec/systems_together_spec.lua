@@ -7,7 +7,7 @@ local vec3 = mortar.vec3
 local function timber(body, x, y, z, fields)
   fields = fields or {}
   fields.grid = mortar.grid(x, y, z):fill_box({ 0, 0, 0 }, { x - 1, y - 1, z - 1 }, 1)
-  fields.palette = { { material = "wood", color = "#804020" } }
+  fields.palette = fields.palette or { { material = "wood" } }
   fields.cell_size = 0.2
   return assert(body:add_volume(fields))
 end
@@ -158,7 +158,8 @@ describe("a burning bridge over water, with all that can be on it", function()
     end
     timber(bridge, 12, 10, 1, breakable { local_position = { -1.2, 0, -3 } })
     timber(bridge, 12, 10, 1, breakable { local_position = { -1.2, 0, 2.8 } })
-    timber(bridge, 12, 1, 30, breakable { local_position = { -1.2, 2, -3 }, support = "touch" })
+    timber(bridge, 12, 1, 30, breakable { local_position = { -1.2, 2, -3 }, support = "touch",
+      palette = { { material = "wood", strength = 2e6 } } }) -- little more than its load needs
 
     local cart = add_cart(world, { 0, 2.8, 1 })
     local walker = world:add_character { position = { 0, 3.2, -2 } }
@@ -169,6 +170,9 @@ describe("a burning bridge over water, with all that can be on it", function()
     rope:attach(4, load)
     local sign = scenery.box(world, 0.3, { 1.1, 1.6, -1 })
     world:add_joint { type = "spherical", body_a = bridge, body_b = sign, anchor = { 1.1, 2, -1 } }
+    for _, position in ipairs { { 0, 2.1, -2 }, { -1.1, 2, 0 }, { 0.7, 2.7, 2.1 } } do
+      world:ignite { position = position, radius = 0.4 }
+    end
     return world, cart, walker
   end
 
@@ -226,9 +230,9 @@ describe("a burning bridge over water, with all that can be on it", function()
       if cart:is_valid() then
         cart:set_commands { throttle = 0.1, steer = 0.2 }
       end
-      walker:walk { 0, 0, 0.5 }
+      walker:walk({ 0, 0, 0.1 }, 0, 1 / 20)
       pause()
-      world:step()
+      world:step(1 / 20)
       pause()
       world:spawn_fragments()
     end
@@ -243,7 +247,6 @@ describe("a burning bridge over water, with all that can be on it", function()
       world:add_body { position = { 4 * x, 0, 0 } }:add_chunk { grid = grid, cell_size = 1 }
       scenery.ball(world, 0.5, { 4 * x, 0.5, 9 })
     end
-    world:ignite { position = { 0, 2.1, 0 }, radius = 1 }
     world:emit_smoke { count = 5 }
     world:run(20)
     world:explode { position = { 0, 2.1, 2 }, voxel_carve = 1, shatter = 0.4 }
@@ -275,6 +278,18 @@ describe("a burning bridge over water, with all that can be on it", function()
       checkpoint:destroy()
     end
   end
+
+  it("is broken by blasts, blows, its load and its fire alike", function()
+    local causes = {}
+    for seed = 1, 2 do
+      play(seed, function(world)
+        for _, carve in ipairs(world:carve_events()) do
+          causes[carve.cause] = true
+        end
+      end)
+    end
+    assert.same({ blast = true, edit = true, fire = true, impact = true, stress = true }, causes)
+  end)
 
   for seed = 1, tonumber(os.getenv "MORTAR_WALKS") or 2 do
     it("runs the same through restores and rollbacks, with seed " .. seed, function()

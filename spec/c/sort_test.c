@@ -30,7 +30,7 @@ TEST(itemsGoByKeyAndThenByValue) {
     m3Keyed items[MOST];
     for (int32_t count = 0; count <= MOST; count += 1 + count / 8) {
         for (int32_t i = 0; i < count; ++i) {
-            items[i] = (m3Keyed){m3Scramble((uint64_t)(count + i)) % 16 << 60, count - i};
+            items[i] = (m3Keyed){m3Scramble((uint64_t)count + (uint64_t)i) % 16 << 60, count - i};
         }
         assertSorts(items, count);
     }
