@@ -2388,7 +2388,7 @@ function Scene:draw_line(from, to, style) end
 function Scene:draw_point(position, style) end
 
 ---With no position, the text goes on the screen.
----@param position mortar.Vector|string
+---@param position? mortar.Vector|string
 ---@param text? any
 ---@param style? string|integer|mortar.DrawStyle
 function Scene:draw_text(position, text, style) end

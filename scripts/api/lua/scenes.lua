@@ -63,7 +63,7 @@ return {
     { ":draw_line(from: Vector, to: Vector, " .. style .. ")",
       "Outside the hash, as all drawing." },
     { ":draw_point(position: Vector, " .. style .. ")", "Marks a point." },
-    { ":draw_text(position: Vector|string, text?: any, " .. style .. ")",
+    { ":draw_text(position?: Vector|string, text?: any, " .. style .. ")",
       "With no position, the text goes on the screen." },
     { ":set_camera(camera: SceneCamera)", "Changes the fields that are given." },
   },
