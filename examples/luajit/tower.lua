@@ -2,6 +2,7 @@
 --
 --   luajit examples/luajit/tower.lua
 local ffi = require "ffi" --[[@as table]]
+---@diagnostic disable-next-line: different-requires -- the checker takes "ffi" for this file
 local engine = require "mortar.ffi"
 
 local C, check = engine.C, engine.check
