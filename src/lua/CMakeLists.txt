@@ -40,6 +40,8 @@ if(MORTAR_BUILD_LUAJIT)
     list(FILTER binding_sources EXCLUDE REGEX "/src/lua/(scene|sandbox)/") # these need 5.4
     mortar_add_binding(luajit mortar_luajit_module 5.1 ${LUAJIT_INCLUDE_DIR}
                        "$<$<BOOL:${LUAJIT_LIBRARY}>:${LUAJIT_LIBRARY}>")
+    # One command for each file, or clang-tidy would read each twice.
+    set_target_properties(mortar_luajit_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
 # mortar.ffi needs only the shared library, so it is there even where LuaJIT's headers are not.
