@@ -56,7 +56,8 @@ static void verifyFile(Bytes file) {
 TEST(everyOpIsRecordedAndReplaysToTheSameBytes) {
     bool succeeded[M3_OP_CODE_END] = {false};
     int32_t vetoCount = 0;
-    for (uint64_t seed = 0; seed < seedCount(8) || (seed < 256 && firstMissing(succeeded)); ++seed) {
+    for (uint64_t seed = 0; seed < seedCount(8) || (seed < 256 && firstMissing(succeeded));
+         ++seed) {
         m3World* world = makeWorld(smallWorldDef());
         buildScene(world, 5);
         assert_ok(m3World_SetPreSolveCallback(world, vetoSome, &vetoCount));

@@ -115,10 +115,10 @@ static void growTexture(m3Atlas* atlas, int32_t layers) {
     glGetIntegerv(GL_MAX_3D_TEXTURE_SIZE, &limit);
     int32_t across = format->side << format->shift, mostLayers = limit / format->side;
     if (layers > mostLayers || across > limit) {
-        m3Fail("the scene has %d different %s, and this OpenGL's 3D textures of %d texels a side "
-               "hold %d",
-               atlas->liveCount, format->contents, limit,
-               across > limit ? 0 : mostLayers << 2 * format->shift);
+        m3GiveUp("the scene has %d different %s, and this OpenGL's 3D textures of %d texels a side "
+                 "hold %d",
+                 atlas->liveCount, format->contents, limit,
+                 across > limit ? 0 : mostLayers << 2 * format->shift);
     }
     atlas->layers = smaller(layers + layers / 4, mostLayers);
     glTexParameteri(GL_TEXTURE_3D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);

@@ -16,7 +16,7 @@ bool m3Attempt(void (*work)(void* context), void* context, char message[m3_failu
     return true;
 }
 
-void m3Fail(const char* format, ...) {
+void m3GiveUp(const char* format, ...) {
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(reason, m3_failureSize, format, arguments);

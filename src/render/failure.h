@@ -12,4 +12,4 @@ enum {
 // Runs `work`. If it fails, returns false with the reason in `message`.
 bool m3Attempt(void (*work)(void* context), void* context, char message[m3_failureSize]);
 
-__attribute__((format(printf, 1, 2))) _Noreturn void m3Fail(const char* format, ...);
+__attribute__((format(printf, 1, 2))) _Noreturn void m3GiveUp(const char* format, ...);

@@ -9,7 +9,7 @@ void* m3ResizeItems(void* items, int32_t* count, int32_t* capacity, int32_t newC
         int32_t room = newCount < INT32_MAX / 2 ? newCount + *capacity / 2 : newCount;
         items = realloc(items, (size_t)room * size);
         if (!items) {
-            m3Fail("the renderer is out of memory");
+            m3GiveUp("the renderer is out of memory");
         }
         *capacity = room;
     }

@@ -58,7 +58,7 @@ static const m3ShaderFile* firstOf(const char* names) {
             return file;
         }
     }
-    m3Fail("the shader %s was not built in", names);
+    m3GiveUp("the shader %s was not built in", names);
 }
 
 static void attach(GLuint program, GLenum kind, const char* names, const char* defines) {
@@ -83,7 +83,7 @@ static void attach(GLuint program, GLenum kind, const char* names, const char* d
     if (!isCompiled) {
         char log[m3_failureSize / 2];
         glGetShaderInfoLog(shader, sizeof log, NULL, log);
-        m3Fail("this OpenGL cannot compile %s: %s", file->name, log);
+        m3GiveUp("this OpenGL cannot compile %s: %s", file->name, log);
     }
 }
 
@@ -96,7 +96,7 @@ static void build(GLuint program, const Recipe* recipe) {
     if (!isLinked) {
         char log[m3_failureSize / 2];
         glGetProgramInfoLog(program, sizeof log, NULL, log);
-        m3Fail("this OpenGL cannot link a shader: %s", log);
+        m3GiveUp("this OpenGL cannot link a shader: %s", log);
     }
     glUseProgram(program);
     for (GLint unit = 0; unit < m3_unitCount; ++unit) {

@@ -237,9 +237,9 @@ void m3Renderer_Draw(m3Renderer* renderer, const m3Shot* shot, int32_t width, in
     m3Pipeline_Finish(pipeline);
     GLenum error = glGetError();
     if (error != GL_NO_ERROR) {
-        m3Fail(error == GL_OUT_OF_MEMORY ? "OpenGL is out of memory (error %#x)"
-                                         : "OpenGL gave error %#x",
-               error);
+        m3GiveUp(error == GL_OUT_OF_MEMORY ? "OpenGL is out of memory (error %#x)"
+                                           : "OpenGL gave error %#x",
+                 error);
     }
 }
 

@@ -56,7 +56,7 @@ static void makeTarget(m3Target* target, const Layout* layout) {
     glDrawBuffers(m3_maxAttachments, outputs);
     glReadBuffer(outputs[0]);
     if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-        m3Fail("this OpenGL has no room for a picture of %dx%d", target->width, target->height);
+        m3GiveUp("this OpenGL has no room for a picture of %dx%d", target->width, target->height);
     }
 }
 

@@ -33,8 +33,8 @@ M3_API bool m3FinishPacker(m3Packer* packer);
 /// Whether data starts as a packed file does.
 M3_API bool m3IsPacked(const void* data, size_t size);
 
-/// Gives `write` what a packed file holds, or as much as one that was cut short does. A damaged file
-/// is m3_errorFormat, one past the limit m3_errorLimit, and a failed write m3_errorCapacity.
+/// Gives `write` what a packed file holds, or as much as one that was cut short does. A damaged
+/// file is m3_errorFormat, one past the limit m3_errorLimit, and a failed write m3_errorCapacity.
 M3_API m3Result m3Unpack(const void* data, size_t size, m3WriteFn* write, void* context,
                          m3Error* error);
 
