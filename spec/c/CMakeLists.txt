@@ -27,3 +27,8 @@ add_executable(record_walks ../matrix/record_walks.c)
 target_link_libraries(record_walks PRIVATE mortar_objects PkgConfig::CMOCKA)
 add_executable(play EXCLUDE_FROM_ALL ../matrix/play.c)
 target_link_libraries(play PRIVATE mortar)
+
+# Never built here, since scripts/fuzz needs clang. It tells clang-tidy how to read them.
+file(GLOB fuzzers CONFIGURE_DEPENDS ../fuzz/*.c)
+add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
+target_link_libraries(fuzzers PRIVATE mortar_objects PkgConfig::CMOCKA)

@@ -105,7 +105,7 @@ static void branchOff(Play* play) {
 
     size_t size = m3World_GetSnapshotSize(world);
     void* snapshot = malloc(size);
-    m3Checkpoint checkpoint;
+    m3Checkpoint checkpoint = {0};
     require(snapshot && !m3World_Snapshot(world, snapshot, size, &size) &&
                 !m3World_TakeCheckpoint(world, &checkpoint),
             play->path, "there is no room for a copy");

@@ -117,8 +117,11 @@ static void rollBack(m3World* world, const m3KeptImage* kept, bool keepEvents) {
 }
 
 m3Result m3World_RollBack(m3World* world, m3Checkpoint checkpoint, const m3RollBackDef* def) {
+    if (!world) {
+        return m3_errorInvalid;
+    }
     m3Error error;
-    if (world && def && m3CheckRecord(world, &m3RollBackDefSchema, def, &error) != m3_success) {
+    if (def && m3CheckRecord(world, &m3RollBackDefSchema, def, &error) != m3_success) {
         m3Error_Within(&error, "def");
         error.isMisuse = true;
         return m3Report(world, &error);

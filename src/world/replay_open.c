@@ -102,7 +102,7 @@ m3Result m3OpenReplay(const void* data, size_t size, m3Replay* replay, m3Error* 
     }
     m3FloatMode hostMode = m3EnterFloatMode();
     m3Sections sections;
-    m3Replay summary = {.data = data, .size = size};
+    m3Replay summary = {.data = data ? data : "", .size = size};
     if (m3OpenSections(&sections, m3_replayFile, data, size, error)) {
         summary.formatVersion = sections.formatVersion;
         summary.simulationRevision = sections.simulationRevision;

@@ -128,7 +128,7 @@ static Fluid fluidAt(const m3SoftStep* step, const m3Mover* mover, int32_t index
     const m3Water* water = mover->airs[index].water;
     double depth = mover->airs[index].level - m3DotD(mover->up, point->x);
     double wet = water ? m3MinDouble(0.5 + 0.5 * depth / halfThickness(soft), 1.0) : 0.0;
-    if (!(wet > 0.0)) {
+    if (!water || !(wet > 0.0)) {
         return (Fluid){.velocity = m3Widen(step->dynamics->settings.wind),
                        .form = 0.5 * AIR_DENSITY * soft->airDrag};
     }
