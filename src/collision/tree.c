@@ -4,7 +4,8 @@
 // it adds least area, and wears each node on its way. A subtree that has taken half as many items
 // as it was built with is built again, which costs each item a few builds in all and keeps the tree
 // balanced in any order of insertion. A move only refits the bounds above it, but one in every few
-// lands afresh, so that what keeps moving keeps being sorted.
+// lands afresh, so that what keeps moving keeps being sorted. It wears no node that sends it the
+// same way as before, so a few movers never cause a rebuild of the many that rest around them.
 #include "collision/tree_node.h"
 
 enum {
@@ -258,15 +259,36 @@ static void markWornOut(m3Tree* tree, int32_t index) {
     }
 }
 
-// Returns the depth at which it landed.
-static int32_t land(m3Tree* tree, const m3TreeEntry* entry) {
+// The nodes between an item and the root, from the lowest up.
+typedef struct Path {
+    int32_t nodes[M3_TREE_DEPTH];
+    int32_t count;
+} Path;
+
+static void findPath(const m3Tree* tree, int32_t item, Path* path) {
+    path->count = 0;
+    for (int32_t index = tree->places[item] / M3_TREE_LANES; index != M3_TREE_ROOT;
+         index = tree->nodes[index].place / M3_TREE_LANES) {
+        path->nodes[path->count++] = index;
+    }
+}
+
+static void wear(m3Tree* tree, int32_t index) {
+    m3TreeNode* node = changeNode(tree, index);
+    if (node->life > 0 && --node->life == 0) {
+        markWornOut(tree, index);
+    }
+}
+
+// Uses up the path on which it lay before. Returns the depth at which it landed.
+static int32_t land(m3Tree* tree, const m3TreeEntry* entry, Path* old) {
     int32_t index = M3_TREE_ROOT;
     for (int32_t depth = 1;; depth++) {
-        m3TreeNode* node = changeNode(tree, index);
-        if (node->life > 0 && --node->life == 0) {
-            markWornOut(tree, index);
-        }
+        const m3TreeNode* node = &tree->nodes[index];
         int32_t lane = cheapestLane(node, entry);
+        if (old->count == 0 || old->nodes[--old->count] != node->children[lane]) {
+            wear(tree, index);
+        }
         if (node->count > 0 && node->children[lane] >= 0) {
             index = node->children[lane];
             continue;
@@ -286,18 +308,11 @@ static int32_t land(m3Tree* tree, const m3TreeEntry* entry) {
     }
 }
 
-static int32_t depthOf(const m3Tree* tree, int32_t item) {
-    int32_t depth = 1;
-    for (int32_t place = tree->places[item]; place / M3_TREE_LANES != M3_TREE_ROOT; depth++) {
-        place = tree->nodes[place / M3_TREE_LANES].place;
-    }
-    return depth;
-}
-
-static void landWithinDepth(m3Tree* tree, const m3TreeEntry* entry) {
-    if (land(tree, entry) >= M3_TREE_LANDING_DEPTH) {
+static void landWithinDepth(m3Tree* tree, const m3TreeEntry* entry, Path* path) {
+    if (land(tree, entry, path) >= M3_TREE_LANDING_DEPTH) {
         rebuildWorn(tree, M3_TREE_ROOT);
-        if (depthOf(tree, ~entry->child) >= M3_TREE_LANDING_DEPTH) {
+        findPath(tree, ~entry->child, path);
+        if (path->count + 1 >= M3_TREE_LANDING_DEPTH) {
             rebuild(tree, M3_TREE_ROOT);
         }
     }
@@ -319,7 +334,9 @@ void m3Tree_Insert(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
     }
     tree->itemEnd = m3MaxInt(tree->itemEnd, item + 1);
     m3TreeEntry entry = m3ItemEntry(item, bounds);
-    landWithinDepth(tree, &entry);
+    Path path;
+    path.count = 0;
+    landWithinDepth(tree, &entry, &path);
     rebuildWorn(tree, M3_TREE_ROOT);
 }
 
@@ -342,8 +359,10 @@ void m3Tree_Remove(m3Tree* tree, int32_t item) {
 
 void m3Tree_Land(m3Tree* tree, int32_t item, const m3Bounds* bounds) {
     m3TreeEntry entry = m3ItemEntry(item, bounds);
+    Path path;
+    findPath(tree, item, &path);
     m3Tree_Remove(tree, item);
-    landWithinDepth(tree, &entry);
+    landWithinDepth(tree, &entry, &path);
 }
 
 void m3Tree_Move(m3Tree* tree, int32_t item, const m3Bounds* bounds) {

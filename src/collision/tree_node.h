@@ -18,8 +18,10 @@ enum {
     M3_TREE_LANDING_DEPTH = 40,
 
     // A rebuilt subtree adds at most 40 levels, since each keeps at most 9/16 of its items.
+    M3_TREE_DEPTH = M3_TREE_LANDING_DEPTH + 40,
+
     // A walk down leaves at most three nodes waiting on each level.
-    M3_TREE_STACK = 3 * (M3_TREE_LANDING_DEPTH + 40) + M3_TREE_LANES,
+    M3_TREE_STACK = 3 * M3_TREE_DEPTH + M3_TREE_LANES,
 };
 
 typedef struct m3TreeNode {
