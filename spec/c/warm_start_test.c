@@ -14,9 +14,9 @@ static m3Manifold twoPoints(float lean, uint32_t id1, uint32_t id2) {
 
 static m3ManifoldSet loaded(void) {
     m3ManifoldSet old = {.count = 1, .pointCounts = {2}, .manifolds = {twoPoints(0.0f, 1, 2)}};
-    old.manifolds[0].normalForces[0] = 30.0f;
-    old.manifolds[0].normalForces[1] = 10.0f;
-    old.manifolds[0].frictionForces[0] = 8.0f;
+    old.forces[0].normal[0] = 30.0f;
+    old.forces[0].normal[1] = 10.0f;
+    old.forces[0].friction[0] = 8.0f;
     return old;
 }
 
@@ -26,11 +26,11 @@ TEST(aPatchThatSplitsKeepsItsLoadAndItsFriction) {
                            .pointCounts = {2, 2},
                            .manifolds = {twoPoints(0.04f, 7, 1), twoPoints(-0.04f, 2, 8)}};
     m3InheritForces(&fresh, &old);
-    assert_near(30.0, fresh.manifolds[0].normalForces[1], 0.0);
-    assert_near(10.0, fresh.manifolds[1].normalForces[0], 0.0);
-    assert_near(0.0, fresh.manifolds[0].normalForces[0], 0.0);
-    assert_near(6.0, fresh.manifolds[0].frictionForces[0], 1e-5);
-    assert_near(2.0, fresh.manifolds[1].frictionForces[0], 1e-5);
+    assert_near(30.0, fresh.forces[0].normal[1], 0.0);
+    assert_near(10.0, fresh.forces[1].normal[0], 0.0);
+    assert_near(0.0, fresh.forces[0].normal[0], 0.0);
+    assert_near(6.0, fresh.forces[0].friction[0], 1e-5);
+    assert_near(2.0, fresh.forces[1].friction[0], 1e-5);
 }
 
 TEST(aLostPointsLoadGoesToNewPointsWithItsNormal) {
@@ -39,10 +39,10 @@ TEST(aLostPointsLoadGoesToNewPointsWithItsNormal) {
                            .pointCounts = {2, 2},
                            .manifolds = {twoPoints(5.0f, 1, 9), twoPoints(0.0f, 2, 8)}};
     m3InheritForces(&fresh, &old);
-    assert_near(0.0, fresh.manifolds[0].normalForces[0], 0.0);
-    assert_near(0.0, fresh.manifolds[0].normalForces[1], 0.0);
-    assert_near(30.0, fresh.manifolds[1].normalForces[1], 0.0);
-    assert_near(8.0, fresh.manifolds[1].frictionForces[0], 1e-5);
+    assert_near(0.0, fresh.forces[0].normal[0], 0.0);
+    assert_near(0.0, fresh.forces[0].normal[1], 0.0);
+    assert_near(30.0, fresh.forces[1].normal[1], 0.0);
+    assert_near(8.0, fresh.forces[1].friction[0], 1e-5);
 }
 
 TEST(aWarmStartIsHeldOnlyWhenItCouldOverflow) {

@@ -1,5 +1,5 @@
 #include "dynamics/colours.h"
-#include "dynamics/dynamics.h"
+#include "dynamics/moving.h"
 
 static m3Edge* edgeAt(m3Dynamics* dynamics, int32_t edge) {
     m3Slots_Touch(&dynamics->contactSlots, edge >> 1);
@@ -36,7 +36,7 @@ void m3ReleaseManifolds(m3Dynamics* dynamics, m3Contact* contact, int32_t kept) 
     for (int32_t i = kept; i < contact->colouredCount; ++i) {
         m3FlipColour(a, b, m3BucketColour(contact->buckets[i]));
         if (i > 0) {
-            m3TouchSpare(dynamics, contact->spares[i - 1]);
+            m3MarkManifoldSlot(dynamics, contact->spares[i - 1]);
             dynamics->spares.released[dynamics->spares.releasedCount++] = contact->spares[i - 1];
         }
     }
@@ -44,7 +44,7 @@ void m3ReleaseManifolds(m3Dynamics* dynamics, m3Contact* contact, int32_t kept) 
     if (kept == 0) {
         int32_t slot = (int32_t)(contact - dynamics->contacts);
         m3Bitset_Remove(&dynamics->contactsWithManifolds, slot);
-        m3Mark(dynamics->manifoldMarks, slot);
+        m3MarkManifoldSlot(dynamics, slot);
     }
 }
 

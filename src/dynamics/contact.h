@@ -36,19 +36,22 @@ typedef struct m3Manifold {
 
     float separations[M3_PATCH_POINTS]; // when it was made
     uint32_t ids[M3_PATCH_POINTS];
-
-    // From the last substep, to start the next step with. As forces they suit a step of any length.
-    float normalForces[M3_PATCH_POINTS];
-    float frictionForces[3]; // along the two tangents, and about the normal
-    float load;              // all that it pushed along the normal in the last step, in N s
-
-    // What few manifolds have.
-    float slips[2];      // the sliding speed that conveyors ask for, along the tangents
-    float rollingRadius; // the rolling resistance times the pair's size
-    _Alignas(16) float rollingForces[2]; // about the tangents
 } m3Manifold;
 
-_Static_assert(sizeof(m3Manifold) == 192, "a manifold is three cache lines");
+// A manifold's forces in the last substep, to start the next step with, whatever its length. Every
+// step writes them, so they lie apart, and a checkpoint need not copy a manifold that was kept.
+typedef struct m3Forces {
+    _Alignas(64) float normal[M3_PATCH_POINTS];
+    float friction[3]; // along the two tangents, and about the normal
+    float load;        // all that it pushed along the normal in the last step, in N s
+
+    // What few manifolds have.
+    float slips[2];                // the sliding speed that conveyors ask for, along the tangents
+    float rollingRadius;           // the rolling resistance times the pair's size
+    _Alignas(16) float rolling[2]; // about the tangents
+} m3Forces;
+
+_Static_assert(sizeof(m3Manifold) == 128 && sizeof(m3Forces) == 64, "three cache lines in all");
 
 // A contact's place in the list of one of its shapes. An edge is named by 2 * contact + side.
 typedef struct m3Edge {

@@ -29,25 +29,39 @@ static void reserveScratch(m3Dynamics* dynamics, m3Memory* memory,
     dynamics->scratchBytes = memory->bytes - before;
 }
 
-// One array, of which the pairs' part and the spare part each fill from their start.
+// An array by manifold slot, of which the pairs' part and the spare part each fill from their
+// start.
+static void* reserveByManifold(m3Dynamics* dynamics, m3Memory* memory, const char* name,
+                               size_t itemSize, m3ManifoldMarks* marks) {
+    const int32_t pairs = dynamics->spares.end, limit = dynamics->spares.limit;
+    *marks =
+        (m3ManifoldMarks){m3ReserveMarks(memory, pairs), m3ReserveMarks(memory, limit - pairs)};
+    uint8_t* items = m3ReserveRegion(memory, (m3Region){.name = name,
+                                                        .itemSize = itemSize,
+                                                        .capacity = (size_t)limit,
+                                                        .end = &dynamics->contactSlots.end,
+                                                        .marks = marks->firsts});
+    if (!memory->failed) {
+        m3AddRegion(memory, (m3Region){.name = name,
+                                       .items = items + (size_t)pairs * itemSize,
+                                       .itemSize = itemSize,
+                                       .capacity = (size_t)(limit - pairs),
+                                       .end = &dynamics->spares.end,
+                                       .bias = -pairs,
+                                       .marks = marks->spares});
+    }
+    return items;
+}
+
 static void reserveManifolds(m3Dynamics* dynamics, m3Memory* memory,
                              m3DynamicsCapacities capacities) {
     m3SpareManifolds* spares = &dynamics->spares;
-    dynamics->manifoldMarks = m3ReserveMarks(memory, capacities.pairs);
-    M3_RESERVE_STATE(memory, dynamics->manifolds, spares->limit, &dynamics->contactSlots.end,
-                     .marks = dynamics->manifoldMarks);
+    dynamics->manifolds = reserveByManifold(dynamics, memory, "manifolds", sizeof(m3Manifold),
+                                            &dynamics->manifoldMarks);
+    dynamics->forces =
+        reserveByManifold(dynamics, memory, "forces", sizeof(m3Forces), &dynamics->forceMarks);
     m3Bitset_Reserve(&dynamics->contactsWithManifolds, memory, capacities.pairs);
     M3_RESERVE_STATE(memory, spares->released, capacities.spareManifolds, &spares->releasedCount);
-    spares->marks = m3ReserveMarks(memory, capacities.spareManifolds);
-    if (!memory->failed) {
-        m3AddRegion(memory, (m3Region){.name = "spare manifolds",
-                                       .items = dynamics->manifolds + capacities.pairs,
-                                       .itemSize = sizeof(m3Manifold),
-                                       .capacity = (size_t)capacities.spareManifolds,
-                                       .end = &spares->end,
-                                       .bias = -capacities.pairs,
-                                       .marks = spares->marks});
-    }
 }
 
 void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapacities capacities) {

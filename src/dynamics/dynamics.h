@@ -38,8 +38,12 @@ typedef struct m3SpareManifolds {
     int32_t* released;
     int32_t releasedCount;
     int32_t end, limit; // the slots from end to limit have never been used
-    m3Marks* marks;     // from the first spare slot
 } m3SpareManifolds;
+
+// For an array by manifold slot.
+typedef struct m3ManifoldMarks {
+    m3Marks *firsts, *spares; // by contact, and from the first spare slot
+} m3ManifoldMarks;
 
 // Lists that a call fills and is done with before it returns.
 typedef struct m3Scratch {
@@ -66,7 +70,8 @@ typedef struct m3Dynamics {
     m3Shape* shapes;
     m3Contact* contacts;
     m3Manifold* manifolds;
-    m3Marks* manifoldMarks; // for the first of each contact
+    m3Forces* forces;
+    m3ManifoldMarks manifoldMarks, forceMarks;
     m3SpareManifolds spares;
     m3Hulls hulls;
     m3Meshes meshes;
@@ -127,8 +132,12 @@ static inline int32_t m3FindShape(const m3Dynamics* dynamics, m3ShapeId id) {
     return m3Slots_Find(&dynamics->shapeSlots, id.index1, id.generation);
 }
 
-static inline void m3TouchSpare(const m3Dynamics* dynamics, int32_t manifold) {
-    m3Mark(dynamics->spares.marks, manifold - dynamics->contactSlots.capacity);
+static inline m3Manifold* m3ManifoldOf(const m3Dynamics* dynamics, int32_t contact, int32_t index) {
+    return &dynamics->manifolds[m3ManifoldSlot(&dynamics->contacts[contact], contact, index)];
+}
+
+static inline m3Forces* m3ForcesOf(const m3Dynamics* dynamics, int32_t contact, int32_t index) {
+    return &dynamics->forces[m3ManifoldSlot(&dynamics->contacts[contact], contact, index)];
 }
 
 // A body or a shape that is about to be written to.

@@ -46,8 +46,8 @@ static m3Vec3 findAnchor(const m3Patch* patch, float weights[M3_PATCH_POINTS]) {
     return m3Add(origin, mean);
 }
 
-m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const m3Shape* a,
-                          const m3Shape* b) {
+void m3AddManifold(m3ManifoldSet* set, const m3Patch* patch, const m3PatchFrame* frame,
+                   const m3Shape* a, const m3Shape* b) {
     float weights[M3_PATCH_POINTS];
     m3Vec3 anchor = findAnchor(patch, weights);
     m3Vec3 tangent = m3Perpendicular(patch->normal), bitangent = m3Cross(patch->normal, tangent);
@@ -63,9 +63,7 @@ m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const
                            .restitution = m3Max(surfaceA.restitution, surfaceB.restitution),
                            .anchorB = m3Rotate(frame->toAxesOfB, m3Sub(anchor, frame->centerB)),
                            .normalB = m3Rotate(frame->toAxesOfB, patch->normal),
-                           .impulseCap = M3_CONTACT_IMPULSE_LIMIT,
-                           .slips = {m3Dot(slip, tangent), m3Dot(slip, bitangent)},
-                           .rollingRadius = rolling * rollingSizeOf(a, b)};
+                           .impulseCap = M3_CONTACT_IMPULSE_LIMIT};
     for (int32_t i = 0; i < patch->pointCount; ++i) {
         m3Vec3 offset = m3Sub(patch->points[i].position, anchor);
         float arm1 = m3Dot(offset, bitangent), arm2 = -m3Dot(offset, tangent);
@@ -75,10 +73,13 @@ m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const
         manifold.ids[i] = patch->points[i].id;
         manifold.twistRadius += weights[i] * sqrtf(arm1 * arm1 + arm2 * arm2);
     }
-    return manifold;
+    set->manifolds[set->count] = manifold;
+    set->forces[set->count] = (m3Forces){.slips = {m3Dot(slip, tangent), m3Dot(slip, bitangent)},
+                                         .rollingRadius = rolling * rollingSizeOf(a, b)};
+    set->pointCounts[set->count++] = patch->pointCount;
 }
 
-// Which points of each fresh manifold have an force from the old ones, and how much of it came
+// Which points of each fresh manifold have a force from the old ones, and how much of it came
 // from each.
 typedef struct Legacy {
     uint32_t matched[M3_MAX_PATCHES];
@@ -90,13 +91,12 @@ typedef struct Legacy {
 // A point keeps the force of its id, even if its patch has split or joined another.
 static void matchPoints(m3ManifoldSet* fresh, int32_t i, const m3ManifoldSet* old, int32_t j,
                         Legacy* legacy) {
-    m3Manifold* heir = &fresh->manifolds[i];
     for (int32_t p = 0; p < fresh->pointCounts[i]; ++p) {
         for (int32_t q = 0; q < old->pointCounts[j]; ++q) {
-            if (old->manifolds[j].ids[q] == heir->ids[p] &&
+            if (old->manifolds[j].ids[q] == fresh->manifolds[i].ids[p] &&
                 !((legacy->matched[i] >> p | legacy->claimed[j] >> q) & 1)) {
-                heir->normalForces[p] = old->manifolds[j].normalForces[q];
-                legacy->loads[j][i] += heir->normalForces[p];
+                fresh->forces[i].normal[p] = old->forces[j].normal[q];
+                legacy->loads[j][i] += old->forces[j].normal[q];
                 legacy->matched[i] |= 1u << p;
                 legacy->claimed[j] |= 1u << q;
             }
@@ -110,7 +110,7 @@ static void shareOrphans(m3ManifoldSet* fresh, const m3ManifoldSet* old, int32_t
                          Legacy* legacy) {
     float orphaned = 0.0f;
     for (int32_t q = 0; q < old->pointCounts[j]; ++q) {
-        orphaned += legacy->claimed[j] >> q & 1 ? 0.0f : old->manifolds[j].normalForces[q];
+        orphaned += legacy->claimed[j] >> q & 1 ? 0.0f : old->forces[j].normal[q];
     }
     uint32_t newcomers = 0; // bit 4 i + p is point p of fresh manifold i
     for (int32_t i = 0; i < fresh->count && orphaned > 0.0f; ++i) {
@@ -122,7 +122,7 @@ static void shareOrphans(m3ManifoldSet* fresh, const m3ManifoldSet* old, int32_t
     for (uint32_t left = newcomers; left != 0; left &= left - 1) {
         int32_t bit = __builtin_ctz(left);
         float share = orphaned / (float)__builtin_popcount(newcomers);
-        fresh->manifolds[bit >> 2].normalForces[bit & 3] += share;
+        fresh->forces[bit >> 2].normal[bit & 3] += share;
         legacy->loads[j][bit >> 2] += share;
     }
 }
@@ -137,19 +137,20 @@ static void addTurned(const m3Manifold* fresh, float to[2], const m3Manifold* ol
 }
 
 // Friction goes where the load went.
-static void inheritFriction(m3ManifoldSet* fresh, const m3Manifold* old, const float* loads) {
+static void inheritFriction(m3ManifoldSet* fresh, const m3Manifold* old, const m3Forces* was,
+                            const float* loads) {
     float total = 0.0f;
     for (int32_t i = 0; i < fresh->count; ++i) {
         total += loads[i];
     }
     for (int32_t i = 0; i < fresh->count; ++i) {
-        m3Manifold* heir = &fresh->manifolds[i];
+        m3Forces* heir = &fresh->forces[i];
         if (loads[i] > 0.0f) {
             float share = loads[i] / total;
-            addTurned(heir, heir->frictionForces, old, old->frictionForces, share);
-            heir->frictionForces[2] += share * old->frictionForces[2];
+            addTurned(&fresh->manifolds[i], heir->friction, old, was->friction, share);
+            heir->friction[2] += share * was->friction[2];
             if (heir->rollingRadius > 0.0f) {
-                addTurned(heir, heir->rollingForces, old, old->rollingForces, share);
+                addTurned(&fresh->manifolds[i], heir->rolling, old, was->rolling, share);
             }
         }
     }
@@ -170,20 +171,20 @@ void m3InheritForces(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
     }
     for (int32_t j = 0; j < old->count; ++j) {
         shareOrphans(fresh, old, j, &legacy);
-        inheritFriction(fresh, &old->manifolds[j], legacy.loads[j]);
+        inheritFriction(fresh, &old->manifolds[j], &old->forces[j], legacy.loads[j]);
     }
 }
 
-void m3ForgetForces(m3Manifold* manifold) {
-    memset(manifold->normalForces, 0, sizeof manifold->normalForces);
-    memset(manifold->frictionForces, 0, sizeof manifold->frictionForces);
-    memset(manifold->rollingForces, 0, sizeof manifold->rollingForces);
-    manifold->load = 0.0f;
+void m3ForgetForces(m3Forces* forces) {
+    memset(forces->normal, 0, sizeof forces->normal);
+    memset(forces->friction, 0, sizeof forces->friction);
+    memset(forces->rolling, 0, sizeof forces->rolling);
+    forces->load = 0.0f;
 }
 
 m3WorldManifold m3PlaceManifold(const m3Dynamics* dynamics, int32_t slot, int32_t index) {
     const m3Contact* contact = &dynamics->contacts[slot];
-    const m3Manifold* manifold = &dynamics->manifolds[m3ManifoldSlot(contact, slot, index)];
+    const m3Manifold* manifold = m3ManifoldOf(dynamics, slot, index);
     const m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
 
     // A kinematic body may have started or stopped since, so A's axes are found from B's.
@@ -195,7 +196,7 @@ m3WorldManifold m3PlaceManifold(const m3Dynamics* dynamics, int32_t slot, int32_
                               .anchor =
                                   m3Offset(b->center, m3Rotate(b->rotation, manifold->anchorB)),
                               .pointCount = m3BucketPoints(contact->buckets[index]),
-                              .impulse = manifold->load};
+                              .impulse = m3ForcesOf(dynamics, slot, index)->load};
     m3Vec3 tangent = m3Rotate(axes, manifold->tangentA),
            bitangent = m3Cross(placed.normal, tangent);
     placed.tangent = tangent;

@@ -14,21 +14,22 @@ typedef struct m3PatchFrame {
 // The surface of a palette index or a mesh material, or else the shape's own.
 m3Surface m3SurfaceOf(const m3Shape* shape, uint8_t material);
 
-// A manifold with no forces yet.
-m3Manifold m3MakeManifold(const m3Patch* patch, const m3PatchFrame* frame, const m3Shape* a,
-                          const m3Shape* b);
-
 // Manifolds of one contact, with their point counts.
 typedef struct m3ManifoldSet {
     m3Manifold manifolds[M3_MAX_PATCHES];
+    m3Forces forces[M3_MAX_PATCHES];
     int32_t pointCounts[M3_MAX_PATCHES];
     int32_t count;
 } m3ManifoldSet;
 
+// Adds the manifold of a patch, with no forces yet.
+void m3AddManifold(m3ManifoldSet* set, const m3Patch* patch, const m3PatchFrame* frame,
+                   const m3Shape* a, const m3Shape* b);
+
 // Hands the forces of a contact's old manifolds to the new ones that take their place.
 void m3InheritForces(m3ManifoldSet* fresh, const m3ManifoldSet* old);
 
-void m3ForgetForces(m3Manifold* manifold);
+void m3ForgetForces(m3Forces* forces);
 
 // A manifold where its bodies are now.
 typedef struct m3WorldManifold {

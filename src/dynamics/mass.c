@@ -117,7 +117,7 @@ static void forgetContactForces(m3Dynamics* dynamics, const m3Body* body) {
     for (int32_t s = body->firstShape; s != M3_NONE; s = dynamics->shapes[s].next) {
         for (int32_t e = dynamics->shapes[s].firstEdge; e != M3_NONE; e = m3NextEdge(contacts, e)) {
             for (int32_t i = 0; i < contacts[e >> 1].manifoldCount; ++i) {
-                m3ForgetForces(&dynamics->manifolds[m3ManifoldSlot(&contacts[e >> 1], e >> 1, i)]);
+                m3ForgetForces(m3ForcesOf(dynamics, e >> 1, i));
             }
         }
     }

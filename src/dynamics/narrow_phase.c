@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 
 #include "collision/cells/view.h"
-#include "dynamics/dynamics.h"
 #include "dynamics/manifold.h"
+#include "dynamics/moving.h"
 #include "dynamics/solver/solver.h"
 
 // Manifolds are kept until B has moved this far against A, in metres, or this share of the thinner
@@ -81,17 +81,17 @@ static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet*
     m3Collider colliderA = m3ColliderNear(a, m3PoseOf(bodyA), bodyB->center, &frameA);
     m3Transform bodyBInA = m3RelativePose(frameA, m3PoseOf(bodyB));
     m3Patch patches[M3_MAX_PATCHES];
-    set->count = m3Collide(&colliderA, &b->collider, m3MulTransforms(bodyBInA, b->local),
-                           marginOf(bodyA, bodyB, round->dt), &contact->hint, patches);
-    contact->slack = slackOf(a, b, set->count > 0 ? patches : NULL);
+    int32_t count = m3Collide(&colliderA, &b->collider, m3MulTransforms(bodyBInA, b->local),
+                              marginOf(bodyA, bodyB, round->dt), &contact->hint, patches);
+    contact->slack = slackOf(a, b, count > 0 ? patches : NULL);
 
     m3PatchFrame frame = {m3TransformPoint(bodyBInA, bodyB->localCenter),
                           m3IsStill(dynamics, contact->bodyA) ? frameA.rotation : a->local.rotation,
                           m3Conjugate(bodyBInA.rotation),
                           m3MulQuat(bodyBInA.rotation, b->local.rotation)};
-    for (int32_t i = 0; i < set->count; ++i) {
-        set->manifolds[i] = m3MakeManifold(&patches[i], &frame, a, b);
-        set->pointCounts[i] = patches[i].pointCount;
+    set->count = 0;
+    for (int32_t i = 0; i < count; ++i) {
+        m3AddManifold(set, &patches[i], &frame, a, b);
     }
 }
 
@@ -110,14 +110,15 @@ static bool touches(const m3Dynamics* dynamics, int32_t slot) {
 }
 
 static void remake(Round* round, int32_t slot) {
-    m3Contact* contact = &round->dynamics->contacts[slot];
-    m3Manifold* manifolds = round->dynamics->manifolds;
+    const m3Dynamics* dynamics = round->dynamics;
+    m3Contact* contact = &dynamics->contacts[slot];
     m3ManifoldSet fresh, old;
     findManifolds(round, contact, &fresh);
 
     old.count = fresh.count > 0 ? contact->manifoldCount : 0;
     for (int32_t i = 0; i < old.count; ++i) {
-        old.manifolds[i] = manifolds[m3ManifoldSlot(contact, slot, i)];
+        old.manifolds[i] = *m3ManifoldOf(dynamics, slot, i);
+        old.forces[i] = *m3ForcesOf(dynamics, slot, i);
         old.pointCounts[i] = m3BucketPoints(contact->buckets[i]);
     }
     m3InheritForces(&fresh, &old);
@@ -125,7 +126,8 @@ static void remake(Round* round, int32_t slot) {
     int32_t held = m3MaxInt(contact->manifoldCount, 1);
     bool fits = fresh.count <= held || claimSpares(round, contact, held, fresh.count);
     for (int32_t i = 0; i < (fits ? fresh.count : held); ++i) {
-        manifolds[m3ManifoldSlot(contact, slot, i)] = fresh.manifolds[i];
+        *m3ManifoldOf(dynamics, slot, i) = fresh.manifolds[i];
+        *m3ForcesOf(dynamics, slot, i) = fresh.forces[i];
         contact->buckets[i] = m3Bucket(m3BucketColour(contact->buckets[i]), fresh.pointCounts[i]);
     }
     contact->manifoldCount = (uint8_t)fresh.count;
@@ -211,7 +213,8 @@ static void prefetchRecords(const m3Dynamics* dynamics, int32_t index) {
     m3Prefetch(&dynamics->bodies[contact->bodyB], offsetof(m3Body, angularVelocity));
     __builtin_prefetch(&dynamics->bodies[contact->bodyB].localCenter);
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {
-        m3Prefetch(&dynamics->manifolds[m3ManifoldSlot(contact, slot, i)], sizeof(m3Manifold));
+        m3Prefetch(m3ManifoldOf(dynamics, slot, i), sizeof(m3Manifold));
+        __builtin_prefetch(m3ForcesOf(dynamics, slot, i));
     }
 }
 
@@ -269,7 +272,7 @@ static uint64_t settleSpares(Round* round) {
         return 0;
     }
     for (int32_t i = 0; i < spares->releasedCount; ++i) {
-        m3TouchSpare(dynamics, spares->released[i]); // it was written to, and stays free
+        m3MarkManifoldSlot(dynamics, spares->released[i]); // it was written to, and stays free
     }
     for (int32_t i = 0, count = round->changeCount; i < count; ++i) {
         m3Contact* contact = &dynamics->contacts[dynamics->scratch.keyed[i].value];

@@ -136,7 +136,7 @@ static const char* checkPair(const m3Dynamics* dynamics, int32_t shapeA, int32_t
 }
 
 const char* m3RestoreContact(m3Dynamics* dynamics, const m3StoredContact* stored,
-                             const m3Manifold* manifolds) {
+                             const m3Manifold* manifolds, const m3Forces* forces) {
     const char* fault = checkPair(dynamics, stored->shapeA, stored->shapeB);
     if (fault) {
         return fault;
@@ -167,7 +167,8 @@ const char* m3RestoreContact(m3Dynamics* dynamics, const m3StoredContact* stored
         if (i > 0) {
             contact->spares[i - 1] = dynamics->spares.end++;
         }
-        dynamics->manifolds[m3ManifoldSlot(contact, slot, i)] = manifolds[i];
+        *m3ManifoldOf(dynamics, slot, i) = manifolds[i];
+        *m3ForcesOf(dynamics, slot, i) = forces[i];
     }
     return NULL;
 }

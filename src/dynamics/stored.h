@@ -26,7 +26,7 @@ typedef struct m3StoredContact {
 // which they are stored, and returns their number. It changes nothing but scratch.
 int32_t m3ListContacts(const m3Dynamics* dynamics);
 
-// Its manifolds are at m3ManifoldSlot, and every word of them is stored.
+// Every word of its manifolds and their forces is stored too.
 m3StoredContact m3StoreContact(const m3Contact* contact);
 
 // Gives the cells of a restored chunk or volume, or returns false if the shape names none.
@@ -37,5 +37,5 @@ typedef bool m3CellInfoFn(int32_t shape, m3CellInfo* info, void* context);
 const char* m3RestoreObjects(m3Dynamics* dynamics, bool hasCache, m3CellInfoFn* cellInfo,
                              void* context);
 const char* m3RestoreContact(m3Dynamics* dynamics, const m3StoredContact* stored,
-                             const m3Manifold* manifolds);
+                             const m3Manifold* manifolds, const m3Forces* forces);
 void m3FinishRestore(m3Dynamics* dynamics);

@@ -27,7 +27,7 @@ static void veto(m3Dynamics* dynamics, int32_t link) {
     contact->isVetoed = true;
     dynamics->solver->linkBuckets[link] = M3_NO_MANIFOLD;
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {
-        m3ForgetForces(&dynamics->manifolds[m3ManifoldSlot(contact, slot, i)]);
+        m3ForgetForces(m3ForcesOf(dynamics, slot, i));
     }
 }
 

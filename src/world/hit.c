@@ -49,7 +49,7 @@ static void visitPointsOf(const m3Dynamics* dynamics, int32_t edge, m3ContactPoi
         point.normal = side ? placed.normal : m3Neg(placed.normal);
 
         // The points share the step's impulse as they did its last substep's.
-        const float* last = dynamics->manifolds[m3ManifoldSlot(contact, slot, i)].normalForces;
+        const float* last = m3ForcesOf(dynamics, slot, i)->normal;
         float sum = last[0] + last[1] + last[2] + last[3];
         for (int32_t k = 0; k < placed.pointCount; ++k, ++point.index) {
             point.point = placed.points[k];

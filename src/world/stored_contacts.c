@@ -4,6 +4,7 @@
 
 #define CONTACT(member, ...) M3_STORED(m3StoredContact, member, __VA_ARGS__)
 #define MANIFOLD(member, ...) M3_STORED(m3Manifold, member, __VA_ARGS__)
+#define FORCES(member, ...) M3_STORED(m3Forces, member, __VA_ARGS__)
 
 // For a vector whose length is 1, but for rounding.
 #define UNIT .limit = 1.1
@@ -38,17 +39,17 @@ static const m3Field manifoldFields[] = {
     MANIFOLD(arms2, M3_ANY),
     MANIFOLD(separations, M3_ANY),
     MANIFOLD(ids, M3_ANY),
-    MANIFOLD(normalForces, M3_FROM(0)),
-    MANIFOLD(frictionForces, M3_ANY),
-    MANIFOLD(load, M3_FROM(0)),
-    MANIFOLD(slips, M3_ANY),
-    MANIFOLD(rollingRadius, M3_FROM(0)),
-    MANIFOLD(rollingForces, M3_ANY),
+};
+
+static const m3Field forcesFields[] = {
+    FORCES(normal, M3_FROM(0)), FORCES(friction, M3_ANY),          FORCES(load, M3_FROM(0)),
+    FORCES(slips, M3_ANY),      FORCES(rollingRadius, M3_FROM(0)), FORCES(rolling, M3_ANY),
 };
 
 static const m3Schema boundsTable = M3_TABLE("bounds", m3Bounds, boundsFields);
 static const m3Schema contactTable = M3_TABLE("contact", m3StoredContact, contactFields);
 static const m3Schema manifoldTable = M3_TABLE("manifold", m3Manifold, manifoldFields);
+static const m3Schema forcesTable = M3_TABLE("forces", m3Forces, forcesFields);
 
 void m3WriteFatBounds(m3Writer* writer, const m3State* state) {
     const m3Slots* slots = &state->dynamics.shapeSlots;
@@ -73,17 +74,16 @@ void m3ReadFatBounds(m3Reader* reader, m3State* state) {
 }
 
 typedef struct Tables {
-    m3Table contact, manifold;
+    m3Table contact, manifold, forces;
 } Tables;
 
 static void writeContact(m3Writer* writer, const Tables* tables, const m3Dynamics* dynamics,
                          int32_t slot) {
-    const m3Contact* contact = &dynamics->contacts[slot];
-    m3StoredContact stored = m3StoreContact(contact);
+    m3StoredContact stored = m3StoreContact(&dynamics->contacts[slot]);
     m3WriteRow(writer, &tables->contact, &stored);
     for (int32_t i = 0; i < stored.manifoldCount; ++i) {
-        m3WriteRow(writer, &tables->manifold,
-                   &dynamics->manifolds[m3ManifoldSlot(contact, slot, i)]);
+        m3WriteRow(writer, &tables->manifold, m3ManifoldOf(dynamics, slot, i));
+        m3WriteRow(writer, &tables->forces, m3ForcesOf(dynamics, slot, i));
     }
 }
 
@@ -93,6 +93,7 @@ void m3WriteContacts(m3Writer* writer, const m3State* state) {
     Tables tables;
     m3WriteTable(writer, &contactTable, &tables.contact);
     m3WriteTable(writer, &manifoldTable, &tables.manifold);
+    m3WriteTable(writer, &forcesTable, &tables.forces);
     m3WriteCount(writer, (uint64_t)slots->liveCount);
 
     // The size is the same in any order, so measuring spares itself the sort.
@@ -113,11 +114,13 @@ void m3WriteContacts(m3Writer* writer, const m3State* state) {
 static void readContact(m3Reader* reader, const Tables* tables, m3Dynamics* dynamics) {
     m3StoredContact stored;
     m3Manifold manifolds[M3_MAX_PATCHES];
+    m3Forces forces[M3_MAX_PATCHES];
     if (!m3ReadRow(reader, &tables->contact, &stored)) {
         return;
     }
     for (int32_t i = 0; i < stored.manifoldCount; ++i) {
-        if (!m3ReadRow(reader, &tables->manifold, &manifolds[i])) {
+        if (!m3ReadRow(reader, &tables->manifold, &manifolds[i]) ||
+            !m3ReadRow(reader, &tables->forces, &forces[i])) {
             return;
         }
     }
@@ -126,7 +129,7 @@ static void readContact(m3Reader* reader, const Tables* tables, m3Dynamics* dyna
         m3Reader_Fail(reader, m3_errorCapacity, "it needs a larger manifoldCapacity");
         return;
     }
-    const char* fault = m3RestoreContact(dynamics, &stored, manifolds);
+    const char* fault = m3RestoreContact(dynamics, &stored, manifolds, forces);
     if (fault) {
         m3Reader_Fail(reader, m3_errorFormat, "%s", fault);
     }
@@ -137,6 +140,7 @@ void m3ReadContacts(m3Reader* reader, m3State* state) {
     Tables tables;
     m3ReadTable(reader, &contactTable, &tables.contact);
     m3ReadTable(reader, &manifoldTable, &tables.manifold);
+    m3ReadTable(reader, &forcesTable, &tables.forces);
     size_t count = (size_t)m3ReadCount(reader, m3Reader_Left(reader));
     if (count > (size_t)dynamics->contactSlots.capacity) {
         m3Reader_Fail(reader, m3_errorCapacity,

@@ -79,7 +79,7 @@ static void failForScratch(m3Error* error) {
 m3State* m3CreateState(const m3WorldDef* def, m3Error* error) {
     // The solver's copy of a manifold is larger than the manifold, so this much is sure already.
     uint64_t manifolds = (uint64_t)def->pairCapacity + (uint64_t)def->manifoldCapacity;
-    if (manifolds * sizeof(m3Manifold) > MAX_SCRATCH_BYTES) {
+    if (manifolds * (sizeof(m3Manifold) + sizeof(m3Forces)) > MAX_SCRATCH_BYTES) {
         failForScratch(error);
         return NULL;
     }

@@ -6,10 +6,6 @@
 
 static const m3CellUsage spareRoom = {.bricks = 32, .planes = 64, .nodes = 64, .parts = 128};
 
-static m3Manifold* manifoldOf(const m3Dynamics* dynamics, int32_t slot, int32_t index) {
-    return dynamics->manifolds + m3ManifoldSlot(dynamics->contacts + slot, slot, index);
-}
-
 static float closingSpeed(const m3Dynamics* dynamics, const m3Contact* contact, m3Pos3 point,
                           m3Vec3 normal) {
     return m3Dot(normal, m3Sub(m3VelocityAt(dynamics->bodies + contact->bodyA, point),
@@ -46,8 +42,8 @@ static void capContact(const Step* step, int32_t slot, float impulse) {
     }
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {
         if (closing[i] > 0) {
-            m3ForgetForces(manifoldOf(dynamics, slot, i));
-            manifoldOf(dynamics, slot, i)->impulseCap = impulse / (float)(total * step->substeps);
+            m3ForgetForces(m3ForcesOf(dynamics, slot, i));
+            m3ManifoldOf(dynamics, slot, i)->impulseCap = impulse / (float)(total * step->substeps);
         }
     }
     contact->isVetoed = true;
@@ -149,7 +145,7 @@ void m3Damage_BeforeSolve(void* context, float dt, int32_t substeps) {
 float m3LoadOfContact(const m3Dynamics* dynamics, int32_t slot) {
     float load = 0.0f;
     for (int32_t i = 0; i < dynamics->contacts[slot].manifoldCount; ++i) {
-        load += manifoldOf(dynamics, slot, i)->load;
+        load += m3ForcesOf(dynamics, slot, i)->load;
     }
     return load;
 }
@@ -171,6 +167,6 @@ void m3FinishYield(const m3Destruction* destruction, const m3Yield* yield) {
     m3Contact* contact = dynamics->contacts + blow->contact;
     contact->isVetoed = false;
     for (int32_t i = 0; i < contact->manifoldCount; ++i) {
-        manifoldOf(dynamics, blow->contact, i)->impulseCap = M3_CONTACT_IMPULSE_LIMIT;
+        m3ManifoldOf(dynamics, blow->contact, i)->impulseCap = M3_CONTACT_IMPULSE_LIMIT;
     }
 }

@@ -31,11 +31,10 @@ typedef struct Load {
 typedef void LoadFn(const Load* load, void* context);
 
 static Load loadOfManifold(const m3Dynamics* dynamics, int32_t edge, int32_t index) {
-    const m3Contact* contact = dynamics->contacts + (edge >> 1);
-    const m3Manifold* manifold = dynamics->manifolds + m3ManifoldSlot(contact, edge >> 1, index);
+    const m3Forces* forces = m3ForcesOf(dynamics, edge >> 1, index);
     m3WorldManifold placed = m3PlaceManifold(dynamics, edge >> 1, index);
     m3Double3 normal = m3Widen(placed.normal), tangent = m3Widen(placed.tangent);
-    const float* friction = manifold->frictionForces;
+    const float* friction = forces->friction;
     m3Spatial onB = {m3MulAddD(m3ScaleD((double)friction[0], tangent), (double)friction[1],
                                m3CrossD(normal, tangent)),
                      m3ScaleD((double)friction[2], normal)};
@@ -43,10 +42,10 @@ static Load loadOfManifold(const m3Dynamics* dynamics, int32_t edge, int32_t ind
                  .outwards = edge & 1 ? m3Neg(placed.normal) : placed.normal,
                  .other = m3FarShape(dynamics->contacts, edge)};
     for (int32_t i = 0; i < placed.pointCount; ++i) {
-        if (manifold->normalForces[i] > 0.0f) {
+        if (forces->normal[i] > 0.0f) {
             m3Vec3 point = load.points[load.pointCount++] =
                 m3SubPos(placed.points[i], placed.anchor);
-            m3Double3 push = m3ScaleD((double)manifold->normalForces[i], normal);
+            m3Double3 push = m3ScaleD((double)forces->normal[i], normal);
             m3AddSpatial(&onB, m3ForceAt(m3Widen(point), push, (m3Double3){0}));
         }
     }

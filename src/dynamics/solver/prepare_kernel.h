@@ -3,6 +3,15 @@
 
 #include "dynamics/solver/row_frame.h"
 
+M3_LANE_INLINE m3LaneRecords forcesOf(const m3Solver* solver, int32_t index) {
+    m3LaneRecords records;
+    for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
+        records.at[i] =
+            (float*)&solver->forces[solver->sources[index * M3_LANE_COUNT + i].manifold];
+    }
+    return records;
+}
+
 // The arms are fixed for the step, so two bodies that turn together would part along a tangent.
 // Aiming for the chord instead, half a step's centripetal change, keeps a load on its circle.
 M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* first,
@@ -17,20 +26,21 @@ M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* fi
 
 // Turns the manifold's forces into the row's impulses, and returns the wrench of the points'.
 M3_LANE_INLINE m3LaneVec3 loadPoints(Row* row, int32_t count, const m3LaneRecords* manifolds,
-                                     m3LaneVec3 gap, float h, m3Lanes* duration) {
-    m3Lanes separations[4], forces[4];
+                                     const m3LaneRecords* forces, m3LaneVec3 gap, float h,
+                                     m3Lanes* duration) {
+    m3Lanes separations[4], pushes[4];
     m3GatherLanes(manifolds->at, WORD(m3Manifold, separations), separations);
-    m3GatherLanes(manifolds->at, WORD(m3Manifold, normalForces), forces);
-    m3LaneVec3 friction = m3GatherQuad(manifolds, WORD(m3Manifold, frictionForces)).v;
+    m3GatherLanes(forces->at, WORD(m3Forces, normal), pushes);
+    m3LaneVec3 friction = m3GatherQuad(forces, WORD(m3Forces, friction)).v;
 
     m3Lanes size = sizeOf(friction.x) + sizeOf(friction.y) + sizeOf(friction.z);
     for (int32_t i = 0; i < count; ++i) {
-        size += forces[i] * (1.0f + sizeOf(row->points[i].arm1) + sizeOf(row->points[i].arm2));
+        size += pushes[i] * (1.0f + sizeOf(row->points[i].arm1) + sizeOf(row->points[i].arm2));
     }
     *duration = h * warmShare(&row->a, &row->b, h * size);
     row->frictionImpulse = m3LaneScale(*duration, friction);
     for (int32_t i = 0; i < M3_PATCH_POINTS; ++i) {
-        row->impulses[i] = *duration * forces[i];
+        row->impulses[i] = *duration * pushes[i];
     }
 
     m3LaneVec3 wrench = zeroVec3();
@@ -56,13 +66,12 @@ M3_LANE_INLINE uint8_t prepareBounce(m3Solver* solver, Row* row, const m3LaneRec
     return M3_ROW_BOUNCES;
 }
 
-M3_LANE_INLINE uint8_t prepareRolling(Row* row, const m3LaneRecords* manifolds, m3Lanes radius,
+M3_LANE_INLINE uint8_t prepareRolling(Row* row, const m3LaneRecords* forces, m3Lanes radius,
                                       m3Lanes duration, Pair* pair) {
     if (!m3LaneAny(isPositive(radius))) {
         return 0;
     }
-    m3LaneVec3 impulse =
-        m3LaneScale(duration, m3GatherQuad(manifolds, WORD(m3Manifold, rollingForces)).v);
+    m3LaneVec3 impulse = m3LaneScale(duration, m3GatherQuad(forces, WORD(m3Forces, rolling)).v);
     row->rollingRadius = radius;
     row->rollingImpulse1 = impulse.x;
     row->rollingImpulse2 = impulse.y;
@@ -78,22 +87,23 @@ static void prepare(int32_t begin, int32_t end, void* context) {
     for (int32_t index = pass->firstRow + begin; index < pass->firstRow + end; ++index) {
         Row room, *row = openRow(pass, index, &room);
         prefetchRow(solver, index, 0, offsetof(Row, restitution));
-        m3LaneRecords manifolds = manifoldsOf(solver, index);
+        m3LaneRecords manifolds = manifoldsOf(solver, index), forces = forcesOf(solver, index);
         const m3Source* next =
             &solver->sources[m3MinInt(index + 2, pass->firstRow + end - 1) * M3_LANE_COUNT];
         for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
             m3Prefetch(&solver->manifolds[next[i].manifold], sizeof(m3Manifold));
+            __builtin_prefetch(&solver->forces[next[i].manifold]);
             __builtin_prefetch(&solver->links[next[i].link]);
         }
         m3LaneVec3 gap = frameRow(pass, index, row, &manifolds), bitangent = bitangentOf(row);
 
         Pair first = loadPair(solver->moves, row);
-        m3LaneVec3 rare = m3GatherQuad(&manifolds, WORD(m3Manifold, slips)).v;
+        m3LaneVec3 rare = m3GatherQuad(&forces, WORD(m3Forces, slips)).v;
         aimFriction(solver, row, &first, rare);
 
         m3Lanes duration;
-        m3LaneVec3 wrench =
-            loadPoints(row, solver->rowPoints[index], &manifolds, gap, solver->h, &duration);
+        m3LaneVec3 wrench = loadPoints(row, solver->rowPoints[index], &manifolds, &forces, gap,
+                                       solver->h, &duration);
         m3LaneVec3 friction = row->frictionImpulse;
         row->load = m3LaneSplat(0.0f);
         Pair pair = loadPair(solver->velocities, row);
@@ -102,7 +112,7 @@ static void prepare(int32_t begin, int32_t end, void* context) {
             m3LaneMulAdd(inPlane(row, bitangent, friction.x, friction.y), wrench.x, row->normal),
             m3LaneMulAdd(inPlane(row, bitangent, wrench.y, wrench.z), friction.z, row->normal));
         solver->rowExtras[index] = prepareBounce(solver, row, &manifolds, &first) |
-                                   prepareRolling(row, &manifolds, rare.z, duration, &pair);
+                                   prepareRolling(row, &forces, rare.z, duration, &pair);
         closeRow(pass, index, row, &pair);
     }
 }
@@ -113,7 +123,7 @@ M3_LANE_INLINE m3Lanes finiteOrZero(m3Lanes impulse) {
                         m3LaneSplat(0.0f));
 }
 
-// Leaves the forces in the manifolds, for the next step to start with.
+// Leaves the forces for the next step to start with.
 static void save(int32_t begin, int32_t end, void* context) {
     const m3Solver* solver = ((const m3Pass*)context)->solver;
     const float rate = 1.0f / solver->h;
@@ -123,23 +133,22 @@ static void save(int32_t begin, int32_t end, void* context) {
         prefetchRow(solver, index, offsetof(Row, impulses), offsetof(Row, restitution));
         const m3Source* next = &solver->sources[m3MinInt(index + 3, end - 1) * M3_LANE_COUNT];
         for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
-            __builtin_prefetch(solver->manifolds[next[i].manifold].normalForces);
+            __builtin_prefetch(&solver->forces[next[i].manifold]);
         }
-        m3LaneRecords manifolds = manifoldsOf(solver, index);
+        m3LaneRecords forces = forcesOf(solver, index);
         m3LaneVec3 friction = {finiteOrZero(rate * row->frictionImpulse.x),
                                finiteOrZero(rate * row->frictionImpulse.y),
                                finiteOrZero(rate * row->frictionImpulse.z)};
-        m3Lanes forces[M3_PATCH_POINTS];
+        m3Lanes pushes[M3_PATCH_POINTS];
         for (int32_t i = 0; i < M3_PATCH_POINTS; ++i) {
-            forces[i] = finiteOrZero(rate * row->impulses[i]);
+            pushes[i] = finiteOrZero(rate * row->impulses[i]);
         }
-        m3ScatterLanes(manifolds.at, WORD(m3Manifold, normalForces), forces);
-        m3ScatterQuad(&manifolds, WORD(m3Manifold, frictionForces), friction,
-                      finiteOrZero(row->load));
+        m3ScatterLanes(forces.at, WORD(m3Forces, normal), pushes);
+        m3ScatterQuad(&forces, WORD(m3Forces, friction), friction, finiteOrZero(row->load));
         if (solver->rowExtras[index] & M3_ROW_ROLLS) {
             m3LaneVec3 rolling = {finiteOrZero(rate * row->rollingImpulse1),
                                   finiteOrZero(rate * row->rollingImpulse2), m3LaneSplat(0.0f)};
-            m3ScatterQuad(&manifolds, WORD(m3Manifold, rollingForces),
+            m3ScatterQuad(&forces, WORD(m3Forces, rolling),
                           m3LaneSelectVec3(isPositive(row->rollingRadius), rolling, zeroVec3()),
                           rolling.z);
         }

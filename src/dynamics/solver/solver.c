@@ -223,6 +223,7 @@ static void load(m3Dynamics* dynamics, m3Crew* crew, float dt, int32_t substeps)
     m3Solver* solver = dynamics->solver;
     solver->dynamics = dynamics;
     solver->manifolds = dynamics->manifolds;
+    solver->forces = dynamics->forces;
     solver->dt = dt;
     solver->h = dt / (float)substeps;
     solver->pushSpeed = settings->contactPushSpeed;

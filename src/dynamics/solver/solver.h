@@ -128,6 +128,7 @@ typedef struct m3Solver {
 
     const m3Dynamics* dynamics;
     m3Manifold* manifolds;
+    m3Forces* forces;
     bool isLastSubstep;
     float dt, h; // of the step, and of a substep
     m3Softness softness, staticSoftness, jointSoftness;
