@@ -215,6 +215,20 @@ describe("a careless scene #lua54", function()
       return results]])
   end)
 
+  it("takes no notice of the host's locale", function()
+    local shell = require "support.shell"
+    bench.write [[params = { at = { 0.5, 1, 2 } },
+      setup = function() print(1.5, ("%.1f"):format(2.5), "B" < "a", tonumber "1,5") end]]
+    bench.folder:write("host.lua", [[
+      assert(os.setlocale "de_DE")
+      assert(require("mortar").open "mod/scene.lua"):save_preset "saved"
+      print(1.5)]])
+    assert.equal("1.5\t2.5\ttrue\tnil\n1,5\n", (shell.succeeds(bench.folder:shell(
+      "localedef -i de_DE -f ISO-8859-1 ./de_DE && LOCPATH=$PWD " .. shell.quote(shell.mortar)
+      .. " run host.lua"))))
+    assert.equal("at = 0.5, 1.0, 2.0\n", bench.folder:read "saved")
+  end)
+
   it("gives one hash in every process", function()
     local shell = require "support.shell"
     local path = bench.write [[steps = 40,

@@ -4,6 +4,7 @@
 #include "check.h"
 #include "lua/sandbox/arena.h"
 
+#include <fenv.h>
 #include <mortar/scene.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,6 +98,19 @@ TEST(hostOutlivesAnEndlessLoop) {
     assert_int_equal(61, m3Scene_GetStepCount(host->scene));
 }
 
+TEST(hostsRoundingModeChangesNoResult) {
+    Host* host = *state;
+    writeScene(host, "print(('%a %a'):format(s.params.speed, s.step / 180))");
+    assert_int_equal(0, fesetround(FE_UPWARD));
+    m3Scene_Refresh(host->scene);
+    m3Scene_SetParam(host->scene, "speed", "0.3");
+    m3Scene_Seek(host->scene, 61);
+    int mode = fegetround();
+    fesetround(FE_TONEAREST);
+    assert_int_equal(FE_UPWARD, mode);
+    assert_string_equal("0x1.3333333333333p-2 0x1.5555555555555p-2", host->text);
+}
+
 TEST(hostIsToldOfItsOwnMistakes) {
     Host* host = *state;
     assert_int_equal(m3_errorInvalid, m3Scene_SetParam(host->scene, "sped", "1"));
@@ -185,6 +199,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(hostStepsRetunesAndFeedsAScene, openHost, closeHost),
         cmocka_unit_test_setup_teardown(hostOutlivesAnEndlessLoop, openHost, closeHost),
+        cmocka_unit_test_setup_teardown(hostsRoundingModeChangesNoResult, openHost, closeHost),
         cmocka_unit_test_setup_teardown(hostIsToldOfItsOwnMistakes, openHost, closeHost),
         cmocka_unit_test(arenaKeepsBlocksApartRewindsAndGivesAllBack),
     };

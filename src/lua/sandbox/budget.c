@@ -19,15 +19,6 @@ enum {
 
 static const double secondsBetweenReviews = 0.01;
 
-#if defined(_WIN32)
-static double wallSeconds(void) {
-    return (double)clock() / CLOCKS_PER_SEC;
-}
-
-static double processorSeconds(void) {
-    return wallSeconds();
-}
-#else
 static double secondsOn(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -45,7 +36,6 @@ static double wallSeconds(void) {
 static double processorSeconds(void) {
     return secondsOn(CLOCK_THREAD_CPUTIME_ID);
 }
-#endif
 
 // ---- Memory ----
 

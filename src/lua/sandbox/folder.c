@@ -20,14 +20,7 @@ enum {
 
 const char* m3LuaPushRealPath(lua_State* L, const char* path) {
     char real[pathBytes];
-#if defined(_WIN32)
-    if (!_fullpath(real, path, sizeof(real))) {
-        return NULL;
-    }
-    return luaL_gsub(L, real, "\\", "/");
-#else
     return realpath(path, real) ? lua_pushstring(L, real) : NULL;
-#endif
 }
 
 static uint64_t digestOf(const char* path) {

@@ -4,6 +4,7 @@
 #include "lua/errors.h"
 #include "lua/handle.h"
 #include "lua/history.h"
+#include "lua/sandbox/conventions.h"
 #include "lua/scene/scenes.h"
 #include "lua/values.h"
 
@@ -140,10 +141,10 @@ static int create(lua_State* host) {
     m3Sandbox_StartBudget(sandbox, sandbox->L);
     lua_sethook(sandbox->L, NULL, 0, 0);
     lua_pushcfunction(sandbox->L, furnish);
-    if (lua_pcall(sandbox->L, 0, 0, 0) != LUA_OK) {
-        return m3LuaRefuse(host, "capacity", lua_tostring(sandbox->L, -1));
-    }
-    return 1;
+    m3Conventions conventions = m3EnterConventions();
+    int status = lua_pcall(sandbox->L, 0, 0, 0);
+    m3LeaveConventions(&conventions);
+    return status == LUA_OK ? 1 : m3LuaRefuse(host, "capacity", lua_tostring(sandbox->L, -1));
 }
 
 // sandbox:call(entry, ...): true and the entry's one result, or false and a fault. A call has a
@@ -157,6 +158,7 @@ static int call(lua_State* host) {
     lua_pushlightuserdata(L, host);
     lua_State* thread = L;
     int resultCount = 0;
+    m3Conventions conventions = m3EnterConventions();
     int status = lua_pcall(L, 1, 1, 0);
     if (status == LUA_OK) {
         thread = lua_tothread(L, 1);
@@ -166,6 +168,7 @@ static int call(lua_State* host) {
     if (status != LUA_OK || sandbox->budget.refusedSize) {
         m3Sandbox_Blame(sandbox, thread);
     }
+    m3LeaveConventions(&conventions);
     lua_settop(host, 1);
     lua_pushboolean(host, !sandbox->fault.isSet);
     if (sandbox->fault.isSet) {

@@ -1,4 +1,5 @@
 // mortar/scene.h: a live scene in a Lua state of its own, through builtin/scene/host.lua.
+#include "lua/sandbox/conventions.h"
 #include "lua/scene/scenes.h"
 
 #include <lualib.h>
@@ -93,7 +94,9 @@ static m3Result submit(m3Scene* scene, Request* request) {
     lua_pushlightuserdata(L, scene);
     lua_pushlightuserdata(L, request);
     lua_pushvalue(L, 1);
+    m3Conventions conventions = m3EnterConventions(); // for the text of parameters
     int status = lua_pcall(L, 3, 1, 0);
+    m3LeaveConventions(&conventions);
     if (lua_isnil(L, -1)) {
         return m3_success;
     }

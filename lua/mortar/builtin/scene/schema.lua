@@ -39,8 +39,11 @@ return function(_, core)
         schema.to_text(value.z))
     end
     local text = tostring(value)
-    local is_inexact = math.type(value) == "float" and tonumber(text) ~= value
-    return is_inexact and ("%.17g"):format(value) or text
+    if math.type(value) ~= "float" then
+      return text
+    end
+    text = tonumber(text) == value and text or ("%.17g"):format(value)
+    return (text:gsub(",", ".")) -- whatever the host's locale
   end
 
   local function is_in_range(spec, number)
