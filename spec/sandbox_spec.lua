@@ -20,6 +20,21 @@ describe("the sandbox #lua54", function()
     assert.is_true(evaluate "return getmetatable(scene.world) == nil and load 'return os'() == nil")
   end)
 
+  it("shows only the methods of a task or a random stream", function()
+    assert.same({}, { evaluate "return next(scene:start(function() end)) or next(scene.random)" })
+    assert.matches("scene.lua:2: random:float: .*call methods with ':'",
+      error_of(evaluate, "scene.random.float(1, 2)"))
+  end)
+
+  it("hands the host no measures that are endless or vast once written out", function()
+    assert.same({ { 1 }, { 1 } }, evaluate "local twice = { 1 } return { twice, twice }")
+    assert.matches("the measure '1' holds itself",
+      error_of(evaluate, "local t = {} t.t = t return t"))
+    assert.matches("time budget", error_of(evaluate,
+      "local t = {} for _ = 1, 30 do t = { t, t } end return t",
+      { budget = { instructions = 5e5 } }))
+  end)
+
   it("takes no bytecode", function()
     local bytecode = string.dump(function() return 1 end)
     bench.folder:write("mod/compiled.lua", bytecode)

@@ -43,6 +43,12 @@ describe("the command, on a scene #lua54", function()
       (succeeds(bench.folder:mortar("run", "mod/scene.lua"))))
   end)
 
+  it("keeps every digit of a measure in JSON, and writes a vector as a list", function()
+    bench.write "steps = 0, measure = function() return { x = 1 / 3, v = mortar.vec3(1, 2, 3) } end"
+    local output = succeeds(bench.folder:mortar("run", "mod/scene.lua", "--json"))
+    assert.same({ x = 1 / 3, v = { 1, 2, 3 } }, json.decode(output).measures)
+  end)
+
   it("exits with 2 for its own mistakes, and 1 for the scene's", function()
     local folder, path = bench.folder, bench.write(falling(2))
     assert_fails(2, "^mortar: .*did you mean 'lift'", folder:mortar("run", path, "--set", "lfit=1"))

@@ -1,5 +1,7 @@
 -- What the commands share: exit statuses, complaints, JSON and the reading of options.
 local json = require "dkjson"
+local mortar = require "mortar"
+local measures = require "mortar.measures"
 
 local console = {}
 
@@ -66,6 +68,30 @@ end
 ---@return table
 function console.json_object(map)
   return setmetatable(map, { __jsontype = "object" })
+end
+
+local exact_number = { __tojson = function(self) return measures.to_text(self[1]) end }
+
+local function to_exact(value, copies)
+  if type(value) == "userdata" and pcall(mortar.vec3, value) then
+    value = { value:unpack() }
+  end
+  if math.type(value) == "float" and math.abs(value) < math.huge then
+    return setmetatable({ value }, exact_number)
+  elseif type(value) == "table" and not copies[value] then
+    copies[value] = {}
+    for key, item in pairs(value) do
+      copies[value][key] = to_exact(item, copies)
+    end
+  end
+  return copies[value] or value
+end
+
+---Measures or parameters for JSON: numbers keep all their digits, and a vector is a list.
+---@param values table
+---@return table
+function console.json_values(values)
+  return next(values) and to_exact(values, {}) or console.json_object {}
 end
 
 ---An argparse converter for a whole number within bounds.

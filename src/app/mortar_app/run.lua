@@ -150,7 +150,7 @@ local function print_result(watched, returned)
   console.print_json{
     steps = watched.steps or 0,
     hash = watched.hash,
-    measures = type(returned) == "table" and next(returned) and returned or console.json_object{},
+    measures = console.json_values(type(returned) == "table" and returned or {}),
   }
   return status.ok
 end

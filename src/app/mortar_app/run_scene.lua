@@ -27,14 +27,13 @@ function run_scene.is_wanted(options)
 end
 
 ---Measures by their paths, such as `wall.height`.
-local function flatten(value, path, flat, seen)
-  if type(value) ~= "table" or seen[value] then
-    flat[path] = type(value) == "table" and "(repeated)" or value
-    return flat
-  end
-  seen[value] = true
-  for key, item in pairs(value) do
-    flatten(item, (path == "" and "" or path .. ".") .. tostring(key), flat, seen)
+local function flatten(nested, prefix, flat)
+  for key, value in pairs(nested) do
+    if type(value) == "table" then
+      flatten(value, prefix .. key .. ".", flat)
+    else
+      flat[prefix .. key] = value
+    end
   end
   return flat
 end
@@ -56,12 +55,11 @@ end
 local function print_result(options, result, earlier)
   if options.json then
     console.print_json{
-      steps = result.steps, hash = result.hash,
-      measures = next(result.measures) and result.measures or console.json_object{},
+      steps = result.steps, hash = result.hash, measures = console.json_values(result.measures),
     }
   else
-    local new = flatten(result.measures, "", {}, {})
-    local old = flatten(earlier and earlier.measures or {}, "", {}, {})
+    local new = flatten(result.measures, "", {})
+    local old = flatten(earlier and earlier.measures or {}, "", {})
     print(("%s: %d steps, hash %s%s"):format(options.file, result.steps, result.hash,
       earlier and earlier.hash == result.hash and " (unchanged)" or ""))
     for _, name in ipairs(console.sorted_keys(new)) do

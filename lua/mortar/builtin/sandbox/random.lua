@@ -2,11 +2,7 @@
 -- value of the scene's.
 return function(mortar, core)
   local Random = {}
-  local metatable = { __name = "random", __index = Random }
-
-  local function new(seed)
-    return setmetatable({ state = seed }, metatable)
-  end
+  local new ---@type fun(seed: integer): table
 
   local function bits(self)
     self.state = self.state + 0x9e3779b97f4a7c15
@@ -32,12 +28,12 @@ return function(mortar, core)
   end
 
   function Random:choice(list)
-    return #list > 0 and list[self:integer(#list)] or nil
+    return list[#list > 0 and Random.integer(self, #list) or 1]
   end
 
   function Random:shuffle(list)
     for i = #list, 2, -1 do
-      local j = self:integer(i)
+      local j = Random.integer(self, i)
       list[i], list[j] = list[j], list[i]
     end
     return list
@@ -45,7 +41,7 @@ return function(mortar, core)
 
   ---A unit vector, each as likely as any other.
   function Random:direction()
-    local y, angle = self:float(-1, 1), self:float(2 * math.pi)
+    local y, angle = Random.float(self, -1, 1), Random.float(self, 2 * math.pi)
     local radius = math.sqrt(1 - y * y)
     return mortar.vec3(radius * math.cos(angle), y, radius * math.sin(angle))
   end
@@ -56,11 +52,16 @@ return function(mortar, core)
   end
 
   ---As math.random, by `scene.random(...)` or `scene:random(...)`.
-  function metatable:__call(low, high, ...)
+  function Random:__call(low, high, third)
     if type(low) == "table" then
-      return self(high, ...)
+      low, high = high, third
     end
-    return low and self:integer(low, high) or self:float()
+    return low and Random.integer(self, low, high) or Random.float(self)
+  end
+
+  local wrap = core.import("scene/opaque").define("random", Random)
+  function new(seed)
+    return wrap { state = seed }
   end
 
   return { new = new }

@@ -1,5 +1,8 @@
 -- The calls that a host makes into a scene's sandbox, in the order in which it makes them. Each
 -- returns one plain value. Those after `step` leave no trace that a script could notice.
+
+local deepest_measure = 32
+
 return function(mortar, core, native)
   core.native = native
   local environment = core.import "sandbox/environment"
@@ -117,17 +120,30 @@ return function(mortar, core, native)
     return state.is_finished
   end
 
+  ---A copy in which no table is in two places. The budget pays for its size as text, so that a
+  ---host can walk and print it.
+  local function as_tree(value, path, depth)
+    native.charge(#path + (type(value) == "string" and #value or 0))
+    if type(value) ~= "table" then
+      return core.kind_of(value) and tostring(value) or value
+    elseif depth > deepest_measure then
+      error(("the measure '%s' holds itself, or is nested too deep"):format(path:match "[^.]*"), 0)
+    end
+    local tree = {}
+    for key, item in pairs(value) do
+      local name = math.type(key) == "integer" and key or tostring(key)
+      tree[name] = as_tree(item, depth == 0 and tostring(name) or path .. "." .. name, depth + 1)
+    end
+    return tree
+  end
+
   -- It runs the script's code, so a host that will go on rewinds it.
   function entries.measure()
     local measures = definition.measure and definition.measure(scene) or {}
     if type(measures) ~= "table" then
       error("the scene's `measure` must return a table, not " .. core.describe(measures), 0)
     end
-    measures = core.copy(measures)
-    for name, value in pairs(measures) do
-      measures[name] = core.kind_of(value) and tostring(value) or value
-    end
-    return measures
+    return as_tree(measures, "", 0)
   end
 
   function entries.read(name)

@@ -4,17 +4,16 @@ return function(_, core)
   local tasks = {}
   local queue = {}
   local current ---@type table? the task that is running
-  local Task = {}
-  local task_metatable = { __name = "task", __index = Task }
 
-  function Task:is_done()
-    return self.is_cancelled or coroutine.status(self.thread) == "dead"
+  local function is_done(task)
+    return task.is_cancelled or coroutine.status(task.thread) == "dead"
   end
 
-  ---It never runs again. A task that cancels itself stops at its next wait.
-  function Task:cancel()
-    self.is_cancelled = true
-  end
+  local wrap = core.import("scene/opaque").define("task", {
+    is_done = is_done,
+    -- It never runs again. A task that cancels itself stops at its next wait.
+    cancel = function(task) task.is_cancelled = true end,
+  })
 
   -- A task's failure is the scene's, with the task's own traceback, even under `pcall`.
   local function resume(task, ...)
@@ -30,11 +29,11 @@ return function(_, core)
 
   ---Runs a function until its first wait.
   function tasks.start(step, body, ...)
-    local task = setmetatable({ thread = coroutine.create(body) }, task_metatable)
+    local task = { thread = coroutine.create(body) }
     queue[#queue + 1] = task
     resume(task, ...)
     task.wake_step = task.wake_step or step + 1
-    return task
+    return wrap(task)
   end
 
   function tasks.check_inside()
@@ -52,7 +51,7 @@ return function(_, core)
   function tasks.run_due(step)
     for i = 1, #queue do
       local task = queue[i]
-      if (task.wake_step or step) <= step and not Task.is_done(task) then
+      if (task.wake_step or step) <= step and not is_done(task) then
         resume(task)
       end
     end
@@ -60,7 +59,7 @@ return function(_, core)
     for i = 1, #queue do
       local task = queue[i]
       queue[i] = nil
-      if not Task.is_done(task) then
+      if not is_done(task) then
         kept = kept + 1
         queue[kept] = task
       end

@@ -255,18 +255,8 @@ return function(_, core)
     return true
   end
 
-  ---@type table<table, mortar.LiveState> by what the script holds
-  local states = setmetatable({}, { __mode = "k" })
-  local metatable = { __name = "live scene", __index = {} }
-  for name, method in pairs(Live) do
-    metatable.__index[name] = core.public("live:" .. name, function(self, ...)
-      if not states[self] then
-        core.misuse(nil, "self must be a live scene (call methods with ':')")
-      end
-      return method(states[self], ...)
-    end)
-  end
-  metatable.__close = metatable.__index.close
+  Live.__close = Live.close
+  local wrap = core.import("scene/opaque").define("live", Live)
 
   local function open(path, given)
     given = core.check_options(nil, given, option_names)
@@ -283,14 +273,14 @@ return function(_, core)
       start.problem.is_stale = function() return takes.are_stale(start.take.stamps) end
       return nil, start.problem.message, "state", start.problem
     end
-    local shown = setmetatable({ path = path, seed = start.take.settings.seed }, metatable)
-    states[shown] = {
-      shown = shown, settings = start.take.settings,
-      take = start.take, timeline = timelines.new(start.take), interval = interval, goal = 0,
-      chosen = start.chosen, frames = start.frames, stamps = {},
+    local self = {
+      settings = start.take.settings, take = start.take, timeline = timelines.new(start.take),
+      interval = interval, goal = 0, chosen = start.chosen, frames = start.frames, stamps = {},
     }
-    report(states[shown])
-    return shown
+    self.shown = wrap(self)
+    self.shown.path, self.shown.seed = path, self.settings.seed
+    report(self)
+    return self.shown
   end
 
   return { open = open }

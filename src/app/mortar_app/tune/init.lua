@@ -234,7 +234,8 @@ local function show(self, best, options)
       params[name] = self.study.live:parse(name, text)
     end
     return console.print_json {
-      met = best.cost == 0, tries = #self.trials, params = params, measures = means,
+      met = best.cost == 0, tries = #self.trials, params = console.json_values(params),
+      measures = console.json_values(means),
     }
   end
   print(("%s after %d tries:"):format(best.cost == 0 and "Met" or "The nearest", #self.trials))
