@@ -102,8 +102,9 @@ void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32
     event->unitMass += (float)((double)piece->matter.moments.fills / 255.0 * size * size * size);
     event->mass += part->mass;
     if (event->partCount++ == 0) {
-        _Static_assert(sizeof event->tags == sizeof body->tags, "a fragment holds a body's tags");
-        memcpy(event->tags, body->tags, sizeof event->tags);
+        const m3Label* label = dynamics->labels + source->body;
+        _Static_assert(sizeof event->tags == sizeof label->tags, "a fragment holds a body's tags");
+        memcpy(event->tags, label->tags, sizeof event->tags);
         m3NameFirstPart(event, part);
         event->localCenter = center;
     } else if (event->mass > 0.0f) {

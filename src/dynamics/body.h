@@ -50,11 +50,17 @@ typedef struct m3Body {
     int32_t firstJointEnd, jointCount; // see dynamics/joints/joint.h
     uint64_t colours;                  // those of its manifolds and joints; see dynamics/colours.h
 
-    // Stored.
-    m3Pose target;                         // zeroed unless hasTarget
-    char name[M3_MAX_BODY_NAME_BYTES + 1]; // zeroed after its end; not hashed
-    char tags[M3_MAX_BODY_TAGS_BYTES + 1]; // likewise
+    m3Pose target; // stored; zeroed unless hasTarget
 } m3Body;
+
+// With a power of two, the same line of every body would compete for a few of the cache's sets.
+_Static_assert(sizeof(m3Body) == 320, "a body is five cache lines");
+
+// The host's words for a body, each zeroed after its end. They are stored, and not hashed.
+typedef struct m3Label {
+    char name[M3_MAX_BODY_NAME_BYTES + 1];
+    char tags[M3_MAX_BODY_TAGS_BYTES + 1];
+} m3Label;
 
 static inline m3Pose m3PoseOf(const m3Body* body) {
     return (m3Pose){body->position, body->rotation};

@@ -74,6 +74,9 @@ void m3Dynamics_Reserve(m3Dynamics* dynamics, m3Memory* memory, m3DynamicsCapaci
     M3_RESERVE_MARKED(memory, dynamics->bodies, &dynamics->bodySlots);
     M3_RESERVE_MARKED(memory, dynamics->shapes, &dynamics->shapeSlots);
     M3_RESERVE_MARKED(memory, dynamics->contacts, &dynamics->contactSlots);
+    dynamics->labelMarks = m3ReserveMarks(memory, capacities.bodies);
+    M3_RESERVE_STATE(memory, dynamics->labels, capacities.bodies, &dynamics->bodySlots.end,
+                     .marks = dynamics->labelMarks);
     m3ReserveHashes(memory, dynamics->bodySlots.marks, capacities.bodies);
     m3ReserveHashes(memory, dynamics->shapeSlots.marks, capacities.shapes);
     reserveManifolds(dynamics, memory, capacities);

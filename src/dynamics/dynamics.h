@@ -67,6 +67,8 @@ typedef struct m3Dynamics {
 
     m3Slots bodySlots, shapeSlots, contactSlots;
     m3Body* bodies;
+    m3Label* labels; // by body
+    m3Marks* labelMarks;
     m3Shape* shapes;
     m3Contact* contacts;
     m3Manifold* manifolds;
@@ -140,7 +142,12 @@ static inline m3Forces* m3ForcesOf(const m3Dynamics* dynamics, int32_t contact, 
     return &dynamics->forces[m3ManifoldSlot(&dynamics->contacts[contact], contact, index)];
 }
 
-// A body or a shape that is about to be written to.
+// A label, a body or a shape that is about to be written to.
+static inline m3Label* m3ChangeLabel(const m3Dynamics* dynamics, int32_t body) {
+    m3Mark(dynamics->labelMarks, body);
+    return &dynamics->labels[body];
+}
+
 static inline m3Body* m3ChangeBody(const m3Dynamics* dynamics, int32_t slot) {
     m3Slots_Touch(&dynamics->bodySlots, slot);
     return &dynamics->bodies[slot];

@@ -40,9 +40,11 @@ m3Result m3CreateBodyOp(m3World* world, const m3BodyDef* def, m3BodyId* id) {
         .enableBullet = def->enableBullet,
         .enableFastRotation = def->enableFastRotation,
     };
-    setText(body.name, sizeof body.name, def->name);
-    setText(body.tags, sizeof body.tags, def->tags);
+    m3Label label;
+    setText(label.name, sizeof label.name, def->name);
+    setText(label.tags, sizeof label.tags, def->tags);
     int32_t slot = m3AddBody(dynamics, &body);
+    *m3ChangeLabel(dynamics, slot) = label;
     m3SetVelocities(dynamics, slot, def->linearVelocity, def->angularVelocity);
     *id = m3BodyIdOf(dynamics, slot);
     return m3_success;
@@ -134,14 +136,14 @@ m3Result m3Body_SetMotionLocksOp(m3World* world, int32_t body, m3MotionLocks loc
 }
 
 m3Result m3Body_SetNameOp(m3World* world, int32_t body, const char* name) {
-    m3Body* record = m3BodyAt(world, body);
-    setText(record->name, sizeof record->name, name);
+    m3Label* label = m3ChangeLabel(m3DynamicsOf(world), body);
+    setText(label->name, sizeof label->name, name);
     return m3_success;
 }
 
 m3Result m3Body_SetTagsOp(m3World* world, int32_t body, const char* tags) {
-    m3Body* record = m3BodyAt(world, body);
-    setText(record->tags, sizeof record->tags, tags);
+    m3Label* label = m3ChangeLabel(m3DynamicsOf(world), body);
+    setText(label->tags, sizeof label->tags, tags);
     return m3_success;
 }
 
@@ -264,9 +266,9 @@ bool m3Body_IsFastRotationEnabledQuery(const m3World* world, int32_t body) {
 }
 
 const char* m3Body_GetNameQuery(const m3World* world, int32_t body) {
-    return m3BodyAt(world, body)->name;
+    return m3DynamicsOf(world)->labels[body].name;
 }
 
 const char* m3Body_GetTagsQuery(const m3World* world, int32_t body) {
-    return m3BodyAt(world, body)->tags;
+    return m3DynamicsOf(world)->labels[body].tags;
 }

@@ -19,8 +19,7 @@ static void describeField(const m3Field* field, const m3Body* a, const m3Body* b
 static const m3Field* firstDifferingField(const m3Body* a, const m3Body* b) {
     for (int32_t i = 0; i < m3_bodyTable.fieldCount; ++i) {
         const m3Field* field = &m3_bodyTable.fields[i];
-        if (!field->isUnhashed &&
-            memcmp(m3FieldElements(field, a), m3FieldElements(field, b), field->size) != 0) {
+        if (memcmp(m3FieldElements(field, a), m3FieldElements(field, b), field->size) != 0) {
             return field;
         }
     }
@@ -35,7 +34,7 @@ static bool compareSlot(const m3Dynamics* a, const m3Dynamics* b, int32_t slot,
     }
     const m3Dynamics* owner = isInA ? a : b;
     *difference = (m3BodyDifference){.body = m3BodyIdOf(owner, slot)};
-    memcpy(difference->name, owner->bodies[slot].name, sizeof difference->name);
+    memcpy(difference->name, owner->labels[slot].name, sizeof difference->name);
 
     if (isInA != isInB || a->bodySlots.generations[slot] != b->bodySlots.generations[slot]) {
         strcpy(difference->field, "exists");

@@ -48,8 +48,11 @@ static const m3Field bodyFields[] = {
     BODY(isEnabled, M3_ANY),
     BODY(target.position, .limit = M3_POSITION_LIMIT),
     BODY(target.rotation, .isOptional = true),
-    BODY(name, .isUnhashed = true),
-    BODY(tags, .isUnhashed = true),
+};
+
+static const m3Field labelFields[] = {
+    M3_STORED(m3Label, name, .isUnhashed = true),
+    M3_STORED(m3Label, tags, .isUnhashed = true),
 };
 
 // A hull's points or a mesh follow its row; a chunk or a volume is found by its shape's slot.
@@ -76,6 +79,7 @@ static const m3Field shapeFields[] = {
 
 static const m3Schema settingsTable = M3_TABLE("settings", m3Settings, settingFields);
 const m3Schema m3_bodyTable = M3_TABLE("body", m3Body, bodyFields);
+static const m3Schema labelTable = M3_TABLE("label", m3Label, labelFields);
 static const m3Schema shapeTable = M3_TABLE("shape", m3Shape, shapeFields);
 
 void m3WriteSettings(m3Writer* writer, const m3State* state) {
@@ -94,15 +98,22 @@ void m3ReadSettings(m3Reader* reader, m3State* state) {
     M3_READ(reader, state->stepCount);
 }
 
+typedef struct BodyRows {
+    const m3Dynamics* dynamics;
+    m3Table body, label;
+} BodyRows;
+
 static void writeBody(m3Writer* writer, int32_t slot, const void* context) {
-    const m3Rows* rows = context;
-    m3WriteRow(writer, &rows->table, &rows->state->dynamics.bodies[slot]);
+    const BodyRows* rows = context;
+    m3WriteRow(writer, &rows->body, &rows->dynamics->bodies[slot]);
+    m3WriteRow(writer, &rows->label, &rows->dynamics->labels[slot]);
 }
 
 void m3WriteBodies(m3Writer* writer, const m3State* state) {
-    m3Rows rows = {.state = state};
+    BodyRows rows = {.dynamics = &state->dynamics};
     m3BeginObjects(writer, &state->dynamics.bodySlots);
-    m3WriteTable(writer, &m3_bodyTable, &rows.table);
+    m3WriteTable(writer, &m3_bodyTable, &rows.body);
+    m3WriteTable(writer, &labelTable, &rows.label);
     m3WriteObjects(writer, &state->dynamics.bodySlots, writeBody, &rows);
 }
 
@@ -122,13 +133,15 @@ static void checkPending(m3Reader* reader, const m3Body* body) {
 
 void m3ReadBodies(m3Reader* reader, m3State* state) {
     m3Slots* slots = &state->dynamics.bodySlots;
-    m3Table table;
+    m3Table bodies, labels;
     m3ReadSlots(reader, slots, "bodyCapacity");
-    m3ReadTable(reader, &m3_bodyTable, &table);
+    m3ReadTable(reader, &m3_bodyTable, &bodies);
+    m3ReadTable(reader, &labelTable, &labels);
     for (int32_t slot = 0; slot < slots->end && !m3Reader_Failed(reader); ++slot) {
         m3Body* body = &state->dynamics.bodies[slot];
-        if (m3Slots_IsLive(slots, slot) && m3ReadRow(reader, &table, body)) {
+        if (m3Slots_IsLive(slots, slot) && m3ReadRow(reader, &bodies, body)) {
             checkPending(reader, body);
+            m3ReadRow(reader, &labels, &state->dynamics.labels[slot]);
         }
     }
 }
