@@ -319,6 +319,68 @@ describe("a car with nothing but wheel positions", function()
   end)
 end)
 
+describe("a wheel on cells", function()
+  -- Rises 0.1 m in every `run` cells, from z = -4 to z = -34.
+  local function on_hill(run, fields, body_fields)
+    local world, car, chassis = on_road(fields, body_fields)
+    local grid = mortar.grid(30, 300 / run, 300)
+    for y = 0, 300 / run - 1 do
+      grid:fill_box({ 0, y, 0 }, { 29, y, 299 - y * run }, 1)
+    end
+    world:add_body { position = { -1.5, 0, -34 } }:add_volume { grid = grid }
+    return world, car, chassis
+  end
+
+  for _, run in ipairs { 3, 5 } do
+    it(("climbs a hill of 1 in %d, parks on it, and rolls down by g sin a"):format(run), function()
+      local world, car, chassis = on_hill(run, { rolling_resistance = 0, engine_braking = 0 })
+      drive(world, car, { throttle = 1 }, 180)
+      assert.is_true(chassis:position().z < -16)
+      drive(world, car, { brake = 1 }, 200)
+      assert.is_false(chassis:is_awake())
+      drive(world, car, {}, 60)
+      local expected = 10 * math.sin(math.atan(1 / run)) / 1.08
+      assert.near(expected, -car:speed(), 0.15 * expected)
+    end)
+  end
+
+  it("bridges gaps of one cell, across its way or along it", function()
+    local world, deck = mortar.world {}, mortar.grid(30, 2, 200)
+    for z = 0, 199, 4 do
+      deck:fill_box({ 0, 0, z }, { 29, 1, z + 2 }, 1)
+    end
+    world:add_body { position = { -1.55, -0.2, -17 } }
+      :add_volume { grid = deck:clear_box({ 7, 0, 0 }, { 7, 1, 100 }), support = "fixed" }
+    local car, chassis = add_car(world)
+    car:set_commands { throttle = 0.3 }
+    world:run(240, { each = function()
+      assert.near(0.35, car:wheels()[4].position.y, 0.012)
+      assert.near(MOUNT_HEIGHT + 0.25, chassis:position().y, 0.04)
+    end })
+    assert.is_true(chassis:position().z < -10)
+  end)
+
+  it("rolls over the edge of a kerb, and keeps its radius from it", function()
+    local world, car = on_road()
+    course.block(world:add_body {}, "volume", { -2, 0, -8 }, { 2, 0.2, -2 })
+    car:set_commands { throttle = 0.35 }
+    world:run(120, { each = function()
+      local center = car:wheels()[1].position
+      assert.is_true(vec3(0, center.y - 0.2, math.max(center.z + 2, 0)):length() > 0.35 - 0.09)
+    end })
+    assert.near(0.2 + 0.35, car:wheels()[1].position.y, 5e-3)
+  end)
+
+  it("does not throw a car over that meets a kerb at 25 m/s", function()
+    for _, height in ipairs { 0.2, 0.4 } do
+      local world, car, chassis = on_road({}, rolling_at(25))
+      course.block(world:add_body {}, "box", { -3, 0, -60 }, { 3, height, -4 })
+      world:run(90, { each = function() assert.is_true(uprightness(chassis) > 0.9) end })
+      assert.is_true(car:speed() > 20)
+    end
+  end)
+end)
+
 describe("a drivetrain", function()
   it("pulls with torque times ratios over radius, up to the engine's limit", function()
     local world, car = on_road { engine_torque = 150, torque_curve = { 1 }, gears = { 3, 2 },

@@ -36,8 +36,7 @@ static float visitShape(int32_t slot, void* context) {
     const m3Shape* shape = sweep->probe->dynamics->shapes + slot;
     m3ProbeHit hit = {.shape = slot}, *best = &sweep->hit;
     if (m3Probe_Sees(sweep->probe, shape) && sweep->meet(shape, sweep->context, &hit) &&
-        (best->shape == M3_NONE || hit.fraction < best->fraction ||
-         (hit.fraction == best->fraction && slot < best->shape))) {
+        m3IsEarlierHit(&hit, best)) {
         *best = hit;
     }
     return m3Min(1.0f, 1.0001f * best->fraction + 1e-30f);

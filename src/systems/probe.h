@@ -26,6 +26,12 @@ typedef struct m3ProbeHit {
     m3Vec3 normal; // out of the shape
 } m3ProbeHit;
 
+// `best` may be no hit yet, with M3_NONE for its shape.
+static inline bool m3IsEarlierHit(const m3ProbeHit* hit, const m3ProbeHit* best) {
+    return best->shape == M3_NONE || hit->fraction < best->fraction ||
+           (hit->fraction == best->fraction && hit->shape < best->shape);
+}
+
 // The first hit of a ray or, with a caster, of a convex shape that starts at the pose.
 bool m3Probe_Cast(const m3Probe* probe, const m3Caster* caster, m3Pose start, m3Vec3 translation,
                   m3ProbeHit* hit);

@@ -1,14 +1,13 @@
 #include "systems/vehicle/rig.h"
 
+#include "systems/vehicle/road.h"
+
 enum {
     PASSES = 12
 };
 
 // What it takes to spin a wheel and its part of the drivetrain, as a share of the mass on it.
 #define SPINNING_SHARE 0.08f
-
-// A body under a wheel that is lighter than this share of the chassis is taken for firm ground.
-#define LEAST_GROUND_SHARE 0.1f
 
 // No ground is given more than this many times its own weight, which its contacts can bear.
 #define MAX_LOAD_RATIO 40.0f
@@ -27,10 +26,14 @@ static int32_t groundBodyOf(const m3Dynamics* dynamics, const m3Wheel* wheel) {
     return m3IsOnGround(wheel) ? dynamics->shapes[wheel->ground.index1 - 1].body : M3_NONE;
 }
 
+static bool yields(const m3Rig* rig, const m3Body* ground) {
+    return ground->type == m3_dynamicBody && !m3IsLitterTo(rig->body, ground);
+}
+
 static m3RigBody* findGround(m3Rig* rig, int32_t index) {
     int32_t slot = groundBodyOf(rig->dynamics, rig->vehicle->wheels + index);
     const m3Body* body = rig->dynamics->bodies + slot;
-    if (body->type != m3_dynamicBody || body->mass < LEAST_GROUND_SHARE * rig->body->mass) {
+    if (!yields(rig, body)) {
         return &rig->firm;
     }
     int32_t first = 0;
@@ -105,10 +108,8 @@ static float speedOverGround(const m3Rig* rig) {
         const m3Wheel* wheel = rig->vehicle->wheels + i;
         if (m3IsOnGround(wheel)) {
             const m3Body* body = rig->dynamics->bodies + groundBodyOf(rig->dynamics, wheel);
-            bool yields =
-                body->type == m3_dynamicBody && body->mass >= LEAST_GROUND_SHARE * rig->body->mass;
             sum = m3Add(sum, driftUnder(rig, wheel));
-            sum = yields ? m3Add(sum, m3VelocityAt(body, wheel->point)) : sum;
+            sum = yields(rig, body) ? m3Add(sum, m3VelocityAt(body, wheel->point)) : sum;
             count += 1.0f;
         }
     }

@@ -1,13 +1,11 @@
-// The life of vehicles and wheels: their mounts, their rays, and their sleep.
+// The life of vehicles and wheels: their mounts and their sleep.
 #include "systems/vehicle/vehicles.h"
 
 #include <string.h>
 
 #include "core/trig.h"
 #include "systems/vehicle/rig.h"
-
-// A surface that a wheel's ray meets at a lower cosine than this is a wall, and bears nothing.
-#define LEAST_ROAD_COSINE 0.25f
+#include "systems/vehicle/road.h"
 
 void m3Vehicles_Reserve(m3Vehicles* vehicles, m3Memory* memory, m3Destruction* destruction,
                         int32_t capacity) {
@@ -101,13 +99,6 @@ m3Pose m3WheelPose(const m3Dynamics* dynamics, const m3Vehicle* vehicle, const m
     return (m3Pose){pose.position, m3NormalizeQuat(pose.rotation)};
 }
 
-static void leaveGround(m3Wheel* wheel) {
-    wheel->ground = (m3ShapeId){0};
-    wheel->point = (m3Pos3){0};
-    wheel->normal = M3_ZERO_VEC3;
-    wheel->grip = wheel->slip = wheel->support = wheel->traction = wheel->cornering = 0.0f;
-}
-
 void m3Vehicles_Detach(m3Vehicles* vehicles, int32_t slot, int32_t index) {
     m3Vehicle* vehicle = vehicles->vehicles + slot;
     m3Wheel* wheel = vehicle->wheels + index;
@@ -126,49 +117,12 @@ void m3Vehicles_Detach(m3Vehicles* vehicles, int32_t slot, int32_t index) {
                            .width = wheel->width};
     }
     wakeGround(vehicles->dynamics, wheel);
-    leaveGround(wheel);
+    m3LeaveRoad(wheel);
     wheel->isAttached = false;
     wheel->lostAt = pose;
     wheel->treadSpeed = wheel->braking = 0.0f;
     m3Bitset_Remove(&mountsOf(vehicles)->inUse, m3MountPin(slot, index));
     m3WakeBody(vehicles->dynamics, vehicle->chassis.index1 - 1);
-}
-
-// A mount that has sunk into the road would never see it again, so a miss is tried from above. That
-// ray does not count loose bodies, which may be lying on the wheel.
-static bool findRoad(const m3Probe* probe, const m3Wheel* wheel, m3Pos3 mount, m3Vec3 up,
-                     m3ProbeHit* hit) {
-    m3Pose start = {mount, M3_IDENTITY_QUAT};
-    if (m3Probe_Cast(probe, NULL, start, m3Scale(-wheel->travel - wheel->radius, up), hit)) {
-        return true;
-    }
-    const m3Dynamics* dynamics = probe->dynamics;
-    start.position = m3Offset(mount, m3Scale(wheel->radius, up));
-    return m3Probe_Cast(probe, NULL, start, m3Scale(-1.01f * wheel->radius, up), hit) &&
-           dynamics->bodies[dynamics->shapes[hit->shape].body].type != m3_dynamicBody;
-}
-
-void m3FeelRoad(const m3Dynamics* dynamics, m3Vehicle* vehicle) {
-    const m3Body* chassis = m3ChassisOf(dynamics, vehicle);
-    m3Probe probe = {dynamics, vehicle->categoryBits, vehicle->maskBits,
-                     vehicle->chassis.index1 - 1};
-    m3Vec3 up = m3VehicleAxis(chassis, vehicle, (m3Vec3){0.0f, 1.0f, 0.0f});
-    for (m3Wheel* wheel = vehicle->wheels; wheel < vehicle->wheels + vehicle->wheelCount; ++wheel) {
-        m3Pos3 mount = m3WorldPoint(m3PoseOf(chassis), wheel->mount);
-        m3ProbeHit hit;
-        if (wheel->isAttached && chassis->isEnabled && findRoad(&probe, wheel, mount, up, &hit) &&
-            m3Dot(hit.normal, up) > LEAST_ROAD_COSINE) {
-            float length = (float)m3HeightAlong(up, hit.point, mount) - wheel->radius;
-            wheel->length = m3Clamp(length, -M3_OFFSET_LIMIT, wheel->travel);
-            wheel->ground = m3ShapeIdOf(dynamics, hit.shape);
-            wheel->point = hit.point;
-            wheel->normal = hit.normal;
-            wheel->grip = sqrtf(wheel->friction * m3SurfaceAt(dynamics, &hit).friction);
-        } else {
-            wheel->length = wheel->travel;
-            leaveGround(wheel);
-        }
-    }
 }
 
 // Wheels make no contacts, so the islands do not join a chassis to its ground.

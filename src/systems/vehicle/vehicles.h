@@ -1,6 +1,6 @@
 // The vehicles of one world.
 //
-// A wheel is a ray from its mount, and has no body. Before each step the wheels' forces are solved
+// A wheel is a few rays (road.h), and has no body. Before each step the wheels' forces are solved
 // against the chassis (rig.h) and laid on it, so the solver knows nothing of them. A vehicle lasts
 // as long as its chassis, and a wheel as long as the pin at its mount stays on that body.
 #pragma once
@@ -84,9 +84,6 @@ void m3Vehicles_EndStep(m3Vehicles* vehicles);
 
 // Forgets the vehicles and wheels that have lost their hold, and wakes those within the bounds.
 void m3Vehicles_Settle(m3Vehicles* vehicles, const m3Bounds* bounds);
-
-// Casts the wheels' rays, and sets their lengths and their ground.
-void m3FeelRoad(const m3Dynamics* dynamics, m3Vehicle* vehicle);
 
 m3Pose m3WheelPose(const m3Dynamics* dynamics, const m3Vehicle* vehicle, const m3Wheel* wheel);
 
