@@ -149,15 +149,16 @@ for _, name in ipairs { "box", "hull", "boxes", "voxels" } do
       assert.near(sign_mass, world:spawn_fragments(recipes[name] {})[1]:mass(), 1e-2)
     end)
 
-    it("refuses a misspelt field at once, and a bad value without leaving a body", function()
+    it("refuses a misspelt field or a bad value at once, before any blast has carved", function()
       assert.error_matches(function() recipes[name] { min_cell = 2 } end, "mean 'min_cells'")
       assert.error_matches(function() recipes[name] { friction = "x" } end, "must be a number")
       local world <close> = mortar.world {}
       add_crumbs(world, 1)
       assert.error_matches(function() world:spawn_fragments(recipes[name]) end, "makes a recipe")
-      local _, message = pcall(world.spawn_fragments, world, recipes[name] { friction = -1 })
-      assert.matches("recipes_spec.lua:%d+: world:spawn_fragments: friction is %-1", message)
-      assert.equal(1, #world:bodies())
+      for _, field in ipairs { "friction", "density", "linear_damping" } do
+        local _, message = pcall(function() recipes[name] { [field] = -1 } end)
+        assert.matches(("recipes_spec.lua:%%d+: .*%s: %s is %%-1"):format(name, field), message)
+      end
     end)
   end)
 end

@@ -366,10 +366,13 @@ describe("world:add_vox", function()
 
   it("adds nothing when the world has no room for all of it, or a field is wrong", function()
     local world <close> = mortar.world{ shape_capacity = 1 }
+    local hash, recording = world:hash(), world:record()
     assert.equal("capacity", select(3, world:add_vox(load(HUT))))
     assert.error_matches(function() world:add_vox(load(HUT), { cel_size = 1 }) end, "cell_size")
     assert.error_matches(function() world:add_vox(load(HUT), { cell_size = -1 }) end, "cell_size")
     assert.equal("io", select(3, world:add_vox("no such file.vox")))
     assert.equal(0, world:counters().body_count)
+    assert.equal(hash, world:hash())
+    assert(recording:stop():verify())
   end)
 end)

@@ -41,14 +41,34 @@ static int checkVector(lua_State* L) {
     return m3LuaPushVector(L, m3LuaCheckPos3(L, 2, lua_tostring(L, 3)));
 }
 
-// core.check_defs(body_table, shape_table): raises for a value of the wrong kind.
+// Only a world knows the ranges, so they are tried in one of their own.
+static m3Error tryDefs(const m3BodyDef* bodyDef, const m3ShapeDef* shapeDef) {
+    m3WorldDef def = m3DefaultWorldDef();
+    def.bodyCapacity = def.shapeCapacity = 1;
+    def.voxelCapacity = def.brickCapacity = def.stressCapacity = def.softElementCapacity = 0;
+    m3World* world;
+    m3Error error = {0};
+    if (m3CreateWorld(&def, &world) == m3_success) {
+        m3BodyId body;
+        m3ShapeId shape;
+        if (m3CreateBody(world, bodyDef, &body) ||
+            m3CreateBoxShape(world, body, shapeDef, (m3Vec3){0.5f, 0.5f, 0.5f}, &shape)) {
+            error = *m3World_GetLastError(world);
+        }
+        m3DestroyWorld(world);
+    }
+    return error;
+}
+
+// core.check_defs(body_table, shape_table): raises for a value that no body or shape could take.
 static int checkDefs(lua_State* L) {
     m3LuaCall call = {.L = L};
     m3BodyDef body = m3DefaultBodyDef();
     m3ShapeDef shape = m3DefaultShapeDef();
     m3LuaReadTable(&call, 1, &m3LuaBodyDefForm, &body);
     m3LuaReadTable(&call, 2, &m3LuaShapeDefForm, &shape);
-    return 0;
+    m3Error error = tryDefs(&body, &shape);
+    return error.isMisuse ? m3LuaReport(L, &error) : 0;
 }
 
 // core.kind_of(value): "world", "body", "shape", ... for a world or a handle, and else nil.

@@ -229,7 +229,9 @@ return function(mortar, core)
         end
         shape_fields[flag] = nil
       end
-      core.check_defs(body_fields, shape_fields)
+      if next(body_fields) or next(shape_fields) then
+        core.check_defs(body_fields, shape_fields)
+      end
       for _, flag in ipairs(volume_flags) do
         shape_fields[flag] = options[flag]
       end

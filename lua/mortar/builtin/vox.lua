@@ -118,7 +118,6 @@ return function(mortar, core)
       if shape:stress_summary().reading_count == 0 then
         local fits, message, code = shape:calibrate_stress()
         if not fits then
-          shape:body():destroy()
           return nil, message or "the model needs a larger stress_capacity", code or "capacity"
         end
       end
@@ -126,19 +125,14 @@ return function(mortar, core)
     return shapes
   end
 
-  ---All of the volumes, or none.
-  local function add_body(world, body_fields, parts, fields)
+  local function add_model(world, body_fields, parts, fields, is_calibrated)
     local body, message, code = world:add_body(body_fields)
     if not body then
       return nil, message, code
     end
-    local finished, shapes
-    finished, shapes, message, code = pcall(add_volumes, body, parts, fields)
-    if not (finished and shapes) then
-      body:destroy()
-      if not finished then
-        error(shapes, 0)
-      end
+    local shapes
+    shapes, message, code = add_volumes(body, parts, fields)
+    if not shapes then
       return nil, message, code
     end
     -- Set again, since each new volume moves the centre of mass.
@@ -147,7 +141,36 @@ return function(mortar, core)
       body:set_linear_velocity(linear or { 0, 0, 0 })
       body:set_angular_velocity(angular or { 0, 0, 0 })
     end
+    if is_calibrated then
+      return calibrate(shapes)
+    end
     return shapes
+  end
+
+  local take_checkpoint = core.world_methods.checkpoint -- which a sandbox replaces
+
+  ---Undoes a change that raises or is refused. Destroying what it made would leave other ids to
+  ---come, and so another hash.
+  ---@param world mortar.World
+  ---@param change function
+  local function all_or_nothing(world, change, ...)
+    local before, message, code = take_checkpoint(world)
+    if not before then
+      return nil, message, code
+    end
+    local hash = world:hash()
+    local finished, result
+    finished, result, message, code = pcall(change, world, ...)
+    if not (finished and result) and world:hash() ~= hash then
+      world:restore(before, { keep_events = true })
+    end
+    before:destroy()
+    if not finished then
+      error(result, 0)
+    elseif not result then
+      return nil, message, code
+    end
+    return result
   end
 
   -- The file decides each volume's place, and one mass would not say how to share it among them.
@@ -207,12 +230,6 @@ return function(mortar, core)
     end
     local is_calibrated = fields.calibrate
     fields.calibrate = nil
-    local shapes, message, code = add_body(world, body_fields, parts, fields)
-    if not shapes then
-      return nil, message, code
-    elseif is_calibrated then
-      return calibrate(shapes)
-    end
-    return shapes
+    return all_or_nothing(world, add_model, body_fields, parts, fields, is_calibrated)
   end)
 end
