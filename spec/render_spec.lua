@@ -454,6 +454,59 @@ describe("the renderer #lua54 #gl", function()
     assert.is_true(render.frame(world).target:distance { 70, 5, 0 } < 1)
   end)
 
+  it("frames the ramp that a ball rolls on, and a chunk of any size, but not the floor", function()
+    local function holds(world, point)
+      local camera = render.frame(world, { aspect = WIDTH / HEIGHT })
+      local x, y = render.project(camera, WIDTH, HEIGHT, point)
+      return x ~= nil and x > 0 and x < WIDTH and y > 0 and y < HEIGHT
+    end
+    local world = mortar.world {}
+    local ground = world:add_body {}
+    ground:add_box { half_extents = { 10, 0.1, 10 } }
+    ground:add_box {
+      half_extents = { 4, 0.1, 1 }, local_rotation = quat.axis_angle({ 0, 0, 1 }, 0.3),
+    }
+    world:add_body { type = "dynamic", position = { 3, 1.5, 0 } }:add_sphere { radius = 0.3 }
+    assert.is_true(holds(world, { -3.8, -1.1, 0 }))
+    assert.is_false(holds(world, { -10, 0, 10 }))
+    ground:add_chunk { grid = block(16, 1, 16), cell_size = 5 }
+    assert.is_true(holds(world, { 80, 0, 80 }))
+  end)
+
+  it("writes labels at their points, and captions under one another", function()
+    local world = mortar.world {}
+    local camera = { position = { 0, 0, 5 }, target = { 0, 0, 0 } }
+    local function red_box(labels)
+      local pixels, box = picture(world, { camera = camera, labels = labels }), nil
+      for y = 0, HEIGHT - 1 do
+        for x = 0, WIDTH - 1 do
+          local red, green = color_at(pixels, x, y)
+          if red > 150 and green < 80 then
+            box = box or { left = x, top = y }
+            box.left, box.bottom = math.min(box.left, x), y
+          end
+        end
+      end
+      return box
+    end
+    local label = red_box { { text = "Ж", color = "#ff0000", position = { 0, 0, 0 } } }
+    assert.near(WIDTH / 2, label.left, 3)
+    assert.near(HEIGHT / 2 + 14, label.bottom, 2)
+    assert.is_nil(red_box { { text = "H", color = "#ff0000", position = { 0, 0, 6 } } })
+
+    local first = red_box { { text = "H", color = "#ff0000" } }
+    local second = red_box { { text = "\xff" }, { text = "H", color = "#ff0000" } }
+    assert.is_true(second.left == first.left and second.top > first.bottom)
+    assert.same(second.bottom, red_box { { text = "HHH HHH", color = "#ff0000" } }.bottom)
+  end)
+
+  it("shows a script only its public fields", function()
+    for name in pairs(renderer) do
+      assert.truthy(({ name = 1, is_software = 1, width = 1, height = 1 })[name], name)
+    end
+    assert.error_matches(function() renderer.pixels() end, "call methods with ':'", nil, true)
+  end)
+
   it("names a wrong option, and goes on drawing", function()
     local world = on_ground()
     for words, options in pairs {

@@ -176,7 +176,7 @@ describe("a scene #lua54", function()
       end]])
     assert.same({ time = { steps = { 0, 1, 2 }, values = { 0, 1 / 60, 2 / 60 } } }, run.tracks)
     local line, point, text, extra = table.unpack(run.drawings)
-    assert.same({ vec3(1, 0, 0), 0xff8000, 0xff, "2" },
+    assert.same({ vec3(1, 0, 0), "#ff8000", "#0000ff", "2" },
       { line.to, line.color, point.color, text.text, extra })
     assert.equal(mortar.run(bench.write "steps = 3").hash, run.hash)
   end)

@@ -216,6 +216,46 @@ describe("the viewer's session #lua54", function()
     assert.equal(3, session.live.params.lift)
   end)
 
+  it("spreads a long retune or reload over frames, and keeps what is asked meanwhile", function()
+    local tuner = parts.tuner.new(session)
+    local function count_frames()
+      local frames = 0
+      repeat
+        tuner:update(false)
+        session:update(0)
+        frames = frames + 1
+      until not (tuner.wish or session:is_catching_up())
+      return frames
+    end
+    go_to(40)
+    session:play(false)
+    tick = 0.02
+    tuner:ask("lift", 3)
+    tuner:update(true)
+    assert.equal(0, session.live.params.lift)
+    tuner:ask("lift", 4)
+    session:seek(39)
+    assert.is_true(count_frames() > 20)
+    local lifted = mortar.run(path, { steps = 39, params = { lift = 4 } }).hash
+    assert.equal(lifted, session.live.world:hash())
+
+    bench.write((YARD:gsub("step == 5", "step == 6")))
+    session:reload()
+    assert.equal(lifted, session.live.world:hash())
+    session:input { push = 1 } -- which cannot wait
+    assert.equal(mortar.run(path, { steps = 39, params = { lift = 4 } }).hash,
+      session.live.world:hash())
+  end)
+
+  it("finishes saving a replay before it closes", function()
+    go_to(40)
+    tick = 0.02
+    session:begin_chore(function() session.live:save_replay(path .. ".mreplay") end, true)
+    assert.is_nil(mortar.replay.open(path .. ".mreplay"))
+    session:close()
+    assert.equal(40, mortar.replay.open(path .. ".mreplay").steps)
+  end)
+
   it("stops before a step that fails, and goes on once the file is mended", function()
     assert.is_nil(session:retune("set", "lift", 9.5))
     play(10)

@@ -126,7 +126,8 @@ describe("mortar view #lua54 #gl", function()
 
   it("plays a replay to its end, and inspects, orbits and flies in it", function()
     local run = cold_run { steps = 20, record = folder.path .. "/range.mreplay" }
-    with_window({ "range.mreplay" }, function(window)
+    with_window({ "range.mreplay", "--step", "0" }, function(window)
+      window:send "key p"
       local start = window:await(function(s) return s.step == 20 and not s.is_playing end)
       assert.equal(run.hash, start.hash)
       window:click("picture", 0.5, 0.6)

@@ -25,14 +25,15 @@ local function load_gl()
   end
   local library = tostring(gl):match("(lib[^%s:/]+): cannot open")
   if library then
-    return nil, ("drawing needs %s; on Debian, install libepoxy0 and libpng16-16"):format(library)
+    return nil, ("drawing needs %s; on Debian, install libepoxy0, libpng16-16 and libfontconfig1")
+      :format(library)
   elseif _VERSION ~= "Lua 5.4" then
     return nil, "drawing needs Lua 5.4; record a replay, and give it to 'mortar render'"
   elseif not tostring(gl):find("module 'mortar.gl' not found", 1, true) then
     return nil, tostring(gl)
   end
-  return nil, "this Mortar was built without its renderer; install libepoxy-dev and libpng-dev "
-    .. "(scripts/setup does), and build it again with -DMORTAR_BUILD_RENDERER=ON"
+  return nil, "this Mortar was built without its renderer; install libepoxy-dev, libpng-dev and "
+    .. "libfontconfig-dev (scripts/setup does), and build it again with -DMORTAR_BUILD_RENDERER=ON"
 end
 
 local function merged(base, changes)
@@ -59,11 +60,16 @@ end
 ---@field is_software boolean it has no graphics card behind it
 ---@field width? integer of the last picture
 ---@field height? integer
----@field package gl table
----@field package device table
----@field package defaults mortar.render.Options
 local Renderer = {}
-Renderer.__index = Renderer
+local metatable = { __name = "renderer", __index = Renderer }
+
+---@type table<any, { gl: table, device: table, defaults: table }> by what the script holds
+local states = setmetatable({}, { __mode = "k" })
+
+-- Blames the script that called the caller.
+local function state_of(renderer)
+  return states[renderer] or error("self must be a renderer (call methods with ':')", 3)
+end
 
 ---@return mortar.render.Renderer?
 ---@return string? message
@@ -78,10 +84,8 @@ local function open(defaults, uses_current_context)
     return nil, name, "state"
   end
   local is_software = (name:find("llvmpipe") or name:find("softpipe")) ~= nil
-  local renderer = setmetatable({
-    gl = gl, device = device, defaults = merged({}, defaults), name = name,
-    is_software = is_software,
-  }, Renderer)
+  local renderer = setmetatable({ name = name, is_software = is_software }, metatable)
+  states[renderer] = { gl = gl, device = device, defaults = merged({}, defaults) }
   return renderer
 end
 
@@ -113,14 +117,15 @@ end
 ---@return string? message
 ---@return string? code
 function Renderer:draw(world, changes)
-  if not self.gl.is_world(world) then
+  local state = state_of(self)
+  if not state.gl.is_world(world) then
     error("draw needs a world, not " .. tostring(world), 2)
   end
-  local shot = read_options(merged(self.defaults, changes), world)
-  if shot.ghost and not self.gl.is_world(shot.ghost) then
+  local shot = read_options(merged(state.defaults, changes), world)
+  if shot.ghost and not state.gl.is_world(shot.ghost) then
     error("ghost must be a world, not " .. tostring(shot.ghost), 2)
   end
-  local is_drawn, message = self.device:draw(world, shot.ghost, shot)
+  local is_drawn, message = state.device:draw(world, shot.ghost, shot)
   if not is_drawn then
     return nil, message, "capacity"
   end
@@ -131,13 +136,13 @@ end
 ---The last picture: three bytes a pixel, row by row from the top.
 ---@return string
 function Renderer:pixels()
-  return self.device:pixels()
+  return state_of(self).device:pixels()
 end
 
 ---The last picture, as the bytes of a PNG file.
 ---@return string
 function Renderer:png()
-  return self.device:png()
+  return state_of(self).device:png()
 end
 
 ---Writes the last picture as a PNG. A failure leaves what was at the path.
@@ -166,7 +171,7 @@ end
 ---@return number? depth along the camera's axis
 ---@return number[]? normal
 function Renderer:surface(x, y)
-  local depth, normal_x, normal_y, normal_z = self.device:surface(x, y)
+  local depth, normal_x, normal_y, normal_z = state_of(self).device:surface(x, y)
   if depth == math.huge then
     return nil, nil
   end
@@ -179,7 +184,7 @@ end
 ---@param width? integer
 ---@param height? integer
 function Renderer:present(x, y, width, height)
-  self.device:present(x, y, width, height)
+  state_of(self).device:present(x, y, width, height)
 end
 
 ---@class mortar.render.Stats
@@ -195,7 +200,7 @@ end
 
 ---@return mortar.render.Stats
 function Renderer:stats()
-  local stats = self.device:stats()
+  local stats = state_of(self).device:stats()
   for i, milliseconds in ipairs(stats.milliseconds) do
     stats.milliseconds[options.PASSES[i]], stats.milliseconds[i] = milliseconds, nil
   end
@@ -203,9 +208,9 @@ function Renderer:stats()
 end
 
 function Renderer:close()
-  self.device:close()
+  state_of(self).device:close()
 end
-Renderer.__close = Renderer.close
+metatable.__close = Renderer.close
 
 ---Draws one finished picture of a world into a PNG file.
 ---@param world mortar.World
@@ -231,8 +236,8 @@ end
 
 local SCENE_VIEW = { exposure = true, lamps = true, shutter = true, sky = true, sun = true }
 
----What a scene asks of its picture: its `view` table, its camera if it has one, and its lines and
----points. A camera with no position or no target takes it from one that frames the world.
+---What a scene asks of its picture: its `view` table, its camera if it has one, and what it has
+---drawn. A camera with no position or no target takes it from one that frames the world.
 ---@param scene table from mortar.open, or what mortar.run returned
 ---@param aspect? number
 ---@return mortar.render.Options
@@ -240,7 +245,7 @@ function render.scene_options(scene, aspect)
   local function read(name)
     return type(scene[name]) == "function" and scene[name](scene) or scene[name] or {}
   end
-  local result, camera = { lines = {}, points = {} }, read "camera"
+  local result, camera = { lines = {}, points = {}, labels = {} }, read "camera"
   for name, value in pairs(scene.description.view or {}) do
     if not SCENE_VIEW[name] then
       error(("the scene's view has the unknown field '%s'; there are exposure, lamps, shutter, "
@@ -265,6 +270,11 @@ function render.scene_options(scene, aspect)
       })
     elseif drawing.type == "point" then
       table.insert(result.points, { point = drawing.position, color = color, width = width })
+    else
+      table.insert(result.labels, {
+        text = drawing.text, position = drawing.position, color = color,
+        size = width and math.max(width, 1),
+      })
     end
   end
   return result

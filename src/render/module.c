@@ -14,7 +14,8 @@
 #define TYPE_NAME "mortar.gl"
 
 enum {
-    maxSide = 8192
+    maxSide = 8192,
+    maxTextSize = 256
 };
 
 typedef struct Device {
@@ -126,6 +127,19 @@ static void readStroke(lua_State* L, void* item) {
                    (uint32_t)integer(L, "color", 0, 0xffffff), (float)number(L, "width")};
 }
 
+// The shot's table keeps the text alive.
+static void readLabel(lua_State* L, void* item) {
+    lua_getfield(L, -1, "text");
+    const char* text = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "";
+    lua_pop(L, 1);
+    *(m3Label*)item = (m3Label){.text = text,
+                                .x = integer(L, "x", -maxSide, maxSide),
+                                .y = integer(L, "y", -maxSide, maxSide),
+                                .size = integer(L, "size", 1, maxTextSize),
+                                .color = (uint32_t)integer(L, "color", 0, 0xffffff),
+                                .isCaption = flag(L, "is_caption")};
+}
+
 // The items are in a userdata, which is left under the table on top.
 static void* readList(lua_State* L, const char* name, size_t size,
                       void (*readItem)(lua_State*, void*), int32_t* count) {
@@ -164,6 +178,7 @@ static m3Shot readShot(lua_State* L) {
         .shutter = (float)number(L, "shutter")};
     shot.lamps = readList(L, "lamps", sizeof(m3Lamp), readLamp, &shot.lampCount);
     shot.strokes = readList(L, "strokes", sizeof(m3Stroke), readStroke, &shot.strokeCount);
+    shot.labels = readList(L, "labels", sizeof(m3Label), readLabel, &shot.labelCount);
     return shot;
 }
 

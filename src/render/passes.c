@@ -26,6 +26,7 @@ void m3Pipeline_Free(m3Pipeline* pipeline) {
     glDeleteTextures(1, &pipeline->blueNoise);
     m3Batches_Free(&pipeline->batches);
     m3Batches_Free(&pipeline->ghostBatches);
+    m3Lettering_Free(&pipeline->lettering);
 }
 
 void m3Pipeline_Lap(m3Pipeline* pipeline, m3Pass pass) {
@@ -220,6 +221,12 @@ void m3Pipeline_Finish(m3Pipeline* pipeline) {
           BLOOM_STRENGTH);
     beginBlending();
     drawAll(pipeline, &pipeline->batches, m3_strokeBatch, m3_strokeProgram);
+    if (shot->labelCount > 0) {
+        const m3Target* output = pipeline->targets + m3_outputTarget;
+        m3SelectUnit(m3_sourceUnit);
+        m3Lettering_Paint(&pipeline->lettering, shot, output->width, output->height);
+        cover(pipeline, m3_outputTarget, m3_labelsProgram, 0.0f);
+    }
     glDisable(GL_BLEND);
     m3Pipeline_Lap(pipeline, m3_finishPass);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/batches.h"
+#include "render/lettering.h"
 #include "render/programs.h"
 #include "render/targets.h"
 
@@ -10,6 +11,7 @@ typedef struct m3Pipeline {
     m3Target targets[m3_targetCount];
     GLuint frameBuffer, blueNoise;
     m3Batches batches, ghostBatches;
+    m3Lettering lettering;
     const m3Shot* shot; // the one being drawn
     double lapStart, milliseconds[m3_passCount];
 } m3Pipeline;

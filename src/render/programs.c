@@ -42,6 +42,7 @@ static const Recipe recipes[m3_programCount] = {
     [m3_finishProgram] = {SCREEN, "finish.frag", ""},
     [m3_buffersProgram] = {SCREEN, "trace.glsl buffers.frag", ""},
     [m3_strokeProgram] = {"stroke.vert", "stroke.frag", ""},
+    [m3_labelsProgram] = {SCREEN, "labels.frag", ""},
 };
 
 static const char* const samplers[m3_unitCount] = {

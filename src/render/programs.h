@@ -26,6 +26,7 @@ typedef enum m3Program {
     m3_finishProgram,
     m3_buffersProgram,
     m3_strokeProgram,
+    m3_labelsProgram,
     m3_programCount
 } m3Program;
 

@@ -75,6 +75,14 @@ typedef struct m3Stroke {
     float width; // in pixels
 } m3Stroke;
 
+// A caption has no place of its own: each goes under the last, from the picture's top left.
+typedef struct m3Label {
+    const char* text;   // UTF-8
+    int32_t x, y, size; // in pixels, from the top left
+    uint32_t color;
+    bool isCaption;
+} m3Label;
+
 typedef struct m3Shot {
     const m3World* world;
     const m3World* ghost; // or null
@@ -89,7 +97,8 @@ typedef struct m3Shot {
     float shutter; // in seconds
     const m3Lamp* lamps;
     const m3Stroke* strokes;
-    int32_t lampCount, strokeCount;
+    const m3Label* labels;
+    int32_t lampCount, strokeCount, labelCount;
 } m3Shot;
 
 typedef struct m3RenderStats {

@@ -51,7 +51,7 @@ int endPanel(lua_State*) {
 
 // text(text, color), wrapped to the panel
 int text(lua_State* L) {
-    const char* words = luaL_checkstring(L, 1);
+    const char* words = m3CheckShownText(L, 1);
     ImGui::PushStyleColor(ImGuiCol_Text, toColor(L, 2));
     ImGui::TextWrapped("%s", words);
     ImGui::PopStyleColor();
@@ -60,7 +60,7 @@ int text(lua_State* L) {
 
 // label(text, width): what stands before a widget, which then fills the rest of the line
 int label(lua_State* L) {
-    const char* words = luaL_checkstring(L, 1);
+    const char* words = m3CheckShownText(L, 1);
     float width = toFloat(L, 2);
     ImGui::AlignTextToFramePadding();
     ImGui::TextUnformatted(words);
@@ -72,7 +72,7 @@ int label(lua_State* L) {
 
 // tooltip(text), for the last item
 int tooltip(lua_State* L) {
-    const char* words = luaL_checkstring(L, 1);
+    const char* words = m3CheckShownText(L, 1);
     if (ImGui::IsItemHovered() && !ImGui::IsItemActive()) {
         ImGui::BeginTooltip();
         ImGui::PushTextWrapPos(24.0f * ImGui::GetFontSize());
@@ -156,7 +156,7 @@ int combo(lua_State* L) {
     luaL_checktype(L, 3, LUA_TTABLE);
     auto textAt = [](void* state, int index, const char** words) {
         auto* lua = static_cast<lua_State*>(state);
-        *words = lua_rawgeti(lua, 3, index + 1) == LUA_TSTRING ? lua_tostring(lua, -1) : "";
+        *words = lua_rawgeti(lua, 3, index + 1) == LUA_TSTRING ? m3CheckShownText(lua, -1) : "";
         lua_pop(lua, 1); // the list keeps it
         return true;
     };
@@ -168,7 +168,7 @@ int combo(lua_State* L) {
 // field(name, text), which changes on Enter
 int field(lua_State* L) {
     char buffer[4096];
-    std::snprintf(buffer, sizeof buffer, "%s", luaL_checkstring(L, 2));
+    std::snprintf(buffer, sizeof buffer, "%s", m3CheckShownText(L, 2));
     if (ImGui::InputText(luaL_checkstring(L, 1), buffer, sizeof buffer,
                          ImGuiInputTextFlags_EnterReturnsTrue)) {
         lua_pushstring(L, buffer);
@@ -199,7 +199,7 @@ int drawLine(lua_State* L) {
 // draw_text(x, y, text, color, size, wrap_width) -> height. A shadow lets it be read on a picture.
 int drawText(lua_State* L) {
     ImVec2 place = toPoint(L, 1);
-    const char* words = luaL_checkstring(L, 3);
+    const char* words = m3CheckShownText(L, 3);
     auto size = float(luaL_optnumber(L, 5, ImGui::GetFontSize()));
     auto wrap = float(luaL_optnumber(L, 6, 0.0));
     ImDrawList* list = ImGui::GetWindowDrawList();

@@ -113,7 +113,7 @@ int beginFrame(lua_State* L) {
     bindWindowFramebuffer();
     glFunction<decltype(glClear)>("glClear")(GL_COLOR_BUFFER_BIT);
     ImGui_ImplOpenGL3_NewFrame();
-    m3BeginInputFrame(L, patience);
+    m3BeginInputFrame(L, m3UpdateFont() ? 0 : patience);
     isInFrame = true;
     return 1;
 }

@@ -2456,7 +2456,7 @@ function Random:fork() end
 ---@field to? mortar.Vec3
 ---@field position? mortar.Vec3
 ---@field text? string
----@field color? integer # 0xRRGGBB.
+---@field color string # `#rrggbb`.
 ---@field size? number
 ---@field last_step? number
 
@@ -2497,6 +2497,7 @@ function Random:fork() end
 ---The table of `mortar.open`.
 ---@class mortar.OpenSceneOptions: mortar.SceneOptions
 ---@field checkpoint_interval? integer # In steps. 20 by default.
+---@field progress? fun(step: integer, goal: integer) # After each step that a retune, a reload or a replay runs. It may read, and yield.
 
 ---What a scene declares, as plain data.
 ---@class mortar.SceneDescription

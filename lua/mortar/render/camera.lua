@@ -13,7 +13,8 @@ cameras.FOV = 0.66
 local YAW, PITCH = 0.55, 0.3
 local MARGIN = 1.14 -- of the view over what is framed
 local STRAYS = 0.02 -- the share of the moving things that may be left out, on each side
-local BACKDROP = 3 -- a static shape that is so many times the size of the rest is only scenery
+local FLAT = 0.2 -- a shape whose height is under this share of its width and length is a floor
+local BACKDROP = 30 -- any other static shape is left out if it is so many times the rest's size
 
 ---@param camera mortar.render.Camera
 ---@return mortar.Vec3 right
@@ -119,6 +120,11 @@ local function find_strays(boxes)
   return strays
 end
 
+local function is_floor(box)
+  local sides = box.upper - box.lower
+  return sides.y < FLAT * math.min(sides.x, sides.z)
+end
+
 ---Boxes around what is worth seeing in a world: not its ground, nor debris that flew far.
 ---@param world mortar.World
 ---@return mortar.render.Box[]
@@ -128,7 +134,7 @@ function cameras.subjects(world)
     if view.type ~= "plane" and not view.shape:is_sensor() then
       local lower, upper = view.shape:bounds()
       local moves = view.body:type() ~= "static"
-      local is_main = moves or view.type == "volume" or view.type == "voxel_chunk"
+      local is_main = moves or view.type == "volume" or view.type == "chunk"
       table.insert(is_main and main or scenery, { lower = lower, upper = upper, moves = moves })
     end
   end
@@ -140,9 +146,13 @@ function cameras.subjects(world)
   for _, box in ipairs(main) do
     kept[#kept + 1] = not strays[box] and box or nil
   end
-  local limit = kept[1] and BACKDROP * size_of(join(kept)) or math.huge
+  local size = kept[1] and size_of(join(kept)) or math.huge
   for _, box in ipairs(scenery) do
-    kept[#kept + 1] = size_of(box) <= limit and box or nil
+    kept[#kept + 1] = size_of(box) <= (is_floor(box) and 1 or BACKDROP) * size and box or nil
+  end
+  if #kept == 1 and kept[1].moves then -- alone, it would fill the picture and hide where it is
+    local room = vec3(size, size, size) / 3
+    kept[1] = { lower = kept[1].lower - room, upper = kept[1].upper + room }
   end
   return kept
 end

@@ -49,6 +49,7 @@ options.PRESETS = {
 ---@field lamps? { position: mortar.Vector, color: string?, strength: number?, radius: number? }[]
 ---@field lines? { from: mortar.Vector, to: mortar.Vector, color: string?, width: number? }[]
 ---@field points? { point: mortar.Vector, color: string?, width: number? }[]
+---@field labels? { text: string, position: mortar.Vector?, color: string?, size: number? }[]
 ---@field ghost? mortar.World drawn as a pale film where it differs
 
 local function refuse(name, wanted, value)
@@ -105,6 +106,14 @@ local function color(default)
   end
 end
 
+local function text(value, name)
+  return type(value) == "string" and value or refuse(name, "a string", value)
+end
+
+local function optional(read)
+  return function(value, name) return value ~= nil and read(value, name) or nil end
+end
+
 local function anything(value)
   return value
 end
@@ -157,7 +166,7 @@ local read_camera = record {
 local read_options = record {
   width = number(960, 1, options.MAX_SIDE, true),
   height = number(540, 1, options.MAX_SIDE, true),
-  camera = function(value, name) return value ~= nil and read_camera(value, name) or nil end,
+  camera = optional(read_camera),
   quality = choice("medium", options.QUALITIES),
   view = choice("lit", options.VIEWS),
   samples = number(1, 1, 1024, true),
@@ -179,6 +188,9 @@ local read_options = record {
   }, 1e6),
   points = list(record { point = vector(), color = color "#ffffff", width = number(5, 0, 256) },
     1e6),
+  labels = list(record {
+    text = text, position = optional(vector()), color = color "#ffffff", size = number(14, 1, 256),
+  }, 1e6),
   ghost = anything,
 }
 
@@ -188,6 +200,19 @@ local function light_of(lamp)
     light[i] = lamp.strength * (math.floor(lamp.color / 256 ^ (3 - i)) % 256 / 255) ^ 2.2
   end
   return light
+end
+
+---Those that are not behind the camera, each with its pixel.
+local function place_labels(shot, camera)
+  local placed = {}
+  for _, label in ipairs(shot.labels) do
+    if label.position then
+      label.x, label.y = cameras.project(camera, shot.width, shot.height, label.position)
+    end
+    label.is_caption = not label.position
+    placed[#placed + 1] = (label.x or label.is_caption) and label or nil
+  end
+  return placed
 end
 
 ---Raises an error, with no place in it, for an option that is wrong.
@@ -214,7 +239,7 @@ function options.read(given, world)
   for _, lamp in ipairs(shot.lamps) do
     lamp.light = light_of(lamp)
   end
-  shot.strokes = shot.lines
+  shot.labels, shot.strokes = place_labels(shot, camera), shot.lines
   for _, mark in ipairs(shot.points) do
     mark.from, mark.to = mark.point, mark.point
     shot.strokes[#shot.strokes + 1] = mark

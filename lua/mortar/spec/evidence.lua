@@ -24,7 +24,7 @@ local function draw(run, before, before_path, after_path)
   local options = render.scene_options(run, width / height)
   options.camera = options.camera or render.frame(
     { render.subjects(run.world), before and render.subjects(before) }, { aspect = width / height })
-  options.lines, options.points = nil, nil
+  options.lines, options.points, options.labels = nil, nil, nil
   local renderer <close> =
     need(render.new { width = width, height = height, quality = "low", samples = 3, cut = true })
   if before then

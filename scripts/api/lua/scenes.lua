@@ -89,7 +89,7 @@ return {
   { "Drawing", "What a script has drawn.",
     fields = {
       { "type", '"line"|"point"|"text"' }, { "from?", "Vec3" }, { "to?", "Vec3" },
-      { "position?", "Vec3" }, { "text?", "string" }, { "color?", "integer", "0xRRGGBB." },
+      { "position?", "Vec3" }, { "text?", "string" }, { "color", "string", "`#rrggbb`." },
       { "size?", "number" }, { "last_step?", "number" },
     },
   },
@@ -129,7 +129,11 @@ return {
     },
   },
   { "OpenSceneOptions", "The table of `mortar.open`.", parents = { "SceneOptions" },
-    fields = { { "checkpoint_interval?", "integer", "In steps. 20 by default." } },
+    fields = {
+      { "checkpoint_interval?", "integer", "In steps. 20 by default." },
+      { "progress?", "fun(step: integer, goal: integer)",
+        "After each step that a retune, a reload or a replay runs. It may read, and yield." },
+    },
   },
   { "SceneDescription", "What a scene declares, as plain data.",
     fields = {

@@ -112,7 +112,9 @@ local function draw(result)
     }
   end
   local ready = renderer or error(renderer_problem, 0)
-  assert(ready:draw(result.world, render.scene_options(result, WIDTH / HEIGHT)))
+  local options = render.scene_options(result, WIDTH / HEIGHT)
+  options.labels = nil -- they would cover a thumbnail
+  assert(ready:draw(result.world, options))
   return bytes.to_base64(ready:png())
 end
 

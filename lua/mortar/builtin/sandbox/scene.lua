@@ -102,14 +102,14 @@ return function(mortar, core)
     state.camera = core.copy(state.camera, schema.check_camera(camera))
   end
 
-  ---@param drawing mortar.Drawing
+  ---@param drawing table a mortar.Drawing, less its style
   ---@param style? string|table a colour, or a table of `color`, `size` and `duration`
   local function draw(drawing, style)
     if type(style) ~= "table" or style[1] then
       style = { color = style }
     end
     core.check_options(nil, style, { "color", "size", "duration" })
-    drawing.color = schema.check_color(style.color or "#ffffff")
+    drawing.color = ("#%06x"):format(schema.check_color(style.color or "#ffffff"))
     drawing.size = style.size and schema.check_number(style.size, "size")
     local duration = style.duration or state.is_setting_up and math.huge or 0
     drawing.last_step = state.step + check_seconds(duration, "duration") - 1

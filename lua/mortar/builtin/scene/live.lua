@@ -5,6 +5,7 @@
 
 local option_names = {
   "params", "preset", "seed", "input", "workers", "simd", "budget", "print", "checkpoint_interval",
+  "progress",
 }
 
 ---@class mortar.LiveState
@@ -14,6 +15,7 @@ local option_names = {
 ---@field take mortar.Take
 ---@field timeline mortar.Timeline
 ---@field interval integer steps between checkpoints
+---@field progress fun(step: integer, goal: integer) hears of each step that a change runs again
 ---@field goal integer the step last asked for, which a failure or `finish` may have cut short
 ---@field chosen table<string, mortar.Value> the parameters that have been set
 ---@field frames table<integer, mortar.InputFrame>
@@ -48,14 +50,18 @@ return function(_, core)
   end
 
   ---@param mark? integer a step that gets a checkpoint of its own
+  ---@param progress? function
   ---@return mortar.SceneError?
-  local function run_to(self, take, timeline, goal, mark)
+  local function run_to(self, take, timeline, goal, mark, progress)
     while take.step < goal and not take.is_finished do
       local problem = take:advance(self.frames[take.step])
       if problem then
         return problem
       elseif take.step % self.interval == 0 or take.step == mark then
         timeline:add(take)
+      end
+      if progress then
+        progress(take.step, goal)
       end
     end
   end
@@ -75,7 +81,7 @@ return function(_, core)
     local take, problem = takes.load(self.settings)
     problem = problem or take:set_up(options.with_defaults(take.description, chosen))
     local timeline = not problem and timelines.new(take)
-    problem = problem or run_to(self, take, timeline, self.goal)
+    problem = problem or run_to(self, take, timeline, self.goal, nil, self.progress)
     self.stamps = core.copy(take.stamps)
     if problem then
       for path in pairs(self.take.stamps) do -- so that the next attempt waits for another save
@@ -141,7 +147,7 @@ return function(_, core)
     local timeline = self.timeline:up_to(step)
     take.params = params
     take:restore(step == take.step and present or timeline:before(step))
-    local problem = run_to(self, take, timeline, self.goal, step)
+    local problem = run_to(self, take, timeline, self.goal, step, self.progress)
     if problem then
       take.params = old_params
       take:restore(present)
@@ -241,6 +247,7 @@ return function(_, core)
     problem = problem or take:set_up(options.with_defaults(take.description, self.chosen), true)
     while not problem and take.step < self.take.step do
       problem = take:advance(self.frames[take.step])
+      self.progress(take.step, self.take.step)
     end
     local saved, message, code = nil, "the scene's files have changed: reload it first", "state"
     if not problem and take.world:hash() == self.take.world:hash() then
@@ -262,6 +269,7 @@ return function(_, core)
     given = core.check_options(nil, given, option_names)
     local interval =
       schema.check_number(given.checkpoint_interval or 20, "checkpoint_interval", 1, nil, "integer")
+    core.check_function(nil, given.progress, "progress")
     if type(given.input) == "function" then
       core.misuse(nil, "input must be a table or a path; feed a live scene with live:input")
     end
@@ -276,6 +284,7 @@ return function(_, core)
     local self = {
       settings = start.take.settings, take = start.take, timeline = timelines.new(start.take),
       interval = interval, goal = 0, chosen = start.chosen, frames = start.frames, stamps = {},
+      progress = given.progress or function() end,
     }
     self.shown = wrap(self)
     self.shown.path, self.shown.seed = path, self.settings.seed

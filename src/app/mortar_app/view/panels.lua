@@ -78,13 +78,14 @@ local function captions(viewer, area)
   local y, camera = area.y + MARGIN, viewer.camera:view()
   for _, drawing in ipairs(viewer.session.live and viewer.session.live:drawings() or {}) do
     local size = drawing.size and math.min(math.max(drawing.size, SMALLEST_TEXT), LARGEST_TEXT)
+    local color = tonumber(drawing.color:sub(2), 16)
     if drawing.type == "text" and drawing.position then
       local left, top = render.project(camera, area.width, area.height, drawing.position)
       if left then
-        window.draw_text(area.x + left, area.y + top, drawing.text, drawing.color, size)
+        window.draw_text(area.x + left, area.y + top, drawing.text, color, size)
       end
     elseif drawing.type == "text" then
-      y = y + LEADING + window.draw_text(area.x + MARGIN, y, drawing.text, drawing.color, size,
+      y = y + LEADING + window.draw_text(area.x + MARGIN, y, drawing.text, color, size,
         area.width - 2 * MARGIN)
     end
   end

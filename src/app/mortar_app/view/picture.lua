@@ -97,9 +97,10 @@ function Picture:show(session, camera, area, selected)
     session.revision, self.quality, self.view, width, height, selected and selected:id() or "",
     tostring(camera.position), tostring(camera.target), camera.fov,
   }, " ")
-  if subject ~= self.subject or self:is_refining() then
+  if not session.chore and (subject ~= self.subject or self:is_refining()) then
     self.problem = try_to_draw(self, session, {
       width = width, height = height, camera = camera, cut = session.jumps ~= self.jumps,
+      labels = {}, -- the window draws them, at its full resolution
     }, selected)
     self.samples = subject == self.subject and self.samples + 1 or 1
     self.subject, self.jumps = subject, session.jumps

@@ -2,6 +2,8 @@
 -- and reloaded, and the ghost that keeps it company.
 --
 -- The ghost is a second run with the same input, and the parameters from before the last change.
+-- Whatever runs the scene again is a chore: a coroutine that gets a slice of each frame. Until it
+-- ends the runs may be read, but anything that changes them must first `settle` it.
 local console = require "mortar_app.console"
 local Run = require "mortar_app.view.run"
 
@@ -33,6 +35,7 @@ local LINES_KEPT = 200
 ---@field marks table<integer, true> the steps that have input
 ---@field profiles table<integer, mortar.Profile> by the step that they led to
 ---@field printed string[]
+---@field chore? { thread: thread, has_time: function, share: number, is_owed: boolean? }
 ---@field hands { before_step: fun(self), let_go: fun(self) }[] whatever the user may be holding
 local Session = {}
 Session.__index = Session
@@ -45,10 +48,59 @@ local function aftermath_of(self, step)
   return step + math.ceil(AFTERMATH / self.live.description.dt)
 end
 
+local function time_limit(self)
+  local deadline = self.clock() + SECONDS_OF_WORK
+  return function() return self.clock() < deadline end
+end
+
+local function is_in_chore(self)
+  return self.chore and self.chore.thread == coroutine.running()
+end
+
+---The `progress` of a run.
+local function pacer(self)
+  return function(step, goal)
+    if is_in_chore(self) and not self.chore.has_time() then
+      self.chore.share = step / goal
+      coroutine.yield()
+    end
+  end
+end
+
+local function work_on_chore(self, has_time)
+  local chore = self.chore
+  chore.has_time = has_time
+  local is_sound, problem = coroutine.resume(chore.thread)
+  if coroutine.status(chore.thread) == "dead" then
+    self.chore = nil
+    note_change(self)
+  end
+  if not is_sound then
+    error(debug.traceback(chore.thread, problem), 0)
+  end
+end
+
+---Finishes the chore, if there is one.
+function Session:settle()
+  if self.chore and not is_in_chore(self) then
+    work_on_chore(self, function() return true end)
+  end
+end
+
+---A quick one is over by the time that this returns.
+---@param action function
+---@param is_owed? boolean it is finished even if the session closes first
+function Session:begin_chore(action, is_owed)
+  self:settle()
+  self.chore = { thread = coroutine.create(action), share = 0, is_owed = is_owed }
+  work_on_chore(self, time_limit(self))
+end
+
 ---@return string? message
 ---@return mortar_app.Status?
 local function load(self)
   local live, message, status, failure = self.file.open {
+    progress = pacer(self),
     print = function(line)
       io.stderr:write(line, "\n")
       table.insert(self.printed, line)
@@ -110,7 +162,7 @@ function Session:is_catching_up()
   if ghost and (ghost.step > live.step or ghost.step < live.step and not ghost.is_finished) then
     return true
   end
-  return live ~= nil and live.step ~= self.goal
+  return self.chore ~= nil or live ~= nil and live.step ~= self.goal
 end
 
 ---@return boolean
@@ -126,6 +178,7 @@ function Session:ghost_world()
 end
 
 function Session:drop_ghost()
+  self:settle()
   if self.ghost then
     self.ghost.live:close()
     self.ghost = nil
@@ -149,6 +202,7 @@ function Session:keep_as_ghost()
     local input = self:recorded_input()
     local ghost = input and not self.load_problem and self.file.open {
       params = live.params, input = input, preset = false, print = function() end,
+      progress = pacer(self),
     }
     self.ghost = ghost and Run.new(ghost) or nil
   end
@@ -203,6 +257,7 @@ end
 ---Adds to the input of the next step.
 ---@param frame mortar.InputFrame
 function Session:input(frame)
+  self:settle()
   local step = self.live.step
   for _, run in ipairs { self.run, self.ghost } do
     run.live:input(frame, step)
@@ -215,6 +270,7 @@ end
 
 ---@return boolean was_any
 local function forget_input(self, from)
+  self:settle()
   for _, run in ipairs { self.run, self.ghost } do
     run.live:forget_input(from)
     run:diverge(from)
@@ -247,7 +303,7 @@ function Session:clear_input()
   note_change(self, true)
 end
 
-function Session:reload()
+local function reload(self)
   if self.live then
     local _, message = self.live:reload()
     self.load_problem = message
@@ -262,6 +318,10 @@ function Session:reload()
   note_change(self, true)
 end
 
+function Session:reload()
+  self:begin_chore(function() reload(self) end)
+end
+
 local function look_at_files(self)
   if self.clock() >= self.next_look then
     if self.file.refresh then
@@ -272,11 +332,6 @@ local function look_at_files(self)
     end
     self.next_look = self.clock() + SECONDS_BETWEEN_LOOKS
   end
-end
-
-local function time_limit(self)
-  local deadline = self.clock() + SECONDS_OF_WORK
-  return function() return self.clock() < deadline end
 end
 
 local function approach(self, has_time)
@@ -294,6 +349,7 @@ end
 
 ---Takes one step with what the user is holding, beyond the timeline's end if need be.
 function Session:step()
+  self:settle()
   if self.live.step == self.goal and not self.live.is_finished then
     for _, hand in ipairs(self.hands) do
       hand:before_step()
@@ -318,8 +374,11 @@ end
 ---A frame's worth of work.
 ---@param elapsed number real seconds since the last
 function Session:update(elapsed)
+  if self.chore then
+    return work_on_chore(self, time_limit(self))
+  end
   look_at_files(self)
-  if not self.live then
+  if self.chore or not self.live then
     return
   elseif self.live.step ~= self.goal then
     approach(self, time_limit(self))
@@ -335,6 +394,8 @@ function Session:update(elapsed)
 end
 
 function Session:close()
+  self.chore = self.chore and self.chore.is_owed and self.chore or nil
+  self:settle()
   self:drop_ghost()
   if self.live then
     self.live:close()

@@ -42,7 +42,7 @@ local function parameters(viewer, live)
   window.same_line()
   session.wants_ghost = widgets.named("ghost", window.checkbox("ghost", session.wants_ghost))
   window.tooltip("Show the run from before the last change.")
-  if not session.wants_ghost then
+  if not (session.wants_ghost or session.chore) then
     session:drop_ghost()
   end
   local path, has_path = widgets.edit("preset", {

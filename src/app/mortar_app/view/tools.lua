@@ -129,7 +129,7 @@ function Tools:press(ray)
   if tool.name == "inspect" then
     local inside = hit and hit.body:local_point(hit.point - hit.normal * 1e-3)
     self.selection = hit and { id = hit.body:id(), point = inside } or nil
-  elseif live.is_finished or live.step ~= self.session.goal then
+  elseif live.is_finished or live.step ~= self.session.goal or self.session.chore then
     return
   elseif tool.name == "grab" then
     grab(self, ray, hit)
@@ -190,7 +190,7 @@ end
 local function describe_cell(add, body, point)
   for _, shape in ipairs(body:shapes()) do
     local x, y, z
-    if shape:type() == "volume" or shape:type() == "voxel_chunk" then
+    if shape:type() == "volume" or shape:type() == "chunk" then
       x, y, z = shape:cell_at(point)
     end
     if x and shape:voxel(x, y, z) then

@@ -55,6 +55,7 @@ local FLIGHT = {
 ---@field flight table<string, true> the keys that are flying the camera
 ---@field follows_selection? boolean
 ---@field is_framed? boolean
+---@field was_empty? boolean when it was framed, as a replay is before its first step
 ---@field shows_sidebar boolean
 ---@field notice? { text: string, expiry: number }
 ---@field saved string[] paths
@@ -88,6 +89,9 @@ end
 
 ---@return string?
 function Viewer:current_notice()
+  if self.session.chore then
+    return ("Running it again: %.0f%%"):format(100 * self.session.chore.share)
+  end
   return self.notice and self.session.clock() < self.notice.expiry and self.notice.text or nil
 end
 
@@ -105,9 +109,8 @@ function Viewer:attempt(action, ...)
   end
 end
 
----Saves under the first name that is free, so that nothing is ever overwritten.
----@param kind string screenshot, preset or replay
-function Viewer:save(kind)
+-- Under the first name that is free, so that nothing is ever overwritten.
+local function save(self, kind)
   local session, number = self.session, 0
   local path
   local live, stem = assert(session.live), session.file.path:match("[^/]*$"):gsub("%.%w+$", "")
@@ -128,15 +131,20 @@ function Viewer:save(kind)
   self:tell(is_saved and "Saved " .. path or "Not saved: " .. message)
 end
 
+---@param kind string screenshot, preset or replay
+function Viewer:save(kind)
+  self.session:begin_chore(function() save(self, kind) end, true)
+end
+
 -- ---- The camera ----
 
 local function frame_world(self)
-  local camera = self.camera
-  camera:place(render.frame(self.session.live.world, {
+  local camera, world = self.camera, self.session.live.world
+  camera:place(render.frame(world, {
     aspect = self.area.width / self.area.height, fov = camera.fov,
     yaw = self.is_framed and camera.yaw or nil, pitch = self.is_framed and camera.pitch or nil,
   }))
-  self.is_framed = true
+  self.is_framed, self.was_empty = true, world:counters().shape_count == 0
 end
 
 ---What a following camera goes with: the body that was asked for, the scene's own camera, or else
@@ -170,8 +178,10 @@ end
 
 local function move_camera(self, input, elapsed)
   local camera = self.camera
-  if not self.is_framed then
+  local has_filled = self.was_empty and self.session.live.world:counters().shape_count > 0
+  if not self.is_framed or has_filled then
     frame_world(self)
+    camera:set_mode(camera.mode) -- so that a scene's own camera comes first
   end
   if camera.mode == "follow" then
     camera:follow(find_lead(self))
