@@ -40,6 +40,22 @@ describe("a replay file", function()
     assert.equal(6, mortar.replay.open(path).keyframe_count)
   end)
 
+  it("is not kept in memory when it unpacks to a great deal #lua54", function()
+    local function resident()
+      local status <close> = assert(io.open "/proc/self/status")
+      return 1024 * status:read("a"):match "VmRSS:%s*(%d+)"
+    end
+    local world, padding = falling(), ("x"):rep(1 << 20)
+    local recording = world:record { keyframe_interval = 30 }
+    world:run(120, { each = function() recording:attach("padding", padding) end })
+    assert(recording:save(path))
+    local before = resident()
+    local replay = assert(mortar.replay.open(path))
+    assert.is_true(resident() - before < 90 << 20)
+    assert.equal(world:hash(), replay:seek(120):hash())
+    assert.equal(padding, replay:attachment "padding")
+  end)
+
   it("is on disk after every step, and whole once it is saved or stopped", function()
     local world = falling()
     local recording = assert(world:record { path = path, keyframe_interval = 4 })

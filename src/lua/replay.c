@@ -6,6 +6,7 @@
 #include "lua/history.h"
 #include "lua/module.h"
 #include "lua/pages.h"
+#include "lua/spill.h"
 #include "lua/values.h"
 
 #include <inttypes.h>
@@ -21,7 +22,7 @@ enum {
 
 typedef struct Replay {
     const m3LuaType* type;
-    m3LuaBytes unpacked; // empty if the file is plain
+    m3LuaSpill unpacked; // empty if the file is plain
     m3Replay replay;
 } Replay;
 
@@ -31,9 +32,20 @@ static m3Result openBytes(Replay* object, const char* data, size_t size, m3Error
     if (!m3IsPacked(data, size)) {
         return m3OpenReplay(data, size, &object->replay, error);
     }
-    m3LuaBytes* plain = &object->unpacked;
-    m3Result result = m3Unpack(data, size, m3LuaBytes_Write, plain, error);
-    return result ? result : m3OpenReplay(plain->data, plain->size, &object->replay, error);
+    m3LuaSpill* spill = &object->unpacked;
+    const void* plain;
+    m3Result result = m3Unpack(data, size, m3LuaSpill_Write, spill, error);
+    if (result != m3_success) {
+        return result;
+    }
+    if (!m3LuaSpill_Finish(spill, &plain)) {
+        *error =
+            (m3Error){.result = m3_errorCapacity, .message = "there is no room to unpack the data"};
+        return error->result;
+    }
+    result = m3OpenReplay(plain, spill->size, &object->replay, error);
+    m3LuaSpill_Rest(spill);
+    return result;
 }
 
 int m3LuaOpenReplayBytes(lua_State* L, const char* source) {
@@ -42,7 +54,7 @@ int m3LuaOpenReplayBytes(lua_State* L, const char* source) {
     Replay* object = m3LuaNewObject(L, &replayType, sizeof(Replay), placesLink);
     m3Error error = {0};
     if (openBytes(object, data, size, &error) != m3_success) {
-        m3LuaBytes_Free(&object->unpacked);
+        m3LuaSpill_Free(&object->unpacked);
         m3LuaReport(L, &error);
         lua_pushfstring(L, "%s: %s", source, lua_tostring(L, -2));
         lua_replace(L, -3);
@@ -74,7 +86,7 @@ static const m3Replay* check(lua_State* L, int index, const char* name) {
 
 static int collect(lua_State* L) {
     Replay* object = m3LuaCheckObject(L, 1, &replayType, "self");
-    m3LuaBytes_Free(&object->unpacked);
+    m3LuaSpill_Free(&object->unpacked);
     object->replay = (m3Replay){0};
     return 0;
 }

@@ -99,7 +99,9 @@ local function diff(paths, first, second, options)
     print(("first difference at step %d: %s%s"):format(difference.step, difference.field,
       difference.body and " of " .. describe_body(difference) or ""))
     if difference.a then
-      print(("  %s: %s\n  %s: %s"):format(paths[1], difference.a, paths[2], difference.b))
+      for i, value in ipairs{ difference.a, difference.b } do
+        print(("  %s: %s"):format(paths[i], math.tointeger(value) or value))
+      end
     end
   else
     print(("the same for all %d steps"):format(first.steps))

@@ -139,7 +139,7 @@ end
 
 local function save_recording(watched, path)
   if not watched.recording then
-    return console.fail(status.failed, "the script made no world, so %s was not written", path)
+    return console.fail(status.failed, "the script made no world, so there is nothing to record")
   end
   local saved, message = watched.recording:save(path)
   return saved and status.ok or console.fail(status.unusable, "%s", message)

@@ -105,9 +105,10 @@ end
 function sources.open(options)
   local extension = options.file:lower():match("%.(%w+)$")
   local open = ({ vox = open_model, mreplay = open_replay })[extension]
-  local has_settings = options.preset or #options.set > 0
+  local has_settings = options.preset or options.input or #options.set > 0
   if open and has_settings then
-    return nil, "--set and --preset are for scenes, not for " .. options.file, status.unusable
+    return nil, "--set, --preset and --input are for scenes, not for " .. options.file,
+      status.unusable
   elseif not open then
     open = (has_settings or options.sandbox or mortar.is_scene(options.file)) and open_scene
       or open_script
