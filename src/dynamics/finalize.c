@@ -184,7 +184,7 @@ void m3MoveRefittedProxies(m3Dynamics* dynamics, m3Crew* crew) {
     m3Tree_Refit(&broadPhase->movingTree, crew, shifting.shapeCount);
 
     for (int32_t i = 0, count = shifting.shapeCount; i < count; ++i) {
-        m3Slots_Touch(&dynamics->shapeSlots, scratch->shapeList[i]);
+        m3ChangeShapeCache(dynamics, scratch->shapeList[i]);
         m3Bitset_Add(&broadPhase->moved, scratch->shapeList[i]);
     }
     m3SortKeyed(scratch->keyed, shifting.landingCount);
