@@ -200,6 +200,43 @@ TEST(anyOrderOfArrivalGivesNearlyTheRebuiltTree) {
     }
 }
 
+TEST(onlyItemsThatWanderWearTheTopOfTheTree) {
+    static Scene scene;
+    m3Tree* tree = &scene.tree;
+    m3Tree_Reserve(tree, &scene.memory, ITEMS);
+    for (int32_t i = 0; i < ITEMS; i++) {
+        scene.bounds[i] = cubeAt(2 * (i % 10), 2 * (i / 10 % 10), 2 * (i / 100), 0.5f);
+        m3Tree_Insert(tree, i, &scene.bounds[i]);
+    }
+    m3Tree_Rebuild(tree);
+    const int32_t life = tree->nodes[M3_TREE_ROOT].life;
+    for (int32_t i = 0; i < 10 * life; i++) {
+        m3Bounds bounds = cubeAt(0.0, -0.1 * (i % 7), 0.0, 0.5f);
+        m3Tree_Land(tree, 0, &bounds);
+        m3Tree_Tighten(tree);
+        assert_int_equal(tree->nodes[M3_TREE_ROOT].life, life);
+    }
+
+    // Each drifts at its own slow pace to a new place, until all are mixed.
+    Random random = {5};
+    static m3Vec3 paces[ITEMS];
+    for (int32_t i = 0; i < ITEMS; i++) {
+        paces[i] = m3Scale(0.005f,
+                           m3SubPos(randomBounds(&random, 0.0, 1.0f).lower, scene.bounds[i].lower));
+    }
+    for (int32_t i = 0; i < 200 * ITEMS; i++) {
+        m3Bounds* bounds = &scene.bounds[i % ITEMS];
+        *bounds = (m3Bounds){m3Offset(bounds->lower, paces[i % ITEMS]),
+                             m3Offset(bounds->upper, paces[i % ITEMS])};
+        m3Tree_Move(tree, i % ITEMS, bounds);
+        m3Tree_Tighten(tree);
+    }
+    double area = areaBelow(tree, 0);
+    m3Tree_Rebuild(tree);
+    assert_true(area < 2.0 * areaBelow(tree, 0));
+    m3ReleaseAll(&scene.memory);
+}
+
 static float stopAtFirst(int32_t item, void* context) {
     countVisit(item, context);
     return 0.25f;
@@ -234,6 +271,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queriesMatchAScanThroughEveryKindOfChange),
         cmocka_unit_test(anyOrderOfArrivalGivesNearlyTheRebuiltTree),
+        cmocka_unit_test(onlyItemsThatWanderWearTheTopOfTheTree),
         cmocka_unit_test(aVisitorCanEndAQueryOrShortenARay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
