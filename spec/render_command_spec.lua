@@ -70,7 +70,7 @@ describe("mortar render #lua54 #gl", function()
       world:add_body { position = { 500, 40, -9 }, tags = { "#ff0000" } }:add_sphere { radius = 3 }
       world:step()
     ]])
-    shell.succeeds(render("plain.lua", "plain.jpg"))
+    shell.succeeds(render("plain.lua", "plain.jpg", "--step", "0"))
     assert.same({ "red" }, middles("plain.jpg"))
   end)
 
@@ -126,7 +126,9 @@ describe("mortar render #lua54 #gl", function()
     folder:write("old.gif", "old")
     folder:write("broken.lua", SCENE:gsub("steps = 30,", "%0 tick = function() error 'snap' end,"))
     assert(mortar.world {}:record():save(folder.path .. "/empty.mreplay"))
+    folder:write("still.lua", 'require("mortar").world {}:add_body {}:add_plane {}')
     for words, case in pairs {
+      ["still.lua takes no step"] = { 2, "still.lua", "old.gif" },
       ["the kinds are .png, .gif"] = { 2, "drop.lua", "a.bmp" },
       ["cannot write nowhere/a.png"] = { 2, "drop.lua", "nowhere/a.png" },
       ["missing.vox: No such file"] = { 2, "missing.vox", "old.gif" },

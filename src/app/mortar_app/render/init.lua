@@ -199,6 +199,7 @@ local function run(options, clock)
   local is_picture = extension == "png" or extension == "jpg"
   local is_turntable = source.is_still and not is_picture
   local step = options.step or is_turntable and TURNTABLE_STEPS or source.steps
+  step = math.max(step, source.first or 0)
   options.orbit = options.orbit or is_turntable and 360 or nil
   need(status.unusable, step <= (source.limit or step),
     ("%s has only %d steps"):format(options.file, source.steps))

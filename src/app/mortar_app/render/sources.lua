@@ -10,6 +10,7 @@ local sources = {}
 
 ---@class mortar_app.Source
 ---@field steps integer where it ends by itself
+---@field first? integer the first step with anything to see, if not 0
 ---@field limit? integer the last step that it has
 ---@field dt number
 ---@field is_still? boolean nothing happens in it
@@ -41,19 +42,26 @@ local function open_replay(options, path)
   if not replay then
     return nil, message, status.unusable
   end
-  local world
+  local world, problem = replay:seek(0, { workers = options.workers, simd = options.simd })
+  if not world then
+    return nil, problem, status.failed
+  elseif problem then
+    io.stderr:write(("mortar: %s: %s\n"):format(options.file, problem))
+  end
+  -- What is built after a recording begins shows only from its first step on.
+  local is_built_later = world:counters().shape_count == 0 and replay.op_count > replay.steps
+  if is_built_later and replay.steps == 0 then
+    return nil, options.file .. " takes no step, so there is nothing to see: call world:step()",
+      status.unusable
+  end
   return {
+    first = is_built_later and 1 or nil,
     steps = replay.steps,
     limit = replay.steps,
     dt = replay.steps > 0 and replay.duration / replay.steps or 1 / 60,
     seek = function(step)
-      if world then
-        local is_there, problem = replay:advance(world, step)
-        return is_there and world, problem
-      end
-      local problem
-      world, problem = replay:seek(step, { workers = options.workers, simd = options.simd })
-      return world, problem
+      local is_there, refusal = replay:advance(world, step)
+      return is_there and world, refusal
     end,
     options = no_options,
   }
