@@ -40,20 +40,24 @@ describe("a replay file", function()
     assert.equal(6, mortar.replay.open(path).keyframe_count)
   end)
 
-  it("is not kept in memory when it unpacks to a great deal #lua54", function()
-    local function resident()
-      local status <close> = assert(io.open "/proc/self/status")
-      return 1024 * status:read("a"):match "VmRSS:%s*(%d+)"
+  it("is mapped from a file, and not kept in memory, when it unpacks to a lot #lua54", function()
+    local function mapped_mebibytes()
+      local maps <close> = assert(io.open "/proc/self/smaps")
+      local size, resident = maps:read("a"):match "%(deleted%)\nSize:%s*(%d%d%d%d%d+).-Rss:%s*(%d+)"
+      return size and size // 1024, resident and resident // 1024
     end
     local world, padding = falling(), ("x"):rep(1 << 20)
     local recording = world:record { keyframe_interval = 30 }
-    world:run(120, { each = function() recording:attach("padding", padding) end })
+    world:run(40, { each = function() recording:attach("padding", padding) end })
     assert(recording:save(path))
-    local before = resident()
-    local replay = assert(mortar.replay.open(path))
-    assert.is_true(resident() - before < 90 << 20)
-    assert.equal(world:hash(), replay:seek(120):hash())
-    assert.equal(padding, replay:attachment "padding")
+    do
+      local replay = assert(mortar.replay.open(path))
+      assert.same({ 40, 0 }, { mapped_mebibytes() })
+      assert.equal(world:hash(), replay:seek(40):hash())
+      assert.equal(padding, replay:attachment "padding")
+    end
+    collectgarbage()
+    assert.is_nil((mapped_mebibytes()))
   end)
 
   it("is on disk after every step, and whole once it is saved or stopped", function()
