@@ -70,7 +70,8 @@ describe("mortar render #lua54 #gl", function()
       world:add_body { position = { 500, 40, -9 }, tags = { "#ff0000" } }:add_sphere { radius = 3 }
       world:step()
     ]])
-    shell.succeeds(render("plain.lua", "plain.jpg", "--step", "0"))
+    assert.matches("say --script", select(3, render("plain.lua", "plain.jpg")), 1, true)
+    shell.succeeds(render("plain.lua", "plain.jpg", "--script", "--step", "0"))
     assert.same({ "red" }, middles("plain.jpg"))
   end)
 

@@ -131,6 +131,17 @@ describe("the sandbox #lua54", function()
     end)
   end
 
+  it("holds the world's bodies and bricks to the memory budget too", function()
+    for _, code in ipairs {
+      "while scene.world:add_body{} do end",
+      "while scene.world:add_body{}:add_volume{ "
+        .. "grid = mortar.grid(96, 96, 96):fill_sphere({ 48, 48, 48 }, 47, 1) } do end",
+    } do
+      assert.matches("the world ran past its memory budget of 8 MiB",
+        error_of(evaluate, code, { budget = { memory = 8 << 20 } }))
+    end
+  end)
+
   it("does not count garbage against the memory budget", function()
     local code = "local n = 0 for i = 1, 100 do n = n + #(('x'):rep(5e5) .. i) end return n"
     assert.equal(5e7 + 9 + 180 + 3, evaluate(code, { budget = { memory = 4 << 20 } }))

@@ -69,9 +69,28 @@ describe("the command, on a scene #lua54", function()
     local escape = "if io then io.open('escaped', 'w'):close() end "
     bench.folder:write("open.lua", escape .. "return require('mortar').scene{ steps = 1 }")
     bench.folder:write("sly.lua", escape .. "return require('mortar')['sce' .. 'ne']{ steps = 1 }")
-    succeeds(bench.folder:mortar("run", "open.lua"))
-    succeeds(bench.folder:mortar("run", "sly.lua", "--sandbox"))
+    bench.folder:write("borrowed.lua", escape .. "do return (require 'open') end")
+    for _, file in ipairs { "open.lua", "sly.lua", "borrowed.lua" } do
+      assert.matches("1 steps", (succeeds(bench.folder:mortar("run", file))))
+    end
+    bench.folder:write("plain.lua", escape)
+    assert_fails(1, "must end with", bench.folder:mortar("run", "plain.lua", "--sandbox"))
+    assert_fails(1, "must end with", bench.folder:mortar("render", "plain.lua", "-o", "a.png"))
     assert.is_nil((io.open(bench.folder.path .. "/escaped")))
+  end)
+
+  it("ends an engine call that would run far past the time budget", function()
+    bench.write [[tick = function(scene)
+      if scene.step == 3 then
+        assert(scene.world:add_cloth{ columns = 250, rows = 250 })
+        for _ = 1, 700 do
+          scene.world:add_body{ type = "dynamic" }:add_box{ half_extents = { 1, 1, 1 } }
+        end
+        scene.world:step(1 / 60, 256)
+      end
+    end]]
+    assert_fails(1, "scene.lua: one engine call ran far past the time budget of 1 s\nat step 3\n",
+      bench.folder:mortar("run", "mod/scene.lua", "--time-budget", 1))
   end)
 
   it("watches: each save prints how the measures moved, and an error keeps the last run", function()

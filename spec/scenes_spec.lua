@@ -218,10 +218,12 @@ describe("a scene #lua54", function()
     assert.equal(hashes[1], hashes[2])
   end)
 
-  it("is told from a plain script without being run", function()
+  it("is told from a plain script, however it is written", function()
     for text, expected in pairs {
       ["return mortar.scene{}"] = true, ["return m . scene (def)"] = true,
       ["local scene = require('mortar').scene"] = true, ["print(options.scene)"] = false,
+      ["if io then os.exit() end local f = require('mortar')['scene'] return f{}"] = true,
+      ["return require('mortar').world{}"] = false, ["return { scene = 1 }"] = false,
       ["-- mortar.scene{}\nwrite [[mortar.scene{}]]"] = false,
     } do
       assert.equal(expected, mortar.is_scene(bench.folder:write("a.lua", text)), text)

@@ -192,6 +192,7 @@ typedef struct m3Profile {
 typedef struct m3MemoryUsage {
   size_t persistentBytes;
   size_t scratchCapacity;
+  size_t usedBytes;
 } m3MemoryUsage;
 m3Result m3CreateWorld(const m3WorldDef* def, m3World** world);
 void m3DestroyWorld(m3World* world);

@@ -139,6 +139,7 @@ return api.topic {
   api.struct { "m3MemoryUsage", "What a world has asked of its allocator, in bytes.",
     { "size_t persistentBytes", "Pools, tables and geometry." },
     { "size_t scratchCapacity", "Set aside for the step's own use." },
+    { "size_t usedBytes", "The part of the persistent bytes that holds the world's state now." },
   },
 
   api.call { "m3CreateWorld", "Makes a world, or sets it to null.", returns = "m3Result",

@@ -8,13 +8,16 @@
 #include <lua.h>
 #include <lualib.h>
 #include <mortar/lua.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
+    exitFailed = 1,
     exitBrokenInstall = 2
 };
 
@@ -48,6 +51,42 @@ static int fileStamp(lua_State* L) {
     lua_pushfstring(L, "%I:%I:%I", (lua_Integer)status.st_size, (lua_Integer)status.st_mtim.tv_sec,
                     (lua_Integer)status.st_mtim.tv_nsec);
     return 1;
+}
+
+typedef struct Deadline {
+    timer_t timer;
+    bool hasTimer;
+    char lastWords[4096];
+} Deadline;
+
+static void endProcess(int number, siginfo_t* signal, void* context) {
+    (void)number, (void)context;
+    if (signal->si_code == SI_TIMER) {
+        const char* text = signal->si_value.sival_ptr;
+        (void)!write(STDERR_FILENO, text, strlen(text));
+    }
+    _exit(exitFailed);
+}
+
+// set_deadline(seconds, text): ends the process with that complaint once this thread has used so
+// much more processor time. With no arguments, it calls that off.
+static int setDeadline(lua_State* L) {
+    Deadline* deadline = lua_touserdata(L, lua_upvalueindex(1));
+    time_t seconds = (time_t)luaL_optinteger(L, 1, 0);
+    if (!deadline->hasTimer) {
+        struct sigaction action = {.sa_sigaction = endProcess, .sa_flags = SA_SIGINFO};
+        struct sigevent event = {.sigev_notify = SIGEV_SIGNAL,
+                                 .sigev_signo = SIGVTALRM,
+                                 .sigev_value.sival_ptr = deadline->lastWords};
+        deadline->hasTimer = sigaction(SIGVTALRM, &action, NULL) == 0 &&
+                             timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &deadline->timer) == 0;
+    }
+    if (deadline->hasTimer) {
+        (void)snprintf(deadline->lastWords, sizeof(deadline->lastWords), "mortar: %s\n",
+                       luaL_optstring(L, 2, ""));
+        timer_settime(deadline->timer, 0, &(struct itimerspec){.it_value.tv_sec = seconds}, NULL);
+    }
+    return 0;
 }
 
 static const char* pushPrefix(lua_State* L, const char* invokedAs) {
@@ -88,6 +127,9 @@ static void addSystemModule(lua_State* L, const char* invokedAs) {
                                          {NULL, NULL}};
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     luaL_newlib(L, functions);
+    *(Deadline*)lua_newuserdatauv(L, sizeof(Deadline), 0) = (Deadline){0};
+    lua_pushcclosure(L, setDeadline, 1);
+    lua_setfield(L, -2, "set_deadline");
     pushPrefix(L, invokedAs);
     lua_setfield(L, -2, "prefix");
     lua_setfield(L, -2, "mortar_app.system");

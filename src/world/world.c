@@ -252,9 +252,14 @@ m3Counters m3World_GetCountersQuery(const m3World* world) {
 
 m3MemoryUsage m3World_GetMemoryUsageQuery(const m3World* world) {
     const m3State* state = world->state;
-    size_t total = sizeof *world + state->memory.bytes + state->dynamics.hulls.bytes +
-                   state->dynamics.meshes.bytes +
+    size_t grown = state->dynamics.hulls.bytes + state->dynamics.meshes.bytes +
                    (size_t)state->destruction.palettes.slots.liveCount * sizeof(m3Palette);
     size_t scratch = state->dynamics.scratchBytes;
-    return (m3MemoryUsage){.persistentBytes = total - scratch, .scratchCapacity = scratch};
+    m3MemoryUsage usage = {.persistentBytes = sizeof *world + state->memory.bytes + grown - scratch,
+                           .scratchCapacity = scratch,
+                           .usedBytes = grown};
+    for (const m3Region* region = state->memory.regions; region; region = region->next) {
+        usage.usedBytes += region->isBorrowed ? 0 : m3Region_Size(region);
+    }
+    return usage;
 }

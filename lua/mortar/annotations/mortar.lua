@@ -131,7 +131,7 @@ function mortar.run(path, options) end
 ---@return mortar.SceneError?
 function mortar.open(path, options) end
 
----Whether a file names `mortar.scene`. It runs nothing.
+---Whether a file names `mortar.scene`, or returns a scene when it is tried in a sandbox.
 ---@param path string
 ---@return boolean
 function mortar.is_scene(path) end
@@ -2475,7 +2475,7 @@ function Random:fork() end
 ---@class mortar.Budget
 ---@field instructions? integer # In the set-up, and in each step. 500 million by default.
 ---@field seconds? number # Likewise, of processor time. 5 by default.
----@field memory? integer # In bytes. 256 MiB by default.
+---@field memory? integer # In bytes, and again for the world. 256 MiB by default.
 
 ---What `mortar.run` and `mortar.open` share.
 ---@class mortar.SceneOptions
@@ -2487,6 +2487,7 @@ function Random:fork() end
 ---@field simd? string
 ---@field budget? mortar.Budget
 ---@field print? fun(line: string) # Gets what the scripts print.
+---@field watchdog? fun(seconds?: number, step?: integer) # Gets the time budget before each call into the scene, and nothing after it.
 
 ---The table of `mortar.run`.
 ---@class mortar.RunSceneOptions: mortar.SceneOptions
@@ -2693,6 +2694,7 @@ function Live:close() end
 ---@class mortar.MemoryUsage
 ---@field persistent_bytes integer # Pools, tables and geometry.
 ---@field scratch_capacity integer # Set aside for the step's own use.
+---@field used_bytes integer # The part of the persistent bytes that holds the world's state now.
 
 ---The world axes along and about which a body is held still.
 ---@class mortar.MotionLocks

@@ -14,14 +14,10 @@ return function(mortar, core)
     return imported[name]
   end
 
-  for name, file in pairs { scene = "definition", open = "live", run = "batch" } do
+  local files = { scene = "definition", open = "live", run = "batch", is_scene = "batch" }
+  for name, file in pairs(files) do
     mortar[name] = core.public("mortar." .. name, function(...)
       return core.import("scene/" .. file)[name](...)
     end)
   end
-
-  mortar.is_scene = core.public("mortar.is_scene", function(path)
-    local source = core.import "sandbox/source"
-    return source.declares_scene(core.read_file(path) or "")
-  end)
 end

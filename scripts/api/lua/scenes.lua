@@ -16,7 +16,8 @@ return {
       "Runs a scene in a sandbox. Raises if its scripts fail; a file that cannot be read is nil." },
     { "open(path: string, options?: OpenSceneOptions): Live, string?, Code?, SceneError?",
       "Sets a scene up, to be stepped, rewound and retuned; or gives nil and why not." },
-    { "is_scene(path: string): boolean", "Whether a file names `mortar.scene`. It runs nothing." },
+    { "is_scene(path: string): boolean",
+      "Whether a file names `mortar.scene`, or returns a scene when it is tried in a sandbox." },
   },
   { "SceneDef", "The table of `mortar.scene`.",
     fields = {
@@ -107,7 +108,7 @@ return {
     fields = {
       { "instructions?", "integer", "In the set-up, and in each step. 500 million by default." },
       { "seconds?", "number", "Likewise, of processor time. 5 by default." },
-      { "memory?", "integer", "In bytes. 256 MiB by default." },
+      { "memory?", "integer", "In bytes, and again for the world. 256 MiB by default." },
     },
   },
   { "SceneOptions", "What `mortar.run` and `mortar.open` share.",
@@ -119,6 +120,8 @@ return {
         "Frames by step; a replay's path; or, for `run`, `function(step, world)` giving a frame." },
       { "workers?", "integer" }, { "simd?", "string" }, { "budget?", "Budget" },
       { "print?", "fun(line: string)", "Gets what the scripts print." },
+      { "watchdog?", "fun(seconds?: number, step?: integer)",
+        "Gets the time budget before each call into the scene, and nothing after it." },
     },
   },
   { "RunSceneOptions", "The table of `mortar.run`.", parents = { "SceneOptions" },

@@ -201,7 +201,7 @@ function run.execute(options)
   end)
 
   local ran, result = xpcall(script, describe_error, table.unpack(options.arguments))
-  if ran and getmetatable(result) == "mortar.scene" then -- one that another file declares
+  if ran and getmetatable(result) == "mortar.scene" then -- it failed its trial, and this says why
     return run_scene.execute(options)
   end
   return ran and finish(status.ok, result) or finish(console.fail(status.failed, "%s", result))

@@ -17,7 +17,7 @@ function run_scene.declare(command)
     .. "that you do not trust: a plain script can do all that you can.")
 end
 
----Decided before any of the file runs, since a plain script has no sandbox.
+---Decided before any of the file runs outside a sandbox.
 ---@param options table
 ---@return boolean
 function run_scene.is_wanted(options)
@@ -81,6 +81,7 @@ function run_scene.execute(options)
     return watch(options, settings, function(...) print_result(options, ...) end)
   end
   settings.steps, settings.record = options.steps, options.record
+  settings.watchdog = scene_options.watchdog(options.file)
   local result, message, failure = scene_options.call(mortar.run, options.file, settings)
   if not result then
     return console.fail(failure or status.failed, "%s", message)

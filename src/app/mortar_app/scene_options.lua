@@ -1,5 +1,6 @@
 -- The options of every command that takes a scene, and how its failures become exit statuses.
 local console = require "mortar_app.console"
+local system = require "mortar_app.system"
 
 local status = console.status
 local scene_options = {}
@@ -47,6 +48,18 @@ function scene_options.read(options)
       memory = options.memory_budget and options.memory_budget << 20,
     },
   }
+end
+
+---For a command that has no last good run to keep. The sandbox cannot stop a scene in the middle of
+---an engine call, so this ends the process.
+---@param path string
+---@return fun(seconds?: number, step?: integer)
+function scene_options.watchdog(path)
+  return function(seconds, step)
+    system.set_deadline(seconds and math.ceil(2 * seconds), seconds and
+      ("%s: one engine call ran far past the time budget of %g s\nat step %d"):format(
+        path, seconds, step))
+  end
 end
 
 ---Calls mortar.run or mortar.open. A failure of the scene is status 1, and of the command line, 2.

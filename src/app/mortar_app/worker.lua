@@ -8,6 +8,7 @@ local render = require "mortar.render"
 local bytes = require "mortar_app.runs.bytes"
 local console = require "mortar_app.console"
 local failure = require "mortar_app.failure"
+local scene_options = require "mortar_app.scene_options"
 local system = require "mortar_app.system"
 
 local status, need = console.status, failure.need
@@ -123,6 +124,8 @@ end
 ---@return table record
 local function perform(context, run, digests)
   local settings = { params = {}, seed = run.seed, print = function() end }
+  -- A worker on another host has a batch of runs to answer, and a folder to remove.
+  settings.watchdog = not context.bundle and scene_options.watchdog(context.scene) or nil
   for name, value in pairs(context.settings) do
     settings[name] = settings[name] or value
   end

@@ -138,6 +138,8 @@ typedef struct m3Profile {
 typedef struct m3MemoryUsage {
     size_t persistentBytes; ///< Pools, tables and geometry.
     size_t scratchCapacity; ///< Set aside for the step's own use.
+    /// The part of the persistent bytes that holds the world's state now.
+    size_t usedBytes;
 } m3MemoryUsage;
 
 /// Makes a world, or sets it to null.

@@ -133,6 +133,7 @@ static const m3LuaField memoryUsageFields[] = {
      0},
     {"scratch_capacity", m3_luaValueField, &m3LuaSizeForm, offsetof(m3MemoryUsage, scratchCapacity),
      0},
+    {"used_bytes", m3_luaValueField, &m3LuaSizeForm, offsetof(m3MemoryUsage, usedBytes), 0},
     {0},
 };
 const m3LuaForm m3LuaMemoryUsageForm = {

@@ -64,27 +64,23 @@ static void collect(lua_State* L, m3Sandbox* sandbox) {
     sandbox->budget.collectAt = used + (garbage < halfOfRoom ? garbage : halfOfRoom);
 }
 
-// Hulls and meshes are the part of a world that grows.
-static size_t worldGrowth(const m3Sandbox* sandbox) {
-    size_t bytes =
-        sandbox->lender ? m3World_GetMemoryUsage(sandbox->lender->world).persistentBytes : 0;
-    return bytes > sandbox->budget.worldBytes ? bytes - sandbox->budget.worldBytes : 0;
+static size_t worldBytes(const m3Sandbox* sandbox) {
+    return sandbox->lender ? m3World_GetMemoryUsage(sandbox->lender->world).usedBytes : 0;
 }
 
 // ---- Running out ----
 
 static void spendTime(m3Sandbox* sandbox, lua_State* thread, double limit, const char* unit) {
     char message[128];
-    (void)snprintf(message, sizeof(message),
-                   "the script ran past its time budget of %.10g %s; is this loop endless?", limit,
-                   unit);
+    (void)snprintf(message, sizeof(message), "the script ran past its time budget of %.10g %s",
+                   limit, unit);
     m3Fault_Note(&sandbox->fault, thread, message);
     sandbox->budget.spent = "time";
 }
 
-static void spendMemory(m3Sandbox* sandbox, lua_State* thread) {
+static void spendMemory(m3Sandbox* sandbox, lua_State* thread, const char* spender) {
     char message[128];
-    (void)snprintf(message, sizeof(message), "the script ran past its memory budget of %g MiB",
+    (void)snprintf(message, sizeof(message), "the %s ran past its memory budget of %g MiB", spender,
                    (double)sandbox->budget.memoryBytes / (1024.0 * 1024.0));
     m3Fault_Note(&sandbox->fault, thread, message);
     sandbox->budget.spent = "memory";
@@ -93,15 +89,15 @@ static void spendMemory(m3Sandbox* sandbox, lua_State* thread) {
 static void review(m3Sandbox* sandbox, lua_State* L) {
     m3Budget* budget = &sandbox->budget;
     if (budget->refusedSize) {
-        spendMemory(sandbox, L);
+        spendMemory(sandbox, L, "script");
     } else if (budget->instructionsLeft < 0) {
         spendTime(sandbox, L, (double)budget->instructions, "instructions");
     } else if (wallSeconds() >= budget->reviewAt) {
         budget->reviewAt = wallSeconds() + secondsBetweenReviews;
         if (processorSeconds() - budget->startedAt > budget->seconds) {
             spendTime(sandbox, L, budget->seconds, "s");
-        } else if (worldGrowth(sandbox) > budget->memoryBytes) {
-            spendMemory(sandbox, L);
+        } else if (worldBytes(sandbox) > budget->memoryBytes) {
+            spendMemory(sandbox, L, "world");
         }
     }
 }
@@ -149,7 +145,7 @@ void m3Sandbox_StartBudget(m3Sandbox* sandbox, lua_State* thread) {
 
 void m3Sandbox_Blame(m3Sandbox* sandbox, lua_State* thread) {
     if (sandbox->budget.refusedSize && !sandbox->budget.spent) {
-        spendMemory(sandbox, thread);
+        spendMemory(sandbox, thread, "script");
     }
     bool isText = lua_gettop(thread) > 0 && lua_type(thread, -1) == LUA_TSTRING;
     const char* message = isText ? lua_tostring(thread, -1) : "an error that is not a string";

@@ -185,7 +185,6 @@ static int call(lua_State* host) {
 static int lend(lua_State* host) {
     m3Sandbox* sandbox = self(host);
     sandbox->lender = m3LuaCheckObject(host, 2, &m3LuaWorldType, "world");
-    sandbox->budget.worldBytes = m3World_GetMemoryUsage(sandbox->lender->world).persistentBytes;
     m3LuaSetLink(host, 1, worldLink);
     return 0;
 }

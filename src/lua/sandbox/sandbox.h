@@ -20,7 +20,6 @@ typedef struct m3Budget {
     double reviewAt;    // by the wall clock, which is far cheaper to read
     size_t collectAt;   // bytes in use
     size_t refusedSize; // of an allocation that failed, and has not succeeded since
-    size_t worldBytes;  // what the world had reserved when it was lent
     const char* spent;  // "time" or "memory" once either has run out
 } m3Budget;
 

@@ -1,7 +1,7 @@
 -- The globals of a scene's scripts. They are a copy, so a script cannot change the module's own.
 
 local withheld_functions = {
-  world = "a scene has one world, scene.world",
+  world = "a scene has one world, scene.world; to view or render a plain script, say --script",
   open = "a scene cannot open another",
   run = "a scene cannot run another",
 }

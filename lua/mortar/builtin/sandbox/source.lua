@@ -127,5 +127,23 @@ return function()
     return false
   end
 
+  ---Whether there is a `return` outside every function.
+  ---@param text string
+  ---@return boolean
+  function source.can_return(text)
+    local depths = { 0 } -- of functions, in each block that is open
+    for kind in tokens(text) do
+      local depth = depths[#depths] or 0
+      if kind == "return" and depth == 0 then
+        return true
+      elseif kind == "function" or kind == "do" or kind == "if" then
+        depths[#depths + 1] = depth + (kind == "function" and 1 or 0)
+      elseif kind == "end" then
+        table.remove(depths)
+      end
+    end
+    return false
+  end
+
   return source
 end

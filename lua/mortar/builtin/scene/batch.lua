@@ -2,7 +2,7 @@
 
 local option_names = {
   "params", "preset", "seed", "input", "workers", "simd", "budget", "print", "steps", "record",
-  "attach",
+  "attach", "watchdog",
 }
 
 return function(_, core)
@@ -43,6 +43,21 @@ return function(_, core)
     local frames = options.frames(description, input)
     problem = take:set_up(options.with_defaults(description, chosen), given.record)
     return { take = take, problem = problem, chosen = chosen, frames = frames }
+  end
+
+  ---The trial makes this true of every file that works as a scene, however it is written. The name
+  ---makes it true of most that are broken.
+  function batch.is_scene(path)
+    local settings, source = options.settings(path, {}), core.import "sandbox/source"
+    local text = settings and source.of_file(core.read_file(path) or "") or ""
+    if source.declares_scene(text) then
+      return true
+    elseif not (settings and source.can_return(text)) then
+      return false
+    end
+    local take, problem = takes.load(settings, true)
+    take:close()
+    return not problem
   end
 
   ---@param take mortar.Take that has been recording

@@ -5,7 +5,7 @@
 
 local option_names = {
   "params", "preset", "seed", "input", "workers", "simd", "budget", "print", "checkpoint_interval",
-  "progress",
+  "progress", "watchdog",
 }
 
 ---@class mortar.LiveState

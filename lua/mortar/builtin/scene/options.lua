@@ -31,10 +31,12 @@ return function(_, core)
       core.misuse(nil, "path must be a string, not " .. core.describe(path))
     end
     core.check_function(nil, given.print, "print")
+    core.check_function(nil, given.watchdog, "watchdog")
     local settings = {
       seed = schema.check_number(given.seed or 0, "seed", nil, nil, "integer"),
       workers = given.workers and schema.check_number(given.workers, "workers", 1, 64, "integer"),
       simd = given.simd, budget = read_budget(given.budget), print = given.print or print,
+      watchdog = given.watchdog or function() end,
     }
     local readable, message, code = core.read_file(path)
     if not readable then

@@ -31,6 +31,7 @@ Take.__index = Take
 ---@field simd? string
 ---@field budget mortar.Budget
 ---@field print fun(line: string)
+---@field watchdog fun(seconds?: number, step?: integer)
 
 ---Completes a fault of the sandbox with its step, and with the text that a person reads.
 ---@param fault table
@@ -53,7 +54,10 @@ end
 ---@return any result
 ---@return mortar.SceneError?
 function Take:call(entry, ...)
+  local watchdog = self.settings.watchdog
+  watchdog(self.settings.budget.seconds, self.step)
   local succeeded, result = self.sandbox:call(entry, ...)
+  watchdog()
   local printed, opened = self.sandbox:drain()
   for path, stamp in opened:gmatch("([^\0]*)\0([^\0]*)\0") do
     if not self.stamps[path] and self.stamp_count < most_files_watched then
@@ -93,15 +97,17 @@ end
 
 ---@class mortar.TakeCheckpoint
 ---@field step integer
----@field bytes integer of the scripts' image
+---@field bytes integer of the scripts' image, and of what the world's shares with no other
 ---@field world mortar.Checkpoint
 
 ---@return mortar.TakeCheckpoint
 function Take:checkpoint()
   local image, bytes = self.sandbox:save()
+  local before = self.world:checkpoint_bytes()
+  local world = assert(self.world:checkpoint())
   return {
-    step = self.step, is_finished = self.is_finished, image = image, bytes = bytes,
-    world = assert(self.world:checkpoint()), counters = self:counters(),
+    step = self.step, is_finished = self.is_finished, image = image, world = world,
+    bytes = bytes + math.max(0, self.world:checkpoint_bytes() - before), counters = self:counters(),
   }
 end
 

@@ -2,7 +2,7 @@
 -- distance from the newest, so a short rewind stays short however long the run.
 
 local most_checkpoints = 48
-local most_bytes = 256 * 1024 * 1024 -- of the scripts' images
+local most_bytes = 512 * 1024 * 1024
 
 ---@class mortar.Timeline
 ---@field [integer] mortar.TakeCheckpoint

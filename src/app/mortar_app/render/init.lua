@@ -61,7 +61,7 @@ function command.declare(parser)
   add_numbers("--fps", "N", 1, 240, "A video's frames a second: 30, or 20 for a GIF.")
   add_numbers("--speed", "N", 0.01, 1000, "Simulated seconds for each second of video.")
   own:flag("--timings", "Print the time of each pass, for the last picture.")
-  own:flag("--sandbox", "Take the file for a scene, whatever it looks like.")
+  own:flag("--script", "Run the file as a plain script, with no sandbox.")
   scene_options.declare(own)
   console.add_world_options(own)
 end

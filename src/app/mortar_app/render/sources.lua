@@ -23,8 +23,9 @@ local function no_options()
 end
 
 local function open_scene(options)
-  local live, message, failure =
-    scene_options.call(mortar.open, options.file, scene_options.read(options))
+  local settings = scene_options.read(options)
+  settings.watchdog = scene_options.watchdog(options.file)
+  local live, message, failure = scene_options.call(mortar.open, options.file, settings)
   return live and {
     steps = live.description.steps,
     dt = live.description.dt,
@@ -113,13 +114,10 @@ end
 function sources.open(options)
   local extension = options.file:lower():match("%.(%w+)$")
   local open = ({ vox = open_model, mreplay = open_replay })[extension]
-  local has_settings = options.preset or options.input or #options.set > 0
-  if open and has_settings then
+    or options.script and open_script or open_scene
+  if open ~= open_scene and (options.preset or options.input or #options.set > 0) then
     return nil, "--set, --preset and --input are for scenes, not for " .. options.file,
       status.unusable
-  elseif not open then
-    open = (has_settings or options.sandbox or mortar.is_scene(options.file)) and open_scene
-      or open_script
   end
   return open(options)
 end

@@ -45,7 +45,7 @@ end
 function study.open(options)
   local uv = require("mortar_app.runs.processes").uv
   local settings = scene_options.read(options)
-  settings.print = function() end
+  settings.print, settings.watchdog = function() end, scene_options.watchdog(options.file)
   local live, message, cause = scene_options.call(mortar.open, options.file, settings)
   live = failure.need(cause or console.status.failed, live, message)
 

@@ -161,8 +161,7 @@ function files.choose(options)
   elseif extension == "vox" then
     return model_file(options)
   end
-  local is_scene = extension ~= "mreplay" and (options.sandbox or options.preset or options.input
-    or #options.set > 0 or mortar.is_scene(options.file))
+  local is_scene = extension ~= "mreplay" and not options.script
   return is_scene and scene_file(options, options.file) or recorded_file(options)
 end
 

@@ -35,7 +35,7 @@ function command.declare(parser)
     :choices(render.views)
   own:option("-o --output", "The folder for presets, replays and screenshots."):argname("DIR")
   own:flag("--json", "Print the viewer's state as a line of JSON whenever it changes.")
-  own:flag("--sandbox", "Take the file for a scene, whatever it looks like.")
+  own:flag("--script", "Run the file as a plain script, with no sandbox.")
   scene_options.declare(own)
   console.add_world_options(own)
 end
