@@ -129,7 +129,7 @@ describe("mortar render #lua54 #gl", function()
     assert(mortar.world {}:record():save(folder.path .. "/empty.mreplay"))
     folder:write("still.lua", 'require("mortar").world {}:add_body {}:add_plane {}')
     for words, case in pairs {
-      ["still.lua takes no step"] = { 2, "still.lua", "old.gif" },
+      ["still.lua takes no step"] = { 2, "still.lua", "old.gif", "--script" },
       ["the kinds are .png, .gif"] = { 2, "drop.lua", "a.bmp" },
       ["cannot write nowhere/a.png"] = { 2, "drop.lua", "nowhere/a.png" },
       ["missing.vox: No such file"] = { 2, "missing.vox", "old.gif" },
