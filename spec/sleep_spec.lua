@@ -97,6 +97,20 @@ describe("sleep", function()
     assert.near(10 * math.sin(0.2), slab:linear_velocity():length(), 0.01)
   end)
 
+  it("comes to a disc that lies with its centre just inside the rim of another", function()
+    for i = 0, 23 do
+      local world, angle = mortar.world{}, 0.27 * i
+      world:add_body{}:add_cylinder{ radius = 0.6, half_height = 0.05 }
+      local disc = world:add_body{ type = "dynamic", rotation = mortar.quat.euler(0, 0.1 * i, 0),
+        position = { 0.56 * math.cos(angle), 0.11, 0.56 * math.sin(angle) } }
+      disc:add_cylinder{ radius = 0.6, half_height = 0.05 }
+      world:run(240)
+      assert.is_false(disc:is_awake(), i)
+      assert.near(0.1, disc:position().y, 0.01)
+      world:destroy()
+    end
+  end)
+
   for how, remove in pairs{
     ["its body is destroyed"] = function(body) body:destroy() end,
     ["its shape is destroyed"] = function(_, shape) shape:destroy() end,

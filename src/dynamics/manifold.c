@@ -157,7 +157,7 @@ static void inheritFriction(m3ManifoldSet* fresh, const m3Manifold* old, const m
 }
 
 void m3InheritForces(m3ManifoldSet* fresh, const m3ManifoldSet* old) {
-    if (old->count == 0) {
+    if (old->count == 0 || fresh->count == 0) {
         return;
     }
     Legacy legacy = {0};
@@ -201,8 +201,7 @@ m3WorldManifold m3PlaceManifold(const m3Dynamics* dynamics, int32_t slot, int32_
            bitangent = m3Cross(placed.normal, tangent);
     placed.tangent = tangent;
     for (int32_t i = 0; i < placed.pointCount; ++i) {
-        placed.points[i] = m3Offset(placed.anchor, m3MulAdd(m3Scale(manifold->arms1[i], bitangent),
-                                                            -manifold->arms2[i], tangent));
+        placed.points[i] = m3Offset(placed.anchor, m3ArmOf(manifold, i, tangent, bitangent));
         placed.separations[i] = manifold->separations[i];
     }
     return placed;

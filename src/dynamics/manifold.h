@@ -31,6 +31,12 @@ void m3InheritForces(m3ManifoldSet* fresh, const m3ManifoldSet* old);
 
 void m3ForgetForces(m3Forces* forces);
 
+// From a manifold's anchor to one of its points, given its tangents in any axes.
+static inline m3Vec3 m3ArmOf(const m3Manifold* manifold, int32_t point, m3Vec3 tangent,
+                             m3Vec3 bitangent) {
+    return m3MulAdd(m3Scale(manifold->arms1[point], bitangent), -manifold->arms2[point], tangent);
+}
+
 // A manifold where its bodies are now.
 typedef struct m3WorldManifold {
     m3Vec3 normal;  // from A to B

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "collision/cells/view.h"
-#include "dynamics/manifold.h"
+#include "dynamics/bearing.h"
 #include "dynamics/moving.h"
 #include "dynamics/solver/solver.h"
 
@@ -70,7 +70,14 @@ static float slackOf(const m3Shape* a, const m3Shape* b, const m3Patch* deepest)
     return isRound ? 0.0f : (REUSE_DISTANCE + m3Min(overlap, 3.0f * REUSE_DISTANCE)) * thinness;
 }
 
-static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet* set) {
+// A contact whose manifolds must be made anew.
+typedef struct Stale {
+    m3Pose reference; // as it is now
+    int32_t index;    // among the active contacts
+} Stale;
+
+static void findManifolds(const Round* round, m3Contact* contact, const m3Pose* now,
+                          const m3ManifoldSet* old, m3ManifoldSet* set) {
     const m3Dynamics* dynamics = round->dynamics;
     const m3Body *bodyA = &dynamics->bodies[contact->bodyA],
                  *bodyB = &dynamics->bodies[contact->bodyB];
@@ -83,7 +90,6 @@ static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet*
     m3Patch patches[M3_MAX_PATCHES];
     int32_t count = m3Collide(&colliderA, &b->collider, m3MulTransforms(bodyBInA, b->local),
                               marginOf(bodyA, bodyB, round->dt), &contact->hint, patches);
-    contact->slack = slackOf(a, b, count > 0 ? patches : NULL);
 
     m3PatchFrame frame = {m3TransformPoint(bodyBInA, bodyB->localCenter),
                           m3IsStill(dynamics, contact->bodyA) ? frameA.rotation : a->local.rotation,
@@ -91,8 +97,13 @@ static void findManifolds(const Round* round, m3Contact* contact, m3ManifoldSet*
                           m3MulQuat(bodyBInA.rotation, b->local.rotation)};
     set->count = 0;
     for (int32_t i = 0; i < count; ++i) {
+        if (contact->slack > 0.0f) {
+            m3KeepBearing(&patches[i], &frame, old, &contact->reference, now);
+        }
         m3AddManifold(set, &patches[i], &frame, a, b);
     }
+    contact->reference = *now;
+    contact->slack = slackOf(a, b, count > 0 ? patches : NULL);
 }
 
 // A touch begins when the deepest manifold comes within the speculative distance, and lasts as long
@@ -109,18 +120,17 @@ static bool touches(const m3Dynamics* dynamics, int32_t slot) {
     return isNear;
 }
 
-static void remake(Round* round, int32_t slot) {
+static void remake(Round* round, int32_t slot, const m3Pose* now) {
     const m3Dynamics* dynamics = round->dynamics;
     m3Contact* contact = &dynamics->contacts[slot];
     m3ManifoldSet fresh, old;
-    findManifolds(round, contact, &fresh);
-
-    old.count = fresh.count > 0 ? contact->manifoldCount : 0;
+    old.count = contact->manifoldCount;
     for (int32_t i = 0; i < old.count; ++i) {
         old.manifolds[i] = *m3ManifoldOf(dynamics, slot, i);
         old.forces[i] = *m3ForcesOf(dynamics, slot, i);
         old.pointCounts[i] = m3BucketPoints(contact->buckets[i]);
     }
+    findManifolds(round, contact, now, &old, &fresh);
     m3InheritForces(&fresh, &old);
 
     int32_t held = m3MaxInt(contact->manifoldCount, 1);
@@ -151,8 +161,9 @@ static void markContact(const m3Dynamics* dynamics, int32_t index) {
                         dynamics->scratch.activeContacts[index]);
 }
 
-// Writes an active contact's link. False if its manifolds must be made anew.
-static bool follow(const m3Dynamics* dynamics, int32_t index) {
+// Writes an active contact's link. False, with `stale` filled in, if its manifolds must be made
+// anew.
+static bool follow(const m3Dynamics* dynamics, int32_t index, Stale* stale) {
     m3Contact* contact = contactAt(dynamics, index);
     const m3Body *a = &dynamics->bodies[contact->bodyA], *b = &dynamics->bodies[contact->bodyB];
     m3Link link = {.bodyB = M3_FIRST_BODY_RECORD + contact->bodyB};
@@ -175,7 +186,7 @@ static bool follow(const m3Dynamics* dynamics, int32_t index) {
     if (holds) {
         link.drift = drift;
     } else {
-        contact->reference = now;
+        *stale = (Stale){now, index};
         markContact(dynamics, index);
     }
     dynamics->solver->links[index] = link;
@@ -231,25 +242,26 @@ static void prefetchCells(const m3Dynamics* dynamics, int32_t index, bool hasVie
 
 static void updateBatch(Round* round, int32_t begin, int32_t end) {
     const m3Dynamics* dynamics = round->dynamics;
-    int32_t stale[BATCH], staleCount = 0;
+    Stale stale[BATCH];
+    int32_t staleCount = 0;
     for (int32_t i = begin; i < end; ++i) {
         const m3Contact* soon = contactAt(dynamics, m3MinInt(i + 4, end - 1));
         __builtin_prefetch(contactAt(dynamics, m3MinInt(i + 12, end - 1)));
         __builtin_prefetch(&dynamics->bodies[soon->bodyA]);
         __builtin_prefetch(&dynamics->bodies[soon->bodyB]);
-        if (follow(dynamics, i)) {
+        if (follow(dynamics, i, &stale[staleCount])) {
             noteOutcome(round, i, false);
         } else {
             __builtin_prefetch(contactAt(dynamics, i)->shapes);
-            stale[staleCount++] = i;
+            staleCount += 1;
         }
     }
     for (int32_t i = 0; i < staleCount; ++i) {
-        prefetchRecords(dynamics, stale[m3MinInt(i + 3, staleCount - 1)]);
-        prefetchCells(dynamics, stale[m3MinInt(i + 2, staleCount - 1)], false);
-        prefetchCells(dynamics, stale[m3MinInt(i + 1, staleCount - 1)], true);
-        remake(round, dynamics->scratch.activeContacts[stale[i]]);
-        noteOutcome(round, stale[i], true);
+        prefetchRecords(dynamics, stale[m3MinInt(i + 3, staleCount - 1)].index);
+        prefetchCells(dynamics, stale[m3MinInt(i + 2, staleCount - 1)].index, false);
+        prefetchCells(dynamics, stale[m3MinInt(i + 1, staleCount - 1)].index, true);
+        remake(round, dynamics->scratch.activeContacts[stale[i].index], &stale[i].reference);
+        noteOutcome(round, stale[i].index, true);
     }
 }
 
