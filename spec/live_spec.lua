@@ -235,6 +235,18 @@ describe("a live scene #lua54", function()
     assert.same(params, mortar.run(kinds, { preset = kinds .. ".preset", steps = 0 }).params)
   end)
 
+  it("reads a preset as people type one, and guesses at nothing", function()
+    local kinds = bench.write("params = { a = '', b = false, c = { 0, 0, 0 }, d = '' }", "k.lua")
+    local function read(text)
+      return mortar.run(kinds, { preset = bench.folder:write("p", text), steps = 0 })
+    end
+    assert.same({ a = "x # y", b = true, c = mortar.vec3(1, 2.5, 3), d = "#ff0000" },
+      read("a = 'x # y' # z\nb = TRUE\nc = [1, 2.5, 3]  # up\nd = #ff0000").params)
+    for _, text in ipairs { "c = 1,5 2", "c = 1,,2,3", 'a = "x\\"y"' } do
+      assert.equal("format", select(3, read(text)), text)
+    end
+  end)
+
   it("saves a replay of the run as it now stands", function()
     local file = bench.folder.path .. "/run.mreplay"
     live:act({ tool = "blast", position = mortar.vec3(1.5, 0.2, 0.5) }, 50)

@@ -57,6 +57,7 @@ describe("the command, on a scene #lua54", function()
     assert_fails(2, "NAME=VALUE", folder:mortar("run", path, "--set", "lift"))
     assert_fails(2, "cannot read absent", folder:mortar("run", path, "--preset", "absent"))
     assert_fails(2, "cannot write", folder:mortar("run", path, "--record", "no/such/folder"))
+    assert_fails(2, "name of a script", folder:mortar("run", path, "--record", path))
     assert_fails(2, "did you mean 'lift'", folder:mortar("run", path, "--watch", "--set", "lfit=1"))
     bench.write "stpes = 1"
     assert_fails(1, "scene.lua:1: .*'steps'", folder:mortar("run", path))

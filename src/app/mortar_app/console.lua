@@ -109,6 +109,17 @@ function console.whole_number(option, low, high)
   end
 end
 
+---An argparse converter for a file to write. A slip in the order of words must not cost a script.
+---@param path string
+---@return string? path
+---@return string? message
+function console.output_file(path)
+  if path:lower():find("%.lua$") then
+    return nil, ("'%s' is the name of a script, so it is not written"):format(path)
+  end
+  return path
+end
+
 ---An argparse converter for the WxH of --size.
 ---@param low integer
 ---@param high integer

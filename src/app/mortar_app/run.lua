@@ -18,7 +18,7 @@ function run.declare(parser)
   scene_options.declare(command)
   run_scene.declare(command)
   command:option("--record", "Save a replay of the scene, or of a script's first world.")
-    :argname("OUT")
+    :argname("OUT"):convert(console.output_file)
   command:flag("--json", "Print the steps, hash and measures; a script's measures are the table "
     .. "that it returns. The file's own output goes to standard error.")
 end

@@ -11,6 +11,15 @@ return function(_, core)
     return string.char(tonumber(digits) & 0xff)
   end
 
+  ---A value's text, less its quotes and a comment after it.
+  local function bare(text)
+    local _, quoted, rest = text:match("^([\"'])(.-)%1%s*(.*)$")
+    if quoted and (rest == "" or rest:find "^#") then
+      return (quoted:gsub("\\(%d%d%d)", unescape))
+    end
+    return not quoted and text:gsub("%s+#%s.*$", "") or nil
+  end
+
   ---@param description mortar.SceneDescription
   ---@param values table<string, mortar.Value>
   ---@return string
@@ -40,10 +49,11 @@ return function(_, core)
       number = number + 1
       local name, word = line:match("^%s*([^%s=#]+)%s*=%s*(.*%S)")
       local problem = not name and line:find("^%s*[^%s#]") and "expected NAME = VALUE"
-      if name then
-        local quoted = word:match('^"(.*)"$')
-        word = quoted and quoted:gsub("\\(%d%d%d)", unescape) or word
-        values[name], problem = schema.accept_named(description.params, "parameter", name, word)
+      if name and not bare(word) then
+        problem = "write a quote inside quotes as \\034"
+      elseif name then
+        values[name], problem =
+          schema.accept_named(description.params, "parameter", name, bare(word))
       end
       if problem then
         return nil, ("%s:%d: %s"):format(source, number, problem), "format"

@@ -20,9 +20,10 @@ return function(_, core)
   ---@return mortar.Vec3? vector if the value is a finite one, or the text of one
   local function to_vector(value)
     if type(value) == "string" then
-      local text = value
+      -- Commas or spaces part the numbers, but not both: "1,5 2" may mean one and a half.
+      local text = value:gsub("[][(){}]", " ")
       value = {}
-      for word in text:gmatch("[^%s,(){}]+") do
+      for word in text:gmatch(text:find "," and "[^,]*" or "%S+") do
         value[#value + 1] = tonumber(word) or false
       end
     end
@@ -77,7 +78,7 @@ return function(_, core)
     if type(value) == "boolean" then
       return value
     end
-    return words_for_booleans[value or ""], "true or false"
+    return words_for_booleans[type(value) == "string" and value:lower() or ""], "true or false"
   end
 
   function accept.choice(spec, value)

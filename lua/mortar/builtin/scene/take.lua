@@ -39,6 +39,7 @@ Take.__index = Take
 function Take:explain(fault)
   local folder = self.settings.shown_folder
   local reason = fault.reason:gsub("^%[mortar%] [%w/_]+%.lua:%d+: ", "")
+  reason = reason:gsub("near '<\\[12]%d%d>'$", "%0, which is not ASCII: a no-break space, perhaps")
   local file, line, rest = reason:match("^([^\n]-%.lua):(%d+): (.*)$")
   fault.file = folder .. (file or fault.file or self.settings.file)
   fault.line, fault.reason, fault.step = tonumber(line) or fault.line, rest or reason, self.step

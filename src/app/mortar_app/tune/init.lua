@@ -50,6 +50,7 @@ function tune.declare(parser)
   command:option("--tries", ("The most points to try; %d by default."):format(DEFAULT_TRIES))
     :argname("N"):convert(console.whole_number("--tries", 1, 10000))
   command:option("-o --output", "Save the values as a preset."):argname("FILE")
+    :convert(console.output_file)
   command:flag("--json", "Print the result as JSON.")
 end
 
