@@ -73,6 +73,16 @@ describe("the testers' kit #lua54", function()
         failure_of(function() assert.deterministic(scene, { input = meddle }) end))
     end)
 
+    it("names a measure that differs when the hashes do not", function()
+      local path = bench.write [[steps = 1,
+        measure = function(scene) return { slips = scene.world:counters().misuse_count } end]]
+      local function meddle(_, world)
+        pcall(world.step, world, -1)
+      end
+      assert.matches("its measure 'slips' is 0, not 1",
+        failure_of(function() assert.deterministic(path, { input = meddle }) end))
+    end)
+
     it("passes on a missing file, a script's error and a misspelt option", function()
       local function failure(...)
         return failure_of(function(...) assert.deterministic(...) end, ...)

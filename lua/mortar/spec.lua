@@ -15,6 +15,7 @@ local function register(name, check)
   say:set(key .. ".negative", "Expected " .. name .. " not to hold: %s")
   assert:register("assertion", name, function(state, arguments)
     local holds, account, result = check(arguments[1], arguments[2], arguments[3], not state.mod)
+    state.failure_message = arguments[4] or state.failure_message -- as for luassert's own
     arguments[1], arguments.n, arguments.nofmt = account, 1, { true }
     return holds, result and { result }
   end, key .. ".positive", key .. ".negative")
@@ -31,7 +32,11 @@ end)
 -- assert.near_quat(expected, actual, tolerance): the tolerance is an angle, and q equals -q.
 register("near_quat", function(expected, actual, tolerance)
   expected, actual = mortar.quat(expected), mortar.quat(actual)
-  local _, angle = (expected:inverse() * actual):to_axis_angle()
+  local turn = expected:inverse() * actual
+  local _, angle = turn:to_axis_angle()
+  if turn == mortar.quat(0, 0, 0, 0) then
+    return false, "a quaternion of zeros is no rotation"
+  end
   return angle <= (tolerance or default_tolerance),
     ("%s is %g rad from %s"):format(tostring(actual), angle, tostring(expected))
 end)

@@ -1,5 +1,6 @@
 -- assert.deterministic: a scene is exact across worker counts, rewinds and its own replay.
 local mortar = require "mortar"
+local measures = require "mortar.measures"
 local report = require "mortar.spec.report"
 
 local need = report.need
@@ -26,6 +27,19 @@ local function run_and_rewind(live, steps, every)
   return hashes[steps]
 end
 
+---The first, by name, of the measures that differ.
+---@return string? fault
+local function compare_measures(cold, again)
+  local expected, actual, first = measures.flatten(cold), measures.flatten(again), nil
+  for _, side in ipairs { expected, actual } do
+    for name in pairs(side) do
+      first = expected[name] ~= actual[name] and (not first or name < first) and name or first
+    end
+  end
+  return first and ("run again, its measure '%s' is %s, not %s"):format(
+    first, actual[first] or "missing", expected[first] or "missing")
+end
+
 ---@return string? fault
 local function check_again(path, options, cold, workers)
   local function run_to(steps)
@@ -47,6 +61,8 @@ local function check_again(path, options, cold, workers)
     return ("rewound to step %d, it leaves its first run at step %d: %s"):format(
       first, live.step, report.describe_worlds(run_to(live.step).world, live.world))
   end
+  need(live:seek(cold.steps))
+  return compare_measures(cold.measures, need(live:measures()))
 end
 
 ---@param path string

@@ -26,6 +26,13 @@ local function send(child, message)
   child.input:write(json.encode(message) .. "\n")
 end
 
+---@param child mortar_app.Child
+---@return table record
+local function describe_death(child)
+  local last_words = child.errors:gsub("%s+", " "):gsub(" $", "")
+  return { error = ("its process ended with %s. %s"):format(child.ending, last_words) }
+end
+
 ---@package
 ---@return mortar_app.Child
 function Runner:take_worker()
@@ -57,8 +64,7 @@ function Runner:run_here(runs, on_record)
     if not child then
       return false
     end
-    local record = line and worker.read_answer(line) or not line
-      and { error = ("its process ended with %s. %s"):format(child.ending, child.errors) }
+    local record = line and worker.read_answer(line) or not line and describe_death(child)
     if record and child.run then
       self.files = self.files or record.files
       on_record(child.run, record)
