@@ -221,11 +221,26 @@ describe("a character", function()
     assert.near_vec({ 1e9 + 2, 0.3 + STANDING, 1e9 }, character:position(), 0.01)
   end)
 
-  it("comes out of cells that are filled in around its legs", function()
-    local world, character, ground = on_floor()
-    course.block(ground, "volume", { -2, 0, -2 }, { 2, 0.6, 2 })
-    walk(world, character, { 0, 0, 0 }, 5)
-    assert.near_vec({ 0, 0.6 + STANDING, 0 }, character:position(), 0.01)
+  for part, height in pairs { legs = 0.6, waist = 1, head = 2 } do
+    it("comes out of cells that are filled in up to its " .. part, function()
+      local world, character, ground = on_floor()
+      course.block(ground, "volume", { -2, 0, -2 }, { 2, height, 2 })
+      walk(world, character, { 0, 0, 0 }, 20)
+      assert.near_vec({ 0, height + STANDING, 0 }, character:position(), 0.01)
+    end)
+  end
+
+  it("walks up cells that slope by 55 degrees, and not by 65", function()
+    for degrees, climbs in pairs { [55] = true, [65] = false } do
+      local world, character, ground = on_floor()
+      local hill = mortar.grid(20, 44, 20)
+      for x = 0, 19 do
+        hill:fill_box({ x, 0, 0 }, { x, math.floor(x * math.tan(math.rad(degrees))), 19 }, 1)
+      end
+      ground:add_volume { grid = hill, local_position = { 1, 0, -1 } }
+      walk(world, character, { 2, 0, 0 }, 70)
+      assert.equal(climbs, feet(character) > 1)
+    end
   end)
 
   it("is seen by rays and sensors, stops another character, and obeys its filter", function()

@@ -134,6 +134,33 @@ describe("a soft body", function()
       end)
   end
 
+  it("is not crushed flat as a jelly by twice its modulus, and recovers", function()
+    ground:add_plane {}
+    local jelly = world:add_jelly { position = { 0, 0.52, 0 }, resolution = 4 }
+    local press = crate({ 3, 0.2, 3 }, { 0, 1.15, 0 }, 2e4)
+    press:set_motion_locks { linear_x = true, linear_z = true, angular_x = true, angular_z = true }
+    press:set_linear_damping(10)
+    world:run(180)
+    assert.is_true(jelly:volume() > 1 / (1 + 2e5 / (1e5 / 0.6))) -- p = K (V0 - V) / V, on 1 m^2
+    press:destroy()
+    world:run(300)
+    assert.near(1, jelly:volume(), 0.03)
+  end)
+
+  it("wakes as a curtain, and is carried ahead of a character that walks through", function()
+    ground:add_plane {}
+    local curtain = world:add_cloth { position = { 1, 1.2, 0 }, rows = 9, columns = 9,
+      rotation = quat.euler(0, 0, pi / 2) }
+    for row = 1, 9 do
+      curtain:pin(9 * row)
+    end
+    softs.settle(world)
+    local walker = world:add_character { position = { 0, 0.91, 0 } }
+    world:run(40, { each = function() walker:walk { 2, 0, 0 } end })
+    assert.near(4 / 3, walker:position().x, 1e-3)
+    assert.is_true(curtain:particle(39).x > walker:position().x + 0.35)
+  end)
+
   it("shares its momentum with a body that it hits, and wakes it", function()
     world:set_gravity { 0, 0, 0 }
     local box = crate(1.5, { 4, 0, 0 }, 300)
@@ -199,6 +226,42 @@ describe("a soft body", function()
       world:run(45)
       assert.near(-10 * 30 / 151 * 0.75, heavy:linear_velocity().y, 0.15)
       assert.near(10 * 30 / 151 * 0.75, light:linear_velocity().y, 0.15)
+    end)
+
+    it("is not pulled through a bar of 1 cm by a tonne on each end", function()
+      ground:add_capsule { radius = 0.01, center1 = { 0, -0.05, -9 }, center2 = { 0, -0.05, 9 } }
+      local rope, loads = world:add_rope { from = { -2, 0, 0 }, to = { 2, 0, 0 } }, {}
+      for i, x in ipairs { -2, 2 } do
+        loads[i] = scenery.ball(world, 0.2, { x, 0, 0 }, { linear_damping = 2 },
+          { mass = 1000, mask_bits = 0 })
+        rope:attach(32 * i - 31, loads[i])
+      end
+      world:run(240)
+      assert.near(-2, (loads[1]:position().y + loads[2]:position().y) / 2, 0.1)
+    end)
+
+    it("holds a bridge of planks with its twin, and a character that crosses it", function()
+      local ropes, planks = {}, {}
+      for side = 1, 2 do
+        ropes[side] = world:add_rope { from = { 0, 0, side - 1.5 }, to = { 8, 0, side - 1.5 },
+          length = 8.1 }
+        ropes[side]:pin(1)
+        ropes[side]:pin(33)
+      end
+      for i = 1, 16 do
+        local tie = ropes[1]:particle(2 * i)
+        planks[i] = crate({ 0.4, 0.06, 1.2 }, { tie.x, tie.y, 0 }, 8)
+        planks[i]:set_motion_locks { angular_z = true }
+        ropes[1]:attach(2 * i, planks[i])
+        ropes[2]:attach(2 * i, planks[i])
+      end
+      softs.settle(world, 900)
+      local walker = world:add_character { position = planks[3]:world_point { 0, 1, 0 } }
+      world:run(180, { each = function()
+        walker:walk { 1.5, 0, 0 }
+        assert.is_true(walker:is_grounded() and planks[8]:linear_velocity():length() < 3)
+      end })
+      assert.is_true(walker:position().x > 5)
     end)
 
     it("tows a crate over the ground, but not through a wall", function()

@@ -148,6 +148,27 @@ describe("water", function()
     end)
   end
 
+  it("sinks a raft by the weight of a character or a vehicle on it", function()
+    for mass, board in pairs {
+      [200] = function() world:add_character { position = { 0, 1.31, 0 }, mass = 200 } end,
+      [900] = function()
+        world:add_vehicle { chassis = block(1, { 0, 1.5, 0 }, 900), wheels = {
+          { position = { -1, -0.5, -1 } }, { position = { 1, -0.5, -1 } },
+          { position = { -1, -0.5, 1 } }, { position = { 1, -0.5, 1 } },
+        } }:set_commands { brake = 1 }
+      end,
+    } do
+      local raft = block({ 3, 0.5, 3 }, { 0, 0.15, 0 }, 200)
+      raft:set_sleep_threshold(0.001)
+      board()
+      world:run(300)
+      assert.near((900 + mass) / 9000, 0.25 - raft:position().y, 0.001)
+      for _, body in ipairs(world:bodies()) do
+        body:destroy()
+      end
+    end
+  end)
+
   it("pulls a mooring with the whole of a buoy's lift", function()
     local buoy = scenery.ball(world, 0.5, { 0, -3, 0 }, { enable_sleep = false }, { density = 50 })
     local line = world:add_joint {

@@ -42,7 +42,7 @@ static bool canBeHeld(const m3Dynamics* dynamics, const m3Body* body) {
     return can;
 }
 
-m3Reaction* m3Reactions_Watch(m3Reactions* reactions, int32_t slot) {
+m3Reaction m3Reactions_Watch(m3Reactions* reactions, int32_t slot) {
     const m3Dynamics* dynamics = reactions->dynamics;
     bool wasKnown = isKnown(reactions, slot);
     m3Reaction* reaction = m3Reactions_Add(reactions, slot);
@@ -51,8 +51,37 @@ m3Reaction* m3Reactions_Watch(m3Reactions* reactions, int32_t slot) {
     } else if (!canBeHeld(dynamics, dynamics->bodies + slot)) {
         reaction->hold = (m3Twist){0};
     }
-    m3Bitset_Add(&reactions->watched, slot);
-    return reaction;
+    m3Reaction expected = *reaction;
+    if (!m3Bitset_Has(&reactions->watched, slot)) {
+        m3Bitset_Add(&reactions->watched, slot);
+        reaction->pull = (m3Twist){0};
+    }
+    return expected;
+}
+
+static m3Vec3 heldSum(m3Vec3 a, m3Vec3 b) {
+    return m3ClampLength(m3Add(a, b), M3_REACTION_LIMIT);
+}
+
+void m3Reactions_Pull(m3Reactions* reactions, int32_t slot, m3Twist pull) {
+    m3Twist* sum = &reactions->reactions[slot].pull;
+    *sum = (m3Twist){heldSum(sum->linear, pull.linear), heldSum(sum->angular, pull.angular)};
+}
+
+static void pullByForces(m3Reactions* reactions, float sign) {
+    for (int32_t slot = 0; m3Bitset_Next(&reactions->watched, &slot); ++slot) {
+        m3Twist free = m3FreeAcceleration(reactions->dynamics, reactions->dynamics->bodies + slot);
+        m3Reactions_Pull(reactions, slot,
+                         (m3Twist){m3Scale(sign, free.linear), m3Scale(sign, free.angular)});
+    }
+}
+
+void m3Reactions_OpenPulls(m3Reactions* reactions) {
+    pullByForces(reactions, -1.0f);
+}
+
+void m3Reactions_ClosePulls(m3Reactions* reactions) {
+    pullByForces(reactions, 1.0f);
 }
 
 static m3Vec3 gravityOn(const m3Dynamics* dynamics, const m3Body* body) {
@@ -68,13 +97,13 @@ m3Twist m3FreeAcceleration(const m3Dynamics* dynamics, const m3Body* body) {
                      m3HoldLength(sum.angular, M3_REACTION_LIMIT)};
 }
 
-static m3Vec3 heldSum(m3Vec3 a, const double b[3]) {
+static m3Vec3 heldLoad(m3Vec3 a, const double b[3]) {
     return m3HoldLength((double[3]){a.x + b[0], a.y + b[1], a.z + b[2]}, LOAD_LIMIT);
 }
 
 void m3AddLoad(m3Body* body, const double force[3], const double torque[3]) {
-    body->force = heldSum(body->force, force);
-    body->torque = heldSum(body->torque, torque);
+    body->force = heldLoad(body->force, force);
+    body->torque = heldLoad(body->torque, torque);
 }
 
 // A touch may wake a sleeper in the middle of the step, too late for water or a rope to act on it.

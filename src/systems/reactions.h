@@ -19,7 +19,7 @@ typedef struct m3Twist {
 typedef struct m3Reaction {
     uint32_t generation; // of the body
     m3Twist hold;        // from contacts and joints
-    m3Twist pull;        // from soft bodies
+    m3Twist pull;        // from what acts after water: feet, wheels and soft bodies
 } m3Reaction;
 
 typedef struct m3Reactions {
@@ -38,8 +38,16 @@ void m3Reactions_Reserve(m3Reactions* reactions, m3Memory* memory, m3Dynamics* d
 // Makes room for a slot's reaction, and counts it as known.
 m3Reaction* m3Reactions_Add(m3Reactions* reactions, int32_t slot);
 
-// What to expect of an awake dynamic body in this step, which will then be measured.
-m3Reaction* m3Reactions_Watch(m3Reactions* reactions, int32_t slot);
+// What to expect of an awake dynamic body in this step, which will then be measured. Only the first
+// call in a step is told of the pull.
+m3Reaction m3Reactions_Watch(m3Reactions* reactions, int32_t slot);
+
+// Adds accelerations to this step's pull on a watched body.
+void m3Reactions_Pull(m3Reactions* reactions, int32_t slot, m3Twist pull);
+
+// Whatever forces the watched bodies gain between these two count as pull.
+void m3Reactions_OpenPulls(m3Reactions* reactions);
+void m3Reactions_ClosePulls(m3Reactions* reactions);
 
 // Once every force is in, and again straight after the bodies have moved.
 void m3Reactions_BeginStep(m3Reactions* reactions, float dt);

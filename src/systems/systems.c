@@ -4,7 +4,7 @@ void m3Systems_Reserve(m3Systems* systems, m3Memory* memory, m3Destruction* dest
                        const m3WorldDef* def) {
     *systems = (m3Systems){.dynamics = destruction->dynamics, .destruction = destruction};
     m3Reactions_Reserve(&systems->reactions, memory, systems->dynamics);
-    m3SoftBodies_Reserve(&systems->softBodies, memory, destruction, def);
+    m3SoftBodies_Reserve(&systems->softBodies, memory, destruction, &systems->characters, def);
     m3Waters_Reserve(&systems->waters, memory, def->waterCapacity);
     m3Smoke_Reserve(&systems->smoke, memory, destruction, def->smokeCapacity);
     m3Fire_Reserve(&systems->fire, memory, &systems->smoke, &systems->waters, def->fireCapacity);
@@ -35,13 +35,19 @@ static void leaveFootprints(m3Systems* systems) {
     }
 }
 
-void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
-    m3SoftBodies_Rouse(&systems->softBodies, dt); // first, as water pushes only what is awake
-    m3Waters_Push(&systems->waters, &systems->reactions, dt);
+static void stepMovers(m3Systems* systems, float dt) {
+    m3Reactions_OpenPulls(&systems->reactions);
     clearTheRoad(systems, dt);
     m3Characters_BeginStep(&systems->characters, dt);
     m3Vehicles_BeginStep(&systems->vehicles, dt);
+    m3Reactions_ClosePulls(&systems->reactions);
     leaveFootprints(systems);
+}
+
+void m3Systems_BeginStep(m3Systems* systems, float dt, int32_t substeps) {
+    m3SoftBodies_Rouse(&systems->softBodies, dt); // first, as water pushes only what is awake
+    m3Waters_Push(&systems->waters, &systems->reactions, dt);
+    stepMovers(systems, dt);
     m3SoftBodies_Step(&systems->softBodies, &systems->waters, &systems->reactions, dt, substeps);
     m3Reactions_BeginStep(&systems->reactions, dt); // last, as it reads every force
 }

@@ -27,6 +27,7 @@ static const m3Field characterFields[] = {
     CHARACTER(groundVelocity, .limit = M3_SPEED_LIMIT),
     CHARACTER(load, EFFORT),
     CHARACTER(airVelocity, .limit = M3_SPEED_LIMIT),
+    CHARACTER(stride, .limit = 2 * M3_OFFSET_LIMIT),
 };
 
 static const m3Schema characterTable = M3_TABLE("character", m3Character, characterFields);

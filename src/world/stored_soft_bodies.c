@@ -51,6 +51,7 @@ static const m3Field anchorFields[] = {
     M3_STORED(m3Anchor, body.index1, M3_RANGE(0, M3_MAX_CAPACITY)),
     M3_STORED(m3Anchor, body.generation, M3_ANY),
     M3_STORED(m3Anchor, local, .limit = M3_OFFSET_LIMIT),
+    M3_STORED(m3Anchor, miss, .limit = M3_OFFSET_LIMIT),
 };
 
 static const m3Schema softTable = M3_TABLE("soft body", m3SoftBody, softFields);

@@ -27,6 +27,16 @@ static m3Character* walkingAt(const m3Characters* characters, int32_t slot) {
                : NULL;
 }
 
+const m3Character* m3Characters_NextStriding(const m3Characters* characters, int32_t* slot) {
+    while (*slot < characters->slots.end) {
+        const m3Character* character = walkingAt(characters, (*slot)++);
+        if (character && !m3IsZero(character->stride)) {
+            return character;
+        }
+    }
+    return NULL;
+}
+
 static bool isLitter(const m3Character* character, const m3Body* body) {
     return body->type == m3_dynamicBody && body->mass < LEAST_PLATFORM_SHARE * character->mass;
 }
@@ -181,6 +191,7 @@ static void endRide(m3Walker* walker, const m3Ride* ride, float dt) {
 void m3Characters_EndStep(m3Characters* characters, float dt) {
     for (int32_t slot = 0; slot < characters->slots.end; ++slot) {
         m3Character* character = walkingAt(characters, slot);
+        characters->characters[slot].stride = M3_ZERO_VEC3;
         if (!character) {
             continue;
         }

@@ -29,6 +29,7 @@ typedef struct m3Character {
     float load;            // on a dynamic ground, in N
 
     m3Vec3 airVelocity; // what m3Character_Walk adds to the host's
+    m3Vec3 stride;      // how far the host has moved it since the last step, up to its radius
 } m3Character;
 
 // What the end of a step needs from its beginning.
@@ -51,6 +52,9 @@ typedef struct m3Characters {
 
 void m3Characters_Reserve(m3Characters* characters, m3Memory* memory, m3Dynamics* dynamics,
                           int32_t capacity);
+
+// The next, from a slot on, that the host has moved since the last step, or null.
+const m3Character* m3Characters_NextStriding(const m3Characters* characters, int32_t* slot);
 
 // Weighs them on their ground, and lets them go along with it.
 void m3Characters_BeginStep(m3Characters* characters, float dt);

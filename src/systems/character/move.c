@@ -75,6 +75,23 @@ static float heightOver(const m3Walker* walker, m3Pos3 point, m3Pos3 base) {
     return (float)m3HeightAlong(walker->up, base, point);
 }
 
+// A cliff of cells is a flight of low steps, so a step's height alone does not tell them apart. A
+// ray starts a step above the edge, and goes on at the steepest slope for about a radius.
+static bool isFootOfCliff(const m3Walker* walker, const m3ProbeHit* edge) {
+    const m3Character* character = walker->character;
+    const m3Shape* shapes = walker->dynamics->shapes;
+    float cosine = character->slopeCosine, sine = sqrtf(1.0f - cosine * cosine);
+    m3Vec3 ahead = m3Normalize(m3Across(m3SubPos(edge->point, walker->pose.position), walker->up));
+    m3Vec3 slope = m3MulAdd(m3Scale(cosine, ahead), sine, walker->up);
+    m3Pos3 start =
+        m3Offset(edge->point, m3Scale(character->stepHeight + M3_TOUCH_DISTANCE, walker->up));
+    m3ProbeHit hit;
+    return m3HasCells(shapes + edge->shape) &&
+           m3Probe_Cast(&walker->probe, NULL, (m3Pose){start, M3_IDENTITY_QUAT},
+                        m3Scale(1.5f * walker->capsule.radius, slope), &hit) &&
+           shapes[hit.shape].body == shapes[edge->shape].body;
+}
+
 // Up, across and down. It counts only if that ends on a tread within the step height.
 static bool climb(m3Walker* walker, m3Vec3 way) {
     const m3Walker start = *walker;
@@ -84,7 +101,8 @@ static bool climb(m3Walker* walker, m3Vec3 way) {
     slide(walker, way, NULL);
     float raised = heightOver(walker, walker->pose.position, start.pose.position);
     if (!m3Walker_Advance(walker, m3Scale(-raised - M3_TOUCH_DISTANCE, walker->up), &hit) ||
-        !(m3Walker_CanStandOn(walker, hit.normal) || m3Walker_IsStep(walker, &hit, limit))) {
+        !(m3Walker_CanStandOn(walker, hit.normal) || m3Walker_IsStep(walker, &hit, limit)) ||
+        isFootOfCliff(walker, &hit)) {
         return false;
     }
     // A step at the top of a ramp is as high as it stands over that ramp.
@@ -188,7 +206,10 @@ void m3MoveCharacter(m3Dynamics* dynamics, m3Counters* counters, m3Character* ch
     m3Vec3 velocity = m3Scale(1.0f / dt, m3Across(displacement, walker.up));
     m3Effort effort = {counters, character->pushForce * dt, m3ClampLength(velocity, MAX_PUSH_SPEED),
                        false};
+    m3Pos3 start = walker.pose.position;
     m3Walker_Move(&walker, displacement, &effort);
+    character->stride = m3ClampLength(
+        m3Add(character->stride, m3SubPos(walker.pose.position, start)), walker.capsule.radius);
     m3Walker_Finish(&walker);
     character->isNew = false;
     character->wasPushing = effort.hasPushed;
@@ -228,7 +249,7 @@ void m3PlaceCharacter(m3Dynamics* dynamics, m3Character* character, m3Pos3 posit
     m3Walker_Finish(&walker);
     character->isNew = true;
     character->hasRidden = false;
-    character->airVelocity = character->groundVelocity = M3_ZERO_VEC3;
+    character->airVelocity = character->groundVelocity = character->stride = M3_ZERO_VEC3;
 }
 
 bool m3CrouchCharacter(m3Dynamics* dynamics, m3Character* character, bool isCrouched) {

@@ -1,5 +1,6 @@
 #include "systems/character/walker.h"
 
+#include "collision/cells/occupancy.h"
 #include "collision/manifold.h"
 
 enum {
@@ -114,6 +115,14 @@ bool m3Walker_Advance(m3Walker* walker, m3Vec3 translation, m3ProbeHit* hit) {
     return hits;
 }
 
+// Contacts with cells look only a cell or two deep, and so cannot tell this.
+static bool isBuriedInCells(const m3Collider* other, const m3Capsule* capsule, m3Transform place) {
+    m3Escape escape;
+    return other->type == m3_cellCollider &&
+           (m3Cells_FindEscape(other->cells, place.position, &escape) ||
+            m3Cells_FindEscape(other->cells, m3TransformPoint(place, capsule->center1), &escape));
+}
+
 bool m3Walker_Touch(const m3Walker* walker, int32_t shape, float margin, m3Vec3* normal,
                     float* depth) {
     const m3Shape* touched = walker->dynamics->shapes + shape;
@@ -122,12 +131,15 @@ bool m3Walker_Touch(const m3Walker* walker, int32_t shape, float margin, m3Vec3*
     m3Collider own = {m3_capsuleCollider, .capsule = walker->capsule};
     m3PairHint hint = 0;
     m3Patch patches[M3_MAX_PATCHES];
-    if (m3Collide(&other, &own, m3RelativePose(frame, walker->pose), margin, &hint, patches) == 0) {
-        return false;
+    m3Transform place = m3RelativePose(frame, walker->pose);
+    bool touches = m3Collide(&other, &own, place, margin, &hint, patches) > 0;
+    *normal = touches ? m3Rotate(frame.rotation, patches[0].normal) : walker->up;
+    *depth = touches ? -m3Patch_Separation(patches) : 0.0f;
+    if (isBuriedInCells(&other, &walker->capsule, place)) {
+        *depth = m3Max(*depth, walker->capsule.radius);
+        return true;
     }
-    *normal = m3Rotate(frame.rotation, patches[0].normal);
-    *depth = -m3Patch_Separation(patches);
-    return true;
+    return touches;
 }
 
 typedef struct Overlap {
@@ -167,6 +179,21 @@ static Overlap findOverlap(const m3Walker* walker) {
     return deepest;
 }
 
+// Casts do not see what it is buried in, so it can rise through that by twice its height, though
+// not through a roof.
+static bool climbOut(m3Walker* walker) {
+    m3Walker trial = *walker;
+    m3ProbeHit hit;
+    float height = 4.0f * (m3Length(walker->capsule.center1) + walker->capsule.radius);
+    m3Walker_Advance(&trial, m3Scale(height, walker->up), &hit);
+    if (findOverlap(&trial).shape != M3_NONE) {
+        return false;
+    }
+    m3Walker_Advance(&trial, m3Scale(-hit.fraction * height, walker->up), &hit);
+    *walker = trial;
+    return true;
+}
+
 bool m3Walker_Recover(m3Walker* walker) {
     Overlap overlap = findOverlap(walker);
     for (int32_t i = 0; i < MAX_RECOVERIES && overlap.shape != M3_NONE; ++i) {
@@ -177,7 +204,13 @@ bool m3Walker_Recover(m3Walker* walker) {
         }
         overlap = findOverlap(walker);
     }
-    return overlap.shape == M3_NONE || overlap.depth < M3_BURIED_SHARE * walker->capsule.radius;
+    if (overlap.shape == M3_NONE || overlap.depth < M3_BURIED_SHARE * walker->capsule.radius) {
+        return true;
+    }
+    // One that a moving wall has crushed stays where it is.
+    const m3Dynamics* dynamics = walker->dynamics;
+    return dynamics->bodies[dynamics->shapes[overlap.shape].body].type != m3_kinematicBody &&
+           climbOut(walker);
 }
 
 static bool findFloor(const m3Walker* walker, m3Pos3 from, float above, float below,

@@ -12,12 +12,12 @@ void m3AddAnchor(m3SoftBodies* softs, m3Anchor anchor, const m3Pin* pin) {
     }
 }
 
-// Whether a point is inside one of a body's shapes, and not merely on it.
-static bool isBuried(const m3Dynamics* dynamics, const m3Body* body, m3Pos3 point) {
-    const m3Collider speck = {m3_sphereCollider, .sphere = {M3_ZERO_VEC3, M3_LINEAR_SLOP}};
+// Whether a ball is in one of a body's shapes, and not merely on it.
+static bool isBuried(const m3Dynamics* dynamics, const m3Body* body, m3Pos3 point, float radius) {
+    const m3Collider ball = {m3_sphereCollider, .sphere = {M3_ZERO_VEC3, radius}};
     for (int32_t slot = body->firstShape; slot != M3_NONE; slot = dynamics->shapes[slot].next) {
         const m3Shape* shape = dynamics->shapes + slot;
-        m3Bounds bounds = m3ShapeBounds(dynamics, shape);
+        m3Bounds bounds = m3GrowBounds(m3ShapeBounds(dynamics, shape), radius);
         if (shape->isSensor || !m3BoundsOverlap(&bounds, &(m3Bounds){point, point})) {
             continue;
         }
@@ -25,7 +25,7 @@ static bool isBuried(const m3Dynamics* dynamics, const m3Body* body, m3Pos3 poin
         m3Collider collider = m3ColliderNear(shape, m3PoseOf(body), point, &frame);
         m3Transform place = {m3LocalPoint(frame, point), M3_IDENTITY_QUAT};
         m3Patch patches[M3_MAX_PATCHES];
-        if (m3Collide(&collider, &speck, place, 0.0f, &(m3PairHint){0}, patches) > 0 &&
+        if (m3Collide(&collider, &ball, place, 0.0f, &(m3PairHint){0}, patches) > 0 &&
             patches[0].points[0].separation < -1.5f * M3_LINEAR_SLOP) {
             return true;
         }
@@ -50,9 +50,10 @@ void m3AttachParticle(m3SoftBodies* softs, int32_t slot, int32_t particle, int32
     m3WakeBody(dynamics, body);
 
     // A rope may be tied to a crate's centre. What leads there would fight the crate for ever.
-    if (isBuried(dynamics, holder, point)) {
+    if (isBuried(dynamics, holder, point, M3_LINEAR_SLOP)) {
+        float radius = soft->radius + M3_LINEAR_SLOP;
         for (int32_t i = 0; i < soft->particleCount; ++i) {
-            if (isBuried(dynamics, holder, particles[i].position)) {
+            if (isBuried(dynamics, holder, particles[i].position, radius)) {
                 particles[i].buriedIn = m3BodyIdOf(dynamics, body);
             }
         }
@@ -97,7 +98,10 @@ static bool followAnchor(const m3SoftBodies* softs, m3Particle* particle) {
         return false;
     }
     const m3Body* body = softs->destruction->dynamics->bodies + slot;
-    particle->position = m3HoldPosition(m3WorldPoint(m3PoseOf(body), local));
+    m3Pos3 tie = m3HoldPosition(m3WorldPoint(m3PoseOf(body), local));
+    softs->anchors[particle->anchor].miss =
+        m3HoldSpeed(m3Between(tie, particle->position), M3_OFFSET_LIMIT);
+    particle->position = tie;
     particle->velocity =
         m3HoldSpeed(m3Widen(m3VelocityAt(body, particle->position)), M3_SPEED_LIMIT);
     return true;

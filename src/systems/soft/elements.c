@@ -111,7 +111,8 @@ static void solveBend(m3Point* points, const m3Element* bend, double rate) {
     d->x = m3MulAddD(d->x, d->w, half);
 }
 
-// In six times the volume, whose gradients are plain cross products.
+// In six times the volume, whose gradients are plain cross products. It stiffens as it is squeezed,
+// p = K (V0 - V) / V, so that no load crushes it flat.
 static void solveVolume(m3Point* points, const m3Element* volume, double rate) {
     m3Point* corners[4];
     m3Double3 edges[3], gradients[4] = {{0}};
@@ -121,15 +122,17 @@ static void solveVolume(m3Point* points, const m3Element* volume, double rate) {
     for (int32_t i = 0; i < 3; ++i) {
         edges[i] = m3SubD(corners[i + 1]->x, corners[0]->x);
     }
-    double weight = 36.0 * volume->compliance * rate * rate;
     for (int32_t i = 3; i > 0; --i) {
         gradients[i] = m3CrossD(edges[i % 3], edges[(i + 1) % 3]);
         gradients[0] = m3SubD(gradients[0], gradients[i]);
     }
+    double size = m3DotD(gradients[1], edges[0]), rest = 6.0 * volume->rest;
+    double squeeze = m3MinDouble(m3MaxDouble(size / rest, 0.1), 1.0);
+    double weight = 36.0 * squeeze * volume->compliance * rate * rate;
     for (int32_t i = 0; i < 4; ++i) {
         weight += corners[i]->w * m3DotD(gradients[i], gradients[i]);
     }
-    double shove = (m3DotD(gradients[1], edges[0]) - 6.0 * volume->rest) / weight;
+    double shove = (size - rest) / weight;
     for (int32_t i = 0; i < 4; ++i) {
         corners[i]->x = m3MulAddD(corners[i]->x, -corners[i]->w * shove, gradients[i]);
     }

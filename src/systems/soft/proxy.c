@@ -28,7 +28,7 @@ static m3Proxy makeProxy(const m3SoftStep* step, int32_t slot) {
     m3Proxy proxy = {
         .velocity = m3Widen(linear), .spin = m3Widen(angular), .rotation = body->rotation};
     if (body->type == m3_dynamicBody) {
-        m3Twist hold = m3Reactions_Watch(step->reactions, slot)->hold;
+        m3Twist hold = m3Reactions_Watch(step->reactions, slot).hold;
         m3Twist free = m3FreeAcceleration(step->dynamics, body);
         proxy.acceleration = m3Widen(m3Add(free.linear, hold.linear));
         proxy.spinUp = m3Widen(m3Add(free.angular, hold.angular));
@@ -42,15 +42,29 @@ static m3Proxy makeProxy(const m3SoftStep* step, int32_t slot) {
     return proxy;
 }
 
-m3Proxy* m3ProxyOf(const m3SoftStep* step, int32_t body) {
-    if (!m3Bitset_Has(&step->dynamics->activeBodies, body)) {
-        return NULL;
-    }
-    if (!m3Bitset_Has(&step->scratch->hasProxy, body)) {
-        m3Bitset_Add(&step->scratch->hasProxy, body);
-        step->scratch->proxies[body] = makeProxy(step, body);
-    }
+static m3Proxy* addProxy(const m3SoftStep* step, int32_t body) {
+    m3Bitset_Add(&step->scratch->hasProxy, body);
+    step->scratch->proxies[body] = makeProxy(step, body);
     return step->scratch->proxies + body;
+}
+
+m3Proxy* m3ProxyOf(const m3SoftStep* step, int32_t body) {
+    if (m3Bitset_Has(&step->scratch->hasProxy, body)) {
+        return step->scratch->proxies + body;
+    }
+    return m3Bitset_Has(&step->dynamics->activeBodies, body) ? addProxy(step, body) : NULL;
+}
+
+void m3RetraceStrides(const m3SoftStep* step) {
+    const m3Character* character;
+    for (int32_t next = 0;
+         (character = m3Characters_NextStriding(step->softs->characters, &next));) {
+        m3Proxy* proxy = addProxy(step, m3CapsuleOf(step->dynamics, character)->body);
+        proxy->shift = m3Widen(m3Neg(character->stride));
+        proxy->velocity = m3MulAddD(proxy->velocity, -1.0 / step->dt, proxy->shift);
+        double push = m3MaxDouble(character->pushForce * step->dt * step->dt, 1e-12);
+        proxy->inverseMass = m3Splat((float)(m3LengthD(proxy->shift) / push));
+    }
 }
 
 m3Pose m3ProxyPose(const m3SoftStep* step, int32_t slot) {
@@ -137,9 +151,10 @@ static void loadBody(const m3SoftStep* step, int32_t slot) {
                m3HoldSpeed(m3MulAddD(proxy->angular, -step->dt, torque), M3_IMPULSE_LIMIT));
     body->restTime = restTime;
 
-    m3Reactions_Watch(step->reactions, slot)->pull = (m3Twist){
+    m3Twist pull = {
         m3HoldSpeed(m3ScaleD(rate, linearResponse(proxy, proxy->linear)), M3_REACTION_LIMIT),
         m3HoldSpeed(m3ScaleD(rate, angularResponse(proxy, proxy->angular)), M3_REACTION_LIMIT)};
+    m3Reactions_Pull(step->reactions, slot, pull);
 }
 
 void m3LoadBodies(const m3SoftStep* step) {

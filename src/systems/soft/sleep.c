@@ -107,6 +107,12 @@ static void fallAsleep(const m3SoftBodies* softs, m3SoftBody* soft) {
 
 void m3SoftBodies_Rouse(m3SoftBodies* softs, float dt) {
     bool allowsSleep = softs->destruction->dynamics->settings.enableSleep;
+    const m3Character* character;
+    for (int32_t next = 0; (character = m3Characters_NextStriding(softs->characters, &next));) {
+        const m3Dynamics* dynamics = softs->destruction->dynamics;
+        m3Bounds bounds = m3ShapeBounds(dynamics, m3CapsuleOf(dynamics, character));
+        m3SoftBodies_Wake(softs, &bounds);
+    }
     forEachAnchor(softs, reviewAnchor);
     forEachAnchor(softs, wakeAnchored);
     for (int32_t slot = 0; slot < softs->slots.end; ++slot) {

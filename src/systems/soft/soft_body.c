@@ -8,8 +8,9 @@
 #include "systems/soft/solver.h"
 
 void m3SoftBodies_Reserve(m3SoftBodies* softs, m3Memory* memory, m3Destruction* destruction,
-                          const m3WorldDef* def) {
+                          const m3Characters* characters, const m3WorldDef* def) {
     *softs = (m3SoftBodies){.destruction = destruction,
+                            .characters = characters,
                             .particleCapacity = def->softParticleCapacity,
                             .elementCapacity = def->softElementCapacity};
     m3Slots_Reserve(&softs->slots, memory, def->softBodyCapacity);

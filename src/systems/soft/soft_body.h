@@ -7,6 +7,7 @@
 
 #include "destruction/destruction.h"
 #include "geometry/double3.h"
+#include "systems/character/characters.h"
 #include "systems/water/water.h"
 
 // In kg.
@@ -67,10 +68,12 @@ typedef struct m3Anchor {
     int32_t softBody, particle;
     m3BodyId body; // stored; null when it is on a cell
     m3Vec3 local;  // stored; in that body's frame
+    m3Vec3 miss;   // stored; from where the last step left the tie to where it was expected
 } m3Anchor;
 
 typedef struct m3SoftBodies {
     m3Destruction* destruction;
+    const m3Characters* characters;
     m3Slots slots, anchorSlots;
     m3SoftBody* bodies;
     m3Anchor* anchors;
@@ -83,7 +86,7 @@ typedef struct m3SoftBodies {
 } m3SoftBodies;
 
 void m3SoftBodies_Reserve(m3SoftBodies* softs, m3Memory* memory, m3Destruction* destruction,
-                          const m3WorldDef* def);
+                          const m3Characters* characters, const m3WorldDef* def);
 
 static inline m3Particle* m3ParticlesOf(const m3SoftBodies* softs, const m3SoftBody* soft) {
     return softs->particles + soft->firstParticle;

@@ -60,6 +60,7 @@ typedef struct m3Mount {
     m3Vec3 local;    // from its centre of mass, in its frame
     m3Double3 arm;   // the same in the world's axes
     m3Double3 ahead; // where the body alone would take it in this substep
+    m3Double3 miss;  // its anchor's
     double share;    // of the body's inertia
 } m3Mount;
 
@@ -136,6 +137,10 @@ static inline m3Pos3 m3PlaceOf(const m3Mover* mover, m3Double3 x) {
 // A body's proxy, made if need be, or null if the body is still.
 m3Proxy* m3ProxyOf(const m3SoftStep* step, int32_t body);
 m3Pose m3ProxyPose(const m3SoftStep* step, int32_t slot);
+
+// A character has moved at once, before the step. Its proxy goes that way again over the step, with
+// the mass that its pushForce would just stop.
+void m3RetraceStrides(const m3SoftStep* step);
 
 // How far its point at `arm` goes in this substep.
 static inline m3Double3 m3ProxyMove(const m3SoftStep* step, const m3Proxy* proxy, m3Double3 arm) {

@@ -14,6 +14,9 @@
 // How far, in m, two shapes that pinch it may push it back and forth in a substep.
 #define BEARABLE_PINCH 5e-5
 
+// How far, in radii, a chain's pull may draw it into a shape in a substep.
+#define BEARABLE_PRESS 0.1
+
 // How fast a particle sheds inertia that it no longer needs, in 1/s.
 #define UNLOADING_RATE 20.0
 
@@ -96,7 +99,8 @@ static double pinchOf(const m3Point* point) {
 
 static double inertiaNeeded(const m3SoftBody* soft, const m3Point* point) {
     double stiffening = soft->isChain ? 1.0 / BEARABLE_CHAIN_STRAIN : 1.0 / BEARABLE_STRAIN;
-    return m3MinDouble(stiffening * point->load + pinchOf(point) * (1.0 / BEARABLE_PINCH),
+    double pressed = soft->isChain ? point->pressing / (BEARABLE_PRESS * soft->radius) : 0.0;
+    return m3MinDouble(stiffening * point->load + pinchOf(point) * (1.0 / BEARABLE_PINCH) + pressed,
                        M3_MAX_LOADING * point->mass);
 }
 
@@ -187,6 +191,7 @@ void m3SoftBodies_Step(m3SoftBodies* softs, const m3Waters* waters, m3Reactions*
                        .dt = dt,
                        .substepCount = SPLITS * substeps};
     step.h = step.dt / step.substepCount;
+    m3RetraceStrides(&step);
     m3Mover* movers = step.scratch->movers;
     m3Mount* mounts = step.scratch->mounts;
     for (int32_t slot = 0; nextAwake(softs, &slot); ++slot) {

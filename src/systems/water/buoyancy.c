@@ -126,11 +126,10 @@ static void addWater(Floater* floater, const m3Water* water, const m3Immersion* 
 static void startFloater(Floater* floater, m3Reactions* reactions, int32_t slot, float dt) {
     const m3Dynamics* dynamics = reactions->dynamics;
     const m3Body* body = dynamics->bodies + slot;
-    m3Reaction* reaction = m3Reactions_Watch(reactions, slot);
+    m3Reaction reaction = m3Reactions_Watch(reactions, slot);
     m3Twist free = m3FreeAcceleration(dynamics, body);
-    m3Double3 held = m3Widen(m3Add(reaction->hold.linear, reaction->pull.linear));
-    m3Vec3 turned = m3Add(reaction->hold.angular, reaction->pull.angular);
-    reaction->pull = (m3Twist){0}; // a soft body that still pulls will say so
+    m3Double3 held = m3Widen(m3Add(reaction.hold.linear, reaction.pull.linear));
+    m3Vec3 turned = m3Add(reaction.hold.angular, reaction.pull.angular);
 
     *floater = (Floater){.body = body, .dt = dt};
     floater->gravity = m3ScaleD(body->gravityScale, m3Widen(dynamics->settings.gravity));
