@@ -256,6 +256,7 @@ describe("a live scene #lua54", function()
     local replay = assert(mortar.replay.open(file))
     assert(replay:verify())
     assert.equal(live.world:hash(), replay:seek(90):hash())
+    assert.equal(mortar.run(path, { steps = 0, print = note }).hash, replay:seek(0):hash())
     assert.equal(live.world:hash(), cold_hash { input = file, params = { late = 4 } })
     assert.matches("scene.lua, seed 0\n.*late = 4\n", replay:attachment "scene")
 

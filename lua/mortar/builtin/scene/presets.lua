@@ -48,8 +48,10 @@ return function(_, core)
     for line in (text .. "\n"):gmatch("([^\n]*)\n") do
       number = number + 1
       local name, word = line:match("^%s*([^%s=#]+)%s*=%s*(.*%S)")
-      local problem = not name and line:find("^%s*[^%s#]") and "expected NAME = VALUE"
-      if name and not bare(word) then
+      local problem
+      if not name and line:find("^%s*[^%s#]") then
+        problem = "expected NAME = VALUE"
+      elseif name and not bare(word) then
         problem = "write a quote inside quotes as \\034"
       elseif name then
         values[name], problem =

@@ -162,7 +162,7 @@ return function(mortar, core)
     self.sandbox:lend(world)
   end
 
-  ---Makes the world, and runs the scene's `setup`.
+  ---Makes the world, and runs the scene's `setup`. A recording starts from what that has built.
   ---@param params table<string, mortar.Value> all of them, checked
   ---@param records? boolean|string a path is written as the run goes, so that a crash keeps it
   ---@return mortar.SceneError?
@@ -172,11 +172,11 @@ return function(mortar, core)
     local def, problem = self:call("world_def")
     problem = problem or furnish_world(self, def)
     if not problem then
+      self.is_finished, problem = self:call("setup")
+      self.is_set_up = not problem
       -- A path that cannot be written is reported at the end, by the save.
       self.recording = type(records) == "string" and self.world:record { path = records }
         or records and assert(self.world:record()) or nil
-      self.is_finished, problem = self:call("setup")
-      self.is_set_up = not problem
     end
     return problem
   end
