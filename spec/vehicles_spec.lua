@@ -371,6 +371,14 @@ describe("a wheel on cells", function()
     assert.near(0.2 + 0.35, car:wheels()[1].position.y, 5e-3)
   end)
 
+  it("is not stopped by the stump of a wall that its chassis has broken through", function()
+    local world, _, chassis = on_road({}, rolling_at(15))
+    world:add_body { position = { -3, 0, -5 } }:add_volume { palette = { "brick" },
+      grid = mortar.grid(60, 25, 2):fill_box({ 0, 0, 0 }, { 59, 24, 1 }, 1), impact_damage = true }
+    world:run(120)
+    assert.is_true(chassis:position().z < -9)
+  end)
+
   it("does not throw a car over that meets a kerb at 25 m/s", function()
     for _, height in ipairs { 0.2, 0.4 } do
       local world, car, chassis = on_road({}, rolling_at(25))

@@ -83,12 +83,19 @@ static void castComb(Comb* comb) {
     m3VisitShapes(comb->probe.dynamics, &bounds, m3_allShapes, meetShape, comb);
 }
 
+// An edge that stands higher than the axle is no more to be rolled over than a wall is.
+static bool isRoad(const Comb* comb, const m3ProbeHit* hit) {
+    const m3ProbeHit* middle = comb->hits + MIDDLE;
+    float axle =
+        middle->shape == M3_NONE ? FLT_MAX : middle->fraction * comb->reach - comb->wheel->radius;
+    return hit->shape != M3_NONE && m3Dot(hit->normal, comb->up) > LEAST_ROAD_COSINE &&
+           (axle > comb->wheel->travel || hit->fraction * comb->reach > axle);
+}
+
 // The suspension's length at which a ray's hit touches a tread that is `depth` radii down there.
 static float lengthAt(const Comb* comb, int32_t ray, float depth) {
     const m3ProbeHit* hit = comb->hits + ray;
-    return hit->shape != M3_NONE && m3Dot(hit->normal, comb->up) > LEAST_ROAD_COSINE
-               ? hit->fraction * comb->reach - depth * comb->wheel->radius
-               : FLT_MAX;
+    return isRoad(comb, hit) ? hit->fraction * comb->reach - depth * comb->wheel->radius : FLT_MAX;
 }
 
 typedef struct Rest {
