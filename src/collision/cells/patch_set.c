@@ -67,6 +67,16 @@ static float turn(const Outline* outline, int32_t a, int32_t b, int32_t c) {
            (outline->y[b] - outline->y[a]) * (outline->x[c] - outline->x[a]);
 }
 
+// Of points in a line, the one that lies farthest behind a as seen from b, or -1.
+static int32_t findBehind(const Outline* outline, int32_t a, int32_t b, float least) {
+    float gains[M3_GATHERED_POINTS];
+    float dx = outline->x[a] - outline->x[b], dy = outline->y[a] - outline->y[b];
+    for (int32_t i = 0; i < outline->count; ++i) {
+        gains[i] = (outline->x[i] - outline->x[a]) * dx + (outline->y[i] - outline->y[a]) * dy;
+    }
+    return findBest(outline, gains, least);
+}
+
 // The deepest point, the one farthest from it, then the two that add the most area.
 static int32_t choosePoints(const m3Touch* patch, int32_t chosen[M3_PATCH_POINTS]) {
     Outline outline;
@@ -92,7 +102,8 @@ static int32_t choosePoints(const m3Touch* patch, int32_t chosen[M3_PATCH_POINTS
     }
     int32_t c = chosen[2] = findBest(&outline, gains, leastArea);
     if (c < 0) {
-        return 2;
+        chosen[2] = findBehind(&outline, a, b, leastArea);
+        return chosen[2] < 0 ? 2 : 3;
     }
 
     float outwards = turn(&outline, a, b, c) > 0.0f ? -1.0f : 1.0f;
