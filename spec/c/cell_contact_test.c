@@ -199,6 +199,61 @@ TEST(cellsTouchCellsOfAnySizeAsEachPairOfCubesWould) {
     }
 }
 
+// Lowers the other shape, nearly level, until it is about DEPTH deep.
+static m3Transform layDown(const Solid* ground, const Other* other, Random* random) {
+    const float most = 0.04f;
+    m3Quat tilt = {randomFloat(random, -most, most), 0, randomFloat(random, -most, most), 1};
+    m3Quat heading = {0, randomFloat(random, -1, 1), 0, 1};
+    m3Transform place = {{randomFloat(random, 0.8f, 1.6f), 0.45f, randomFloat(random, 0.8f, 1.6f)},
+                         m3NormalizeQuat(m3MulQuat(tilt, heading))};
+    float gap = MARGIN;
+    while (gap > -0.9f * DEPTH) {
+        place.position.y -= gap + DEPTH;
+        gap = gapTo(ground, other, place);
+    }
+    return place;
+}
+
+TEST(whatLiesNearlyFlatAcrossAStepTouchesItsEdge) {
+    Random random = {7};
+    m3Vec3 points[16];
+    for (int32_t i = 0; i < 16; ++i) {
+        float angle = 0.39f * (float)(i & ~1);
+        points[i] = (m3Vec3){0.4f * cosf(angle), i % 2 ? 0.05f : -0.05f, 0.4f * sinf(angle)};
+    }
+    m3Allocator allocator = {0};
+    m3Hull* hull = NULL;
+    const char* reason = NULL;
+    assert_int_equal(m3_success, m3BuildHull(&allocator, points, 16, &hull, &reason));
+    Solid* shard = makeBlock((m3Cell){5, 1, 5}, 0.1f);
+    paint(shard, (m3CellBox){{2, 0, 3}, {4, 0, 4}}, 0);
+    paint(shard, (m3CellBox){{4, 0, 1}, {4, 0, 4}}, 0);
+    const Other others[] = {
+        {{.type = m3_capsuleCollider, .capsule = {{-0.4f, 0, 0}, {0.4f, 0, 0}, 0.08f}}, NULL},
+        {{.type = m3_hullCollider, .hull = hull}, NULL},
+        {boxCollider((m3Vec3){0.4f, 0.05f, 0.2f}), NULL},
+        {shard->collider, shard}};
+    for (int32_t trial = 0; trial < 400; ++trial) {
+        Solid* ground = makeBlock((m3Cell){24, 3, 24}, 0.1f);
+        for (int32_t i = 0; i < (trial % 2 ? 12 : 60); ++i) {
+            m3Cell corner = randomCell(&random, (m3Cell){24, 1, 24});
+            m3Cell sides = randomCell(&random, trial % 2 ? (m3Cell){14, 1, 14} : (m3Cell){5, 1, 5});
+            corner.y = 2;
+            paint(ground, (m3CellBox){corner, m3AddCells(corner, sides)}, 0);
+        }
+        for (const Other* other = others; other < others + 4; ++other) {
+            m3Transform place = layDown(ground, other, &random);
+            m3Patch patches[M3_MAX_PATCHES];
+            assert_true(
+                m3Cells_Collide(&ground->collider, &other->collider, place, MARGIN, patches) > 0);
+            assert_near(gapTo(ground, other, place), deepestOf(&patches[0]), 0.5f * DEPTH);
+        }
+        freeSolid(ground);
+    }
+    freeSolid(shard);
+    m3FreeHull(&allocator, hull);
+}
+
 TEST(aPlaneTouchesTheLowestCorner) {
     Random random = {3};
     for (int32_t trial = 0; trial < 200; ++trial) {
@@ -368,6 +423,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(convexShapesTouchCellsAsTheyWouldEachCube),
         cmocka_unit_test(cellsTouchCellsOfAnySizeAsEachPairOfCubesWould),
+        cmocka_unit_test(whatLiesNearlyFlatAcrossAStepTouchesItsEdge),
         cmocka_unit_test(aPlaneTouchesTheLowestCorner),
         cmocka_unit_test(whatSlidesOverSeamsFeelsOneLevelPatch),
         cmocka_unit_test(aSlidingBlockKeepsTheIdsOfItsCorners),

@@ -32,9 +32,9 @@ static bool touchBox(const Convex* convex, m3QuadBox extent, m3Touch* touch) {
     return true;
 }
 
-// Keeps the points that lie on the box itself. Returns their middle.
+// Keeps the points that lie on the box itself. Returns the deepest of them.
 static m3Quad keepPointsOn(m3QuadBox extent, m3Touch* touch) {
-    m3Quad sum = m3QuadSplat(0.0f);
+    m3Quad deepest = m3QuadSplat(0.0f);
     int32_t kept = 0;
     touch->separation = FLT_MAX;
     for (int32_t i = 0; i < touch->pointCount; ++i) {
@@ -42,12 +42,12 @@ static m3Quad keepPointsOn(m3QuadBox extent, m3Touch* touch) {
         m3Quad onBox = m3QuadOf(m3MulAdd(point.position, -0.5f * point.separation, touch->normal));
         if (!m3AnyAxis(m3QuadBoxGaps(extent, (m3QuadBox){onBox, onBox}) > 0.0f)) {
             touch->points[kept++] = point;
+            deepest = point.separation < touch->separation ? onBox : deepest;
             touch->separation = m3Min(touch->separation, point.separation);
-            sum += onBox;
         }
     }
     touch->pointCount = kept;
-    return sum / (float)m3MaxInt(kept, 1);
+    return deepest;
 }
 
 // When a box's normal points at a covered face, the box is stretched through that face, so that it
@@ -59,12 +59,12 @@ static void gatherBox(const m3BoxCursor* at, const Convex* convex, m3QuadBox aro
     float deepest = -FLT_MAX;
     m3Touch touch;
     for (int32_t attempt = 0; attempt < 4 && touchBox(convex, stretched, &touch); ++attempt) {
-        m3Quad outwards = m3QuadOf(touch.normal), middle = keepPointsOn(valid, &touch);
+        m3Quad outwards = m3QuadOf(touch.normal), witness = keepPointsOn(valid, &touch);
         if (touch.pointCount == 0 || touch.separation < deepest) {
             return;
         }
         uint32_t covered =
-            m3Cells_CoveredAxes(at->view, &at->cells, middle, outwards, IGNORED_LEAN, touch.cells);
+            m3Cells_CoveredAxes(at->view, &at->cells, witness, outwards, IGNORED_LEAN, touch.cells);
         if (covered == 0) {
             touch.cells[1] = touch.cells[0];
             m3PatchSet_Add(set, &touch);
