@@ -111,6 +111,13 @@ describe("sleep", function()
     end
   end)
 
+  it("comes to a foil that is so thin that even a creep has it swept", function()
+    local world = scenery.weightless()
+    local foil = box(world, { 1, 0.0005, 1 }, { 0, 0, 0 }, { linear_velocity = { 0.04, 0, 0 } })
+    world:run(31)
+    assert.is_false(foil:is_awake())
+  end)
+
   for how, remove in pairs{
     ["its body is destroyed"] = function(body) body:destroy() end,
     ["its shape is destroyed"] = function(_, shape) shape:destroy() end,

@@ -53,6 +53,25 @@ static uint8_t landKinematic(m3Body* body, const m3Progress* progress) {
     return HAS_STOPPED;
 }
 
+// The most that any of a body's points has moved.
+static float travelOf(const m3Body* body, m3Vec3 shift, m3Quat from, m3Quat to) {
+    m3Quat turn = m3InvMulQuat(from, to);
+    return m3Length(shift) + 2.0f * body->reach * m3Length((m3Vec3){turn.x, turn.y, turn.z});
+}
+
+// A body that is being pushed out of another has no velocity, yet is not at rest. One that is
+// wedged may be left a velocity on every step that the next takes away, and never move.
+static uint8_t timeRest(const Landing* landing, m3Body* body, float moved) {
+    const m3Settings* settings = &landing->dynamics->settings;
+    float speed = m3Length(body->linearVelocity) + body->reach * m3Length(body->angularVelocity);
+    float pace = moved / landing->dt;
+    bool rests = settings->enableSleep && body->enableSleep &&
+                 m3Clamp(speed, 0.5f * pace, pace) < body->sleepThreshold &&
+                 !m3IsMotorDriven(landing->dynamics, body);
+    body->restTime = rests ? m3Min(body->restTime + landing->dt, M3_TIME_TO_SLEEP) : 0.0f;
+    return body->restTime >= M3_TIME_TO_SLEEP ? HAS_RESTED : 0;
+}
+
 static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record) {
     const m3Solver* solver = landing->dynamics->solver;
     const m3Settings* settings = &landing->dynamics->settings;
@@ -67,9 +86,7 @@ static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record)
         progress = (m3Progress){.rotation = body->rotation};
         velocity = (m3Velocity){0};
     }
-    m3Quat turn = m3InvMulQuat(body->rotation, progress.rotation);
-    float moved =
-        m3Length(progress.shift) + 2.0f * body->reach * m3Length((m3Vec3){turn.x, turn.y, turn.z});
+    float moved = travelOf(body, progress.shift, body->rotation, progress.rotation);
 
     m3PlaceCenter(body, m3Offset(body->center, progress.shift), progress.rotation);
     body->force = body->torque = M3_ZERO_VEC3;
@@ -77,19 +94,10 @@ static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record)
     body->angularVelocity = m3ClampLength(velocity.angular, response->maxAngularSpeed);
     body->angularVelocity = m3ClampLength(m3Precess(body, landing->dt), response->maxAngularSpeed);
 
-    // A body that is being pushed out of another has no velocity, yet is not at rest. One that is
-    // wedged may be left a velocity on every step that the next takes away, and never move.
-    float speed = m3Length(body->linearVelocity) + body->reach * m3Length(body->angularVelocity);
-    float pace = moved / landing->dt;
-    bool rests = settings->enableSleep && body->enableSleep &&
-                 m3Clamp(speed, 0.5f * pace, pace) < body->sleepThreshold &&
-                 !m3IsMotorDriven(landing->dynamics, body);
-    body->restTime = rests ? m3Min(body->restTime + landing->dt, M3_TIME_TO_SLEEP) : 0.0f;
-
     if (settings->enableContinuous && moved > 0.5f * body->innerRadius) {
         return body->enableBullet ? IS_FAST_BULLET : IS_FAST;
     }
-    return body->restTime >= M3_TIME_TO_SLEEP ? HAS_RESTED : 0;
+    return timeRest(landing, body, moved);
 }
 
 static void landRange(int32_t begin, int32_t end, void* context) {
@@ -129,8 +137,15 @@ static void sweepRange(int32_t begin, int32_t end, void* context) {
     const Landing* landing = context;
     const m3Scratch* scratch = &landing->dynamics->scratch;
     for (int32_t i = begin; i < end; ++i) {
-        m3SweepBody(landing->dynamics, scratch->activeBodies[scratch->bodyList[i]], landing->dt);
-        finish(landing, scratch->bodyList[i]);
+        int32_t index = scratch->bodyList[i], slot = scratch->activeBodies[index];
+        m3SweepBody(landing->dynamics, slot, landing->dt);
+
+        m3Body* body = &landing->dynamics->bodies[slot];
+        m3Pose start = scratch->starts[index];
+        float moved =
+            travelOf(body, m3SubPos(body->center, start.position), start.rotation, body->rotation);
+        scratch->outcomes[index] |= timeRest(landing, body, moved);
+        finish(landing, index);
     }
 }
 
