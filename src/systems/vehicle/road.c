@@ -175,7 +175,7 @@ static void feelWheel(const m3Dynamics* dynamics, const m3Vehicle* vehicle, m3Wh
         .reach = wheel->travel + 1.5f * wheel->radius};
     comb.axle = m3Cross(comb.heading, comb.up);
 
-    m3ProbeHit hit;
+    m3ProbeHit hit = {.shape = M3_NONE};
     float length = wheel->isAttached && chassis->isEnabled ? findRoad(&comb, &hit) : FLT_MAX;
     wheel->length = m3Clamp(length, -M3_OFFSET_LIMIT, wheel->travel);
     if (length > wheel->travel) {
