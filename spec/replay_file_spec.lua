@@ -146,30 +146,96 @@ describe("a replay file", function()
       (shell.succeeds(folder:mortar("replay", "verify", "run"))))
   end)
 
-  it("opens to a whole step wherever it is cut, and never with a changed byte", function()
-    local world = falling()
-    local recording = world:record { path = path }
-    local hashes = hashes_of(world, 20)
-    recording:stop()
-    local bytes, reached = folder:read("run"), -1
-    local function open_quickly(contents)
-      local file = assert(io.open(path, "wb"))
-      file:write(contents)
-      file:close()
-      return mortar.replay.open(path)
-    end
-    for size = 0, #bytes - 1, 7 do
-      local replay, _, code = open_quickly(bytes:sub(1, size))
-      assert.is_true(replay and replay.steps >= reached or reached == -1 and code == "format")
-      reached = replay and replay.steps or reached
-      assert.equal(hashes[reached], replay and replay.final_hash)
+  for _, form in ipairs { "packed", "plain" } do
+    describe("that is " .. form, function()
+      local bytes, hashes
+      before_each(function()
+        local world = falling()
+        local recording = world:record { path = path }
+        hashes = hashes_of(world, 20)
+        recording:stop()
+        bytes = form == "packed" and folder:read "run"
+          or shell.succeeds(folder:shell("gzip -dc <run"))
+      end)
 
-      local changed = string.char((bytes:byte(size + 1) + 1) % 256)
-      replay, _, code = open_quickly(bytes:sub(1, size) .. changed .. bytes:sub(size + 2))
-      assert.is_true(code == "format" or replay.final_hash == hashes[replay.steps])
+      local function open_quickly(contents)
+        os.remove(path) -- some file systems wait for the disk when a file is written over
+        local file = assert(io.open(path, "wb"))
+        file:write(contents)
+        file:close()
+        return mortar.replay.open(path)
+      end
+
+      it("opens to a whole step wherever it is cut, whatever a crash leaves after that", function()
+        local reached = -1
+        for size = 0, #bytes - 80, form == "packed" and 11 or 37 do -- short of the ending
+          local start = bytes:sub(1, size)
+          local replay, _, code = open_quickly(start)
+          assert.is_true(replay and replay.steps >= reached or reached == -1 and code == "format")
+          reached = replay and replay.steps or reached
+          assert.equal(hashes[reached], replay and replay.final_hash)
+
+          for _, tail in ipairs(replay and replay.is_cut and { "\0", "\255", "stale" } or {}) do
+            local torn = assert(open_quickly(start .. tail:rep(300)))
+            assert.is_true(torn.steps >= reached and torn.final_hash == hashes[torn.steps])
+          end
+        end
+        assert.is_true(reached >= 17)
+        local torn = open_quickly(bytes:sub(1, #bytes - 200) .. ("\0"):rep(200))
+        assert.is_true(torn.is_cut and torn.steps > 10 and torn:verify())
+      end)
+
+      it("is refused if it was finished and a byte has changed", function()
+        for at = 1, #bytes do
+          if at % 37 == 0 or at > #bytes - 60 then
+            local changed = string.char((bytes:byte(at) + 128) % 256)
+            local damaged = bytes:sub(1, at - 1) .. changed .. bytes:sub(at + 1)
+            assert.equal("format", select(3, open_quickly(damaged)))
+          end
+        end
+        assert.equal("format", select(3, open_quickly(bytes .. "more")))
+      end)
+    end)
+  end
+
+  it("is told from another gzip file", function()
+    shell.succeeds(folder:shell("head -c 100000 /dev/zero | gzip >run"))
+    assert.matches("is not a replay file", (select(2, mortar.replay.open(path))))
+  end)
+
+  it("finds each step and keyframe of a run that has more steps than its index holds", function()
+    for _, interval in ipairs { 0, 1, 7, 512 } do
+      local world = mortar.world { body_capacity = 1, gravity = { 0, -0.01, 0 } }
+      world:add_body { type = "kinematic", linear_velocity = { 1, 0, 0 } }
+      local recording = world:record { keyframe_interval = interval }
+      local hashes = hashes_of(world, 1100)
+      local replay = recording:stop()
+      local played = replay:seek(1100)
+      for _, step in ipairs { 0, 511, 512, 513, 3, 1023, 1024, 1025, 1099, 1100, 700, 701 } do
+        assert.is_true(replay:advance(played, step))
+        assert.same({ step, hashes[step] }, { played:step_count(), played:hash() })
+      end
     end
-    assert.equal(20, reached)
-    assert.equal("format", select(3, open_bytes(bytes .. "more")))
+  end)
+
+  it("spells out a brick once, however many volumes repeat it", function()
+    local function snapshot_size(count)
+      local world = mortar.world {}
+      for i = 1, count do
+        local slab = mortar.grid(80, 3, 80):fill_box({ 0, 0, 0 }, { 79, 2, 79 }, 1)
+        world:add_body { position = { 0, i, 0 } }:add_volume { grid = slab }
+      end
+      local bytes = world:snapshot()
+      local twin = assert(mortar.world { snapshot = bytes })
+      assert.equal(bytes, twin:snapshot())
+      for _, each in ipairs { world, twin } do -- an edit must not reach the repeats
+        each:bodies()[1]:shapes()[1]:clear_box({ 1, 2, 1 }, { 2, 2, 2 })
+      end
+      assert.equal(world:snapshot(), twin:snapshot())
+      return #bytes
+    end
+    local bricks_added, bytes_of_cells = 10 * 100, 64
+    assert.is_true(snapshot_size(11) - snapshot_size(1) < bricks_added * bytes_of_cells / 4)
   end)
 
   it("says when its path cannot be written, and leaves the world free to record", function()

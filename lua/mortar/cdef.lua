@@ -1545,6 +1545,8 @@ typedef struct m3Replay {
   double duration;
   uint64_t finalHash;
   bool isCut;
+  size_t stepOffsets[512];
+  int64_t keyframeSteps[512];
 } m3Replay;
 typedef struct m3Attachment {
   char name[64];

@@ -47,6 +47,8 @@ return api.topic {
     { "double duration", "Simulated time, in seconds." },
     { "uint64_t finalHash", "The world's hash when the file ended." },
     { "bool isCut", "The file has no ending, and all this is of its whole steps." },
+    { "size_t stepOffsets[512]", "An index, for the library's own use.", host = true },
+    { "int64_t keyframeSteps[512]", "The rest of that index.", host = true },
   },
   api.struct { "m3Attachment", "Bytes of the host's own in a replay file.",
     { "char name[64]" },

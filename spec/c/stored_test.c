@@ -149,8 +149,7 @@ TEST(noCutOrFlippedFilePassesForWhole) {
                 m3Result result = kind == 0   ? m3World_Restore(world, bad.data, bad.size)
                                   : kind == 1 ? m3World_ReplayJournal(world, bad.data, bad.size)
                                               : m3OpenReplay(bad.data, bad.size, &replay, NULL);
-                // A flip in a section's length can look just like a cut.
-                bool opensInPart = kind == 2 && result == m3_success;
+                bool opensInPart = kind == 2 && isCut && result == m3_success;
                 assert_true(opensInPart ? replay.isCut : result == m3_errorFormat);
                 free(bad.data);
             }

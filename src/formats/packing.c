@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -14,11 +15,27 @@ enum {
     MOST_AT_ONCE = 1 << 30 // zlib counts in 32 bits
 };
 
+// A finished file ends in an empty gzip member. Unlike the trailer before it, that can be known in
+// a file that does not unpack, and so tells damage from a crash. Its extra field holds the CRC of
+// the packed bytes, since the trailer's misses a change to the bits that deflate leaves unused.
+typedef struct EndMark {
+    uint8_t header[16], crc[4], noData[10];
+} EndMark;
+
+static EndMark makeEndMark(uLong crc) {
+    return (EndMark){
+        .header = {0x1f, 0x8b, Z_DEFLATED, 4, 0, 0, 0, 0, 0, UNKNOWN_SYSTEM, 8, 0, 'M', '3', 4, 0},
+        .crc = {(uint8_t)crc, (uint8_t)(crc >> 8), (uint8_t)(crc >> 16), (uint8_t)(crc >> 24)},
+        .noData = {3},
+    };
+}
+
 struct m3Packer {
     z_stream stream;
     gz_header header;
     m3WriteFn* write;
     void* context;
+    uLong crc; // of the packed bytes
     bool failed;
 };
 
@@ -40,6 +57,7 @@ static bool pack(m3Packer* packer, int flush) {
         stream->avail_out = sizeof block;
         packer->failed = deflate(stream, flush) == Z_STREAM_ERROR;
         size_t size = sizeof block - stream->avail_out;
+        packer->crc = crc32_z(packer->crc, block, size);
         packer->failed |= size > 0 && !packer->write(block, size, packer->context);
         isFull = stream->avail_out == 0;
     }
@@ -66,6 +84,7 @@ m3Packer* m3Packer_Fork(m3Packer* packer, m3WriteFn* write, void* context) {
         free(fork);
         return NULL;
     }
+    fork->crc = packer->crc;
     fork->failed = packer->failed;
     return fork;
 }
@@ -100,7 +119,9 @@ bool m3FinishPacker(m3Packer* packer) {
     if (!packer) {
         return false;
     }
-    bool isWhole = pack(packer, Z_FINISH);
+    pack(packer, Z_FINISH);
+    EndMark mark = makeEndMark(packer->crc);
+    bool isWhole = !packer->failed && packer->write(&mark, sizeof mark, packer->context);
     deflateEnd(&packer->stream);
     free(packer);
     return isWhole;
@@ -123,28 +144,44 @@ static m3Result failForMemory(m3Error* error) {
     return fail(error, m3_errorCapacity, "there is no room to unpack the data");
 }
 
+static bool hasEndMark(const Bytef* data, size_t size) {
+    EndMark mark = makeEndMark(0);
+    return size >= sizeof mark &&
+           memcmp(data + size - sizeof mark, mark.header, sizeof mark.header) == 0;
+}
+
+// What may follow the first member: the mark or the start of it, and then only zeros.
+static bool endsSoundly(const Bytef* data, size_t memberSize, size_t size) {
+    EndMark mark = makeEndMark(crc32_z(0, data, memberSize));
+    size_t at = memberSize;
+    for (size_t i = 0; i < sizeof mark && at < size && data[at] == ((const Bytef*)&mark)[i]; ++i) {
+        ++at;
+    }
+    while (at < size && data[at] == 0) {
+        ++at;
+    }
+    return at == size;
+}
+
 static m3Result unpack(z_stream* stream, const Bytef* data, size_t size, m3WriteFn* write,
                        void* context, m3Error* error) {
-    uint64_t total = 0;
+    const Bytef* next = data;
+    size_t left = size;
     int status = Z_OK;
     while (status == Z_OK) {
         Bytef block[BLOCK];
-        feed(stream, &data, &size);
+        feed(stream, &next, &left);
         stream->next_out = block;
         stream->avail_out = sizeof block;
         status = inflate(stream, Z_NO_FLUSH);
         size_t made = sizeof block - stream->avail_out;
         stream->next_out = NULL;
-        total += made;
-        if (total > (uint64_t)M3_MAX_UNPACKED_MEBIBYTES << 20) {
-            return fail(error, m3_errorLimit, "the data unpacks to 4 GiB or more: gunzip it first");
-        }
         if (status == Z_MEM_ERROR || (made > 0 && !write(block, made, context))) {
             return failForMemory(error);
         }
     }
-    bool wasCut = status == Z_BUF_ERROR;
-    if (!wasCut && (status != Z_STREAM_END || stream->avail_in > 0 || size > 0)) {
+    size_t used = size - left - stream->avail_in;
+    if (status == Z_STREAM_END ? !endsSoundly(data, used, size) : hasEndMark(data, size)) {
         return fail(error, m3_errorFormat, "the data is damaged: it does not unpack");
     }
     return fail(error, m3_success, "");

@@ -28,19 +28,37 @@ typedef struct Replay {
 
 static const m3LuaType replayType = {"replay"};
 
+typedef struct Unpacking {
+    m3LuaSpill* spill;
+    bool isForeign;
+} Unpacking;
+
+// Some other gzip file may unpack to gigabytes, and its first bytes are enough to refuse it by.
+static bool keepUnpacked(const void* data, size_t size, void* context) {
+    Unpacking* unpacking = context;
+    m3LuaSpill* spill = unpacking->spill;
+    static const char magic[] = "M3PLAY";
+    unpacking->isForeign =
+        spill->size == 0 && size >= sizeof magic && memcmp(data, magic, sizeof magic - 1) != 0;
+    return m3LuaSpill_Write(data, size, spill) && !unpacking->isForeign;
+}
+
 static m3Result openBytes(Replay* object, const char* data, size_t size, m3Error* error) {
     if (!m3IsPacked(data, size)) {
         return m3OpenReplay(data, size, &object->replay, error);
     }
     m3LuaSpill* spill = &object->unpacked;
+    Unpacking unpacking = {.spill = spill};
     const void* plain;
-    m3Result result = m3Unpack(data, size, m3LuaSpill_Write, spill, error);
-    if (result != m3_success) {
+    m3Result result = m3Unpack(data, size, keepUnpacked, &unpacking, error);
+    if (result == m3_errorFormat) {
         return result;
     }
-    if (!m3LuaSpill_Finish(spill, &plain)) {
-        *error =
-            (m3Error){.result = m3_errorCapacity, .message = "there is no room to unpack the data"};
+    if ((result != m3_success && !unpacking.isForeign) || !m3LuaSpill_Finish(spill, &plain)) {
+        *error = (m3Error){
+            .result = m3_errorCapacity,
+            .message =
+                "there is no room to unpack it; set TMPDIR to a folder on a disk that has more"};
         return error->result;
     }
     result = m3OpenReplay(plain, spill->size, &object->replay, error);

@@ -12,7 +12,7 @@ typedef struct m3LuaSpill {
     FILE* file;
     void* mapping;
     size_t size;
-    bool hasNoFile; // none could be made, so all of it is held
+    uint64_t room; // the most that it may come to; set once it is too large to hold
 } m3LuaSpill;
 
 // An m3WriteFn whose context is an m3LuaSpill.

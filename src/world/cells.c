@@ -66,9 +66,39 @@ static m3Cell readCell(m3Reader* reader, m3Cell most) {
     return cell;
 }
 
-// The last cell, the number of bricks, and for each: its place, its common bits, its varying bits
-// over a bit that says that it is full, then its cells unless it is full, and its planes.
-void m3WriteCells(m3Writer* writer, const m3CellSet* set, const m3BrickPool* pool) {
+static bool areAlike(const m3BrickPool* pool, m3BrickRef a, m3BrickRef b) {
+    if (a == b || m3BrickPool_Info(pool, a).hash != m3BrickPool_Info(pool, b).hash) {
+        return a == b;
+    }
+    m3BrickData first, second;
+    m3BrickPool_Load(pool, a, &first);
+    m3BrickPool_Load(pool, b, &second);
+    bool isSame = first.common == second.common && first.varying == second.varying &&
+                  m3Brick_Equals(&first.solid, &second.solid);
+    for (uint32_t bits = first.varying; bits && isSame; bits &= bits - 1) {
+        int32_t bit = m3LowestBit(bits);
+        isSame = m3Brick_Equals(first.planes + bit, second.planes + bit);
+    }
+    return isSame;
+}
+
+static void writeBrick(m3Writer* writer, const m3BrickPool* pool, m3BrickRef ref) {
+    m3BrickData data;
+    m3BrickPool_Load(pool, ref, &data);
+    bool isFull = m3Brick_Equals(&data.solid, &m3_fullBrick);
+    m3WriteCount(writer, data.common);
+    m3WriteCount(writer, data.varying << 1 | isFull);
+    if (!isFull) {
+        M3_WRITE(writer, data.solid);
+    }
+    for (uint32_t bits = data.varying; bits; bits &= bits - 1) {
+        M3_WRITE(writer, data.planes[m3LowestBit(bits)]);
+    }
+}
+
+// Slots and repeats go by a brick's contents, so the bytes do not show what the pool shares.
+void m3WriteCells(m3Writer* writer, const m3CellSet* set, const m3BrickPool* pool,
+                  m3RecentBricks* recent) {
     writeCell(writer, m3CellSet_Range(set).upper);
     if (writer->purpose == m3_hashing) {
         M3_WRITE(writer, set->hash);
@@ -77,17 +107,13 @@ void m3WriteCells(m3Writer* writer, const m3CellSet* set, const m3BrickPool* poo
     m3WriteCount(writer, (uint64_t)set->brickCount);
     m3BrickCursor at;
     for (m3BrickCursor_Start(&at, set, pool, set->bounds); m3BrickCursor_Next(&at);) {
-        m3BrickData data;
-        m3BrickPool_Load(pool, at.ref, &data);
-        bool isFull = m3Brick_Equals(&data.solid, &m3_fullBrick);
+        uint64_t slot = m3BrickPool_Info(pool, at.ref).hash % M3_RECENT_BRICKS;
+        bool isNew = !areAlike(pool, recent->slots[slot], at.ref);
+        recent->slots[slot] = at.ref;
         writeCell(writer, at.place);
-        m3WriteCount(writer, data.common);
-        m3WriteCount(writer, data.varying << 1 | isFull);
-        if (!isFull) {
-            M3_WRITE(writer, data.solid);
-        }
-        for (uint32_t bits = data.varying; bits; bits &= bits - 1) {
-            M3_WRITE(writer, data.planes[m3LowestBit(bits)]);
+        m3WriteCount(writer, slot << 1 | isNew);
+        if (isNew) {
+            writeBrick(writer, pool, at.ref);
         }
     }
 }
@@ -112,25 +138,37 @@ static bool readBrick(m3Reader* reader, m3BrickData* data) {
     return !m3Reader_Failed(reader);
 }
 
-bool m3ReadCells(m3Reader* reader, m3CellSet* set, m3BrickPool* pool, m3RoomFn* makeRoom,
-                 void* context) {
+// Gives the caller one reference; zero for an empty brick or slot, and after a failure.
+static m3BrickRef readRef(m3Reader* reader, m3BrickPool* pool, m3RecentBricks* recent) {
+    uint64_t choice = m3ReadCount(reader, 2 * M3_RECENT_BRICKS - 1);
+    m3BrickRef* slot = recent->slots + (choice >> 1);
+    if (choice & 1) {
+        m3BrickData data;
+        *slot = readBrick(reader, &data) ? m3BrickPool_Store(pool, &data) : 0;
+    } else {
+        m3BrickPool_Retain(pool, *slot);
+    }
+    return m3Reader_Failed(reader) ? 0 : *slot;
+}
+
+bool m3ReadCells(m3Reader* reader, m3CellSet* set, m3BrickPool* pool, m3RecentBricks* recent,
+                 m3RoomFn* makeRoom, void* context) {
     const int32_t most = M3_MAX_SET_SIDE - 1;
     m3Cell last = readCell(reader, (m3Cell){most, most, most});
     *set = m3MakeCellSet(m3AddCells(last, (m3Cell){1, 1, 1}));
     for (uint64_t left = m3ReadCount(reader, M3_MAX_GRID_BRICKS * UINT64_C(64)); left > 0; --left) {
         m3Cell place = readCell(reader, m3BrickOfCell(last));
-        m3BrickData data;
-        if (!readBrick(reader, &data) || !makeRoom(reader, set, context)) {
+        if (!makeRoom(reader, set, context)) {
             return false;
         }
+        m3BrickRef ref = readRef(reader, pool, recent);
         m3Brick inside = m3Brick_FromBox(place, m3CellSet_Range(set));
-        m3Brick outside = m3Brick_Minus(&data.solid, &inside);
-        if (m3Brick_IsEmpty(&data.solid) || !m3Brick_IsEmpty(&outside) ||
-            m3CellSet_Ref(set, pool, place)) {
+        m3Brick outside = m3Brick_Minus(m3BrickPool_Solid(pool, ref), &inside);
+        if (!ref || !m3Brick_IsEmpty(&outside) || m3CellSet_Ref(set, pool, place)) {
             return m3Reader_Fail(reader, m3_errorFormat,
                                  "a brick is empty, comes twice, or has cells out of range");
         }
-        m3CellSet_Put(set, pool, place, m3BrickPool_Store(pool, &data));
+        m3CellSet_Put(set, pool, place, ref);
     }
     return !m3Reader_Failed(reader);
 }

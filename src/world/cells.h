@@ -15,12 +15,24 @@ m3Result m3CheckBox(const m3CellSet* set, const int32_t lower[3], const int32_t 
 m3Result m3CheckFill(const m3CellSet* set, const m3BrickPool* pool, m3Cell cell, int32_t fill,
                      m3Error* error);
 
-// When hashing, the set's own hash stands for its bricks.
-void m3WriteCells(m3Writer* writer, const m3CellSet* set, const m3BrickPool* pool);
+enum {
+    M3_RECENT_BRICKS = 4096
+};
+
+// A level has few bricks that differ. So each brick that is spelled out is kept in a numbered slot,
+// by the writer and the reader alike, and its repeats only name the slot. All zeros is empty.
+typedef struct m3RecentBricks {
+    m3BrickRef slots[M3_RECENT_BRICKS];
+} m3RecentBricks;
+
+// When hashing, the set's own hash stands for its bricks, and `recent` is not used.
+void m3WriteCells(m3Writer* writer, const m3CellSet* set, const m3BrickPool* pool,
+                  m3RecentBricks* recent);
 
 // Makes sure that the pool has room for one more write to the set, or fails the reader.
 typedef bool m3RoomFn(m3Reader* reader, const m3CellSet* set, void* context);
 
-// Returns false once the reader has failed.
-bool m3ReadCells(m3Reader* reader, m3CellSet* set, m3BrickPool* pool, m3RoomFn* makeRoom,
-                 void* context);
+// Returns false once the reader has failed. `recent` holds no references, so the sets that were
+// read with it must still be as they were.
+bool m3ReadCells(m3Reader* reader, m3CellSet* set, m3BrickPool* pool, m3RecentBricks* recent,
+                 m3RoomFn* makeRoom, void* context);

@@ -291,7 +291,7 @@ size_t m3Grid_GetMemoryUsage(const m3Grid* grid) {
 
 static void writeGrid(m3Writer* writer, const void* object) {
     const m3Grid* grid = object;
-    m3WriteCells(writer, &grid->cells, &grid->pool);
+    m3WriteCells(writer, &grid->cells, &grid->pool, &(m3RecentBricks){0});
 }
 
 static bool growGrid(m3Reader* reader, const m3CellSet* set, void* grid) {
@@ -306,7 +306,8 @@ static void* readGrid(m3Reader* reader, const m3Allocator* allocator) {
     m3Grid* grid = m3NewGrid((m3Cell){1, 1, 1}, allocator);
     if (!grid) {
         m3Reader_Fail(reader, m3_errorCapacity, "the allocator refused memory for a grid");
-    } else if (!m3ReadCells(reader, &grid->cells, &grid->pool, growGrid, grid)) {
+    } else if (!m3ReadCells(reader, &grid->cells, &grid->pool, &(m3RecentBricks){0}, growGrid,
+                            grid)) {
         m3DestroyGrid(grid);
         return NULL;
     }

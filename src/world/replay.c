@@ -8,18 +8,10 @@
 #include "world/snapshot.h"
 
 // Leaves the cursor on the last keyframe that is at or before a step.
-static bool findKeyframe(m3Cursor* cursor, int64_t step) {
-    bool found = false;
-    for (m3Cursor ahead = *cursor; m3Cursor_Advance(&ahead) && ahead.step <= step;) {
-        if (m3SectionIs(&ahead.sections, M3_KEYFRAME_TAG)) {
-            *cursor = ahead;
-            found = true;
-        }
-    }
-    if (!found) {
-        m3Reader_Fail(&cursor->sections.reader, m3_errorFormat, "the file has no keyframe");
-    }
-    return !m3Reader_Failed(&cursor->sections.reader);
+static bool findKeyframe(m3Cursor* cursor, const m3Replay* replay, int64_t step, m3Error* error) {
+    return m3OpenCursorAt(cursor, replay, step < replay->stepCount ? step : replay->stepCount,
+                          error) &&
+           m3OpenCursorAt(cursor, replay, cursor->keyframeStep, error);
 }
 
 static bool isOurs(const m3Cursor* cursor) {
@@ -93,8 +85,7 @@ static m3World* play(m3Cursor* cursor, int64_t step, const m3WorldDef* def) {
 
 m3World* m3SeekReplay(const m3Replay* replay, int64_t step, const m3WorldDef* def, m3Error* error) {
     m3Cursor cursor;
-    bool found = m3OpenCursor(&cursor, replay, error) && findKeyframe(&cursor, step);
-    return found ? play(&cursor, step, def) : NULL;
+    return findKeyframe(&cursor, replay, step, error) ? play(&cursor, step, def) : NULL;
 }
 
 static bool hasStep(const m3Replay* replay, int64_t step, const char* name, m3Error* error) {
@@ -125,8 +116,7 @@ static m3Result advance(const m3Replay* replay, m3World* world, int64_t from, in
     m3Error error;
     m3Cursor cursor;
     if (!m3IsReplayOpen(replay, "replay", &error) || !hasStep(replay, from, "from", &error) ||
-        !hasStep(replay, to, "to", &error) || !m3OpenCursor(&cursor, replay, &error) ||
-        !findKeyframe(&cursor, to)) {
+        !hasStep(replay, to, "to", &error) || !findKeyframe(&cursor, replay, to, &error)) {
         return m3Report(world, &error);
     }
     // A keyframe one step ahead saves nothing, unless the world has drifted from the file.
@@ -137,10 +127,8 @@ static m3Result advance(const m3Replay* replay, m3World* world, int64_t from, in
         if (result != m3_success) {
             return result;
         }
-    } else if (cursor.step > from) {
-        m3OpenCursor(&cursor, replay, &error);
-    }
-    while (isNear && cursor.step < from && m3Cursor_NextStep(&cursor)) {
+    } else if (!m3OpenCursorAt(&cursor, replay, from, &error)) {
+        return m3Report(world, &error);
     }
     if (!playOn(&cursor, to, world, false)) {
         m3Error_During(&error, "step %" PRId64, cursor.step);
@@ -172,7 +160,7 @@ static int64_t verify(const m3Replay* replay, const m3WorldDef* def, m3Error* er
         return 0;
     }
     m3Cursor cursor;
-    if (!m3OpenCursor(&cursor, replay, error) || !findKeyframe(&cursor, 0)) {
+    if (!findKeyframe(&cursor, replay, 0, error)) {
         return 0;
     }
     m3DestroyWorld(play(&cursor, M3_REPLAY_END, def));

@@ -10,6 +10,7 @@
 typedef struct m3Cursor {
     m3Sections sections;
     int64_t step;
+    int64_t keyframeStep; // of the last keyframe so far
     uint64_t hash;
     bool isCut;
 } m3Cursor;
@@ -17,6 +18,9 @@ typedef struct m3Cursor {
 // Each fills in the error if it returns false.
 bool m3IsReplayOpen(const m3Replay* replay, const char* name, m3Error* error);
 bool m3OpenCursor(m3Cursor* cursor, const m3Replay* replay, m3Error* error);
+
+// Just after the hash of a step that the file has, and after its keyframe if there is one.
+bool m3OpenCursorAt(m3Cursor* cursor, const m3Replay* replay, int64_t step, m3Error* error);
 
 // These move on by one section, and to the next step's hash. They are false at the end too.
 bool m3Cursor_Advance(m3Cursor* cursor);

@@ -1,4 +1,4 @@
-// Opening replay files: their summary and attachments, and cursors over their sections.
+// Opening replay files: their summary, index and attachments, and cursors over their sections.
 //
 // Opening checks every checksum and the order of the sections, and the other calls skip the
 // checksums. They still trust no byte, since the file's memory is the host's.
@@ -37,57 +37,131 @@ static m3Attachment readAttachment(m3Reader* payload) {
     return attachment;
 }
 
-static void addSection(m3Sections* sections, bool followsHash, m3Replay* replay) {
+// What a file comes to, as far as some section.
+typedef struct Tally {
+    int64_t stepCount, opCount, keyframeCount, keyframeStep;
+    double duration;
+    uint64_t hash;
+    size_t size;
+} Tally;
+
+static void addSection(m3Sections* sections, bool followsHash, Tally* tally) {
     if (followsHash && m3SectionIs(sections, M3_KEYFRAME_TAG)) {
-        replay->keyframeCount += 1;
+        tally->keyframeCount += 1;
+        tally->keyframeStep = tally->stepCount;
     } else if (m3SectionIs(sections, M3_ATTACHMENT_TAG)) {
         readAttachment(&sections->payload);
     } else if (!m3SectionIs(sections, M3_CALL_TAG)) {
         m3Reader_Fail(&sections->reader, m3_errorFormat, "a section is out of place");
     } else {
-        replay->opCount += 1;
+        tally->opCount += 1;
         if (m3IsStep(m3PeekCall(sections->payload))) {
-            replay->duration += stepLength(sections->payload);
-            replay->stepCount += m3ExpectSection(sections, M3_HASH_TAG);
-            replay->finalHash = m3ReadHash(sections);
+            tally->duration += stepLength(sections->payload);
+            tally->stepCount += m3ExpectSection(sections, M3_HASH_TAG);
+            tally->hash = m3ReadHash(sections);
         }
     }
 }
 
-// A wrong size can also send a reader past the last byte, but then the file still has its end.
-static bool wasCut(const m3Sections* sections, const m3Replay* replay) {
-    const size_t endSize = M3_TAG_SIZE + 1 + 2 * sizeof(uint64_t);
-    const uint8_t* end = (const uint8_t*)replay->data + replay->size - endSize;
-    return sections->reader.hasRunOut && memcmp(end, M3_END_TAG "\x08", M3_TAG_SIZE + 1) != 0;
+// The index has an entry for every nth step, where n is the least power of two that makes them fit:
+// the offset of the step's hash, and the step of the last keyframe before that.
+enum {
+    ENTRY_COUNT = sizeof((m3Replay*)0)->stepOffsets / sizeof(size_t)
+};
+
+static int64_t strideFor(int64_t stepCount) {
+    int64_t stride = 1;
+    while (stepCount / stride >= ENTRY_COUNT) {
+        stride *= 2;
+    }
+    return stride;
 }
 
-static void summarize(m3Sections* sections, m3Replay* replay) {
-    m3ExpectSection(sections, M3_HASH_TAG);
-    replay->finalHash = m3ReadHash(sections);
-    if (!m3ExpectSection(sections, M3_KEYFRAME_TAG)) {
-        return;
+static void addToIndex(m3Replay* replay, const Tally* tally, size_t offset) {
+    int64_t step = tally->stepCount, stride = strideFor(step);
+    if (stride != strideFor(step - 1)) {
+        for (size_t i = 1; i < ENTRY_COUNT / 2; ++i) {
+            replay->stepOffsets[i] = replay->stepOffsets[2 * i];
+            replay->keyframeSteps[i] = replay->keyframeSteps[2 * i];
+        }
     }
-    replay->keyframeCount = 1;
+    if (step % stride == 0) {
+        replay->stepOffsets[step / stride] = offset;
+        replay->keyframeSteps[step / stride] = tally->keyframeStep;
+    }
+}
+
+static size_t offsetOf(const m3Replay* replay, const uint8_t* place) {
+    return (size_t)(place - (const uint8_t*)replay->data);
+}
+
+// Whether the last bytes are an end section, even one with a fault in it: either its tag and size
+// are right, or its checksum is what it would be if they were.
+static bool hasEnding(const m3Replay* replay) {
+    uint64_t before, checksum;
+    uint8_t ending[M3_TAG_SIZE + 1 + sizeof(uint64_t)] = M3_END_TAG "\x08";
+    const size_t headSize = M3_TAG_SIZE + 1;
+    const uint8_t* at =
+        (const uint8_t*)replay->data + replay->size - sizeof checksum - sizeof ending;
+    memcpy(&before, at - sizeof before, sizeof before);
+    memcpy(ending + headSize, at + headSize, sizeof ending - headSize);
+    memcpy(&checksum, at + sizeof ending, sizeof checksum);
+    return memcmp(at, ending, headSize) == 0 ||
+           m3Checksum(before, ending, sizeof ending) == checksum;
+}
+
+static Tally summarize(m3Sections* sections, m3Replay* replay) {
+    m3ExpectSection(sections, M3_HASH_TAG);
+    Tally tally = {.keyframeCount = 1, .hash = m3ReadHash(sections)};
+    if (!m3ExpectSection(sections, M3_KEYFRAME_TAG)) {
+        return tally;
+    }
+    addToIndex(replay, &tally, M3_HEADER_SIZE);
 
     // What the file comes to if it is cut short: no call counts until a whole step follows it.
-    m3Replay whole = *replay;
+    Tally whole = tally;
     for (bool followsHash = false; !m3Reader_Failed(&sections->reader);) {
-        if (replay->opCount == whole.opCount || followsHash) {
-            whole = *replay;
-            whole.size = (size_t)(sections->reader.at - (const uint8_t*)replay->data);
+        tally.size = offsetOf(replay, sections->reader.at);
+        if (followsHash) {
+            addToIndex(replay, &tally, offsetOf(replay, sections->tag));
+        }
+        if (followsHash || tally.opCount == whole.opCount) {
+            whole = tally;
         }
         if (!m3NextSection(sections)) {
             break;
         }
-        addSection(sections, followsHash, replay);
+        addSection(sections, followsHash, &tally);
         followsHash = m3SectionIs(sections, M3_HASH_TAG);
     }
-    replay->finalHash = m3ReadHash(sections);
-    if (wasCut(sections, replay)) {
-        *replay = whole;
-        replay->isCut = true;
+    // A crash may leave anything after the last section that reached the disk, but not an ending.
+    replay->isCut = sections->isTorn && !hasEnding(replay);
+    if (replay->isCut) {
         *sections->reader.error = (m3Error){.result = m3_success};
+        return whole;
     }
+    tally.hash = m3ReadHash(sections);
+    tally.size = replay->size;
+    return tally;
+}
+
+static void openReplay(m3Replay* replay, m3Error* error) {
+    m3Sections sections;
+    if (!m3OpenSections(&sections, m3_replayFile, replay->data, replay->size, error)) {
+        return;
+    }
+    Tally tally = summarize(&sections, replay);
+    if (error->result != m3_success) {
+        m3Error_During(error, "after step %" PRId64, tally.stepCount);
+    }
+    replay->size = tally.size;
+    replay->formatVersion = sections.formatVersion;
+    replay->simulationRevision = sections.simulationRevision;
+    replay->stepCount = tally.stepCount;
+    replay->opCount = tally.opCount;
+    replay->keyframeCount = tally.keyframeCount;
+    replay->duration = tally.duration;
+    replay->finalHash = tally.hash;
 }
 
 m3Result m3OpenReplay(const void* data, size_t size, m3Replay* replay, m3Error* error) {
@@ -101,18 +175,11 @@ m3Result m3OpenReplay(const void* data, size_t size, m3Replay* replay, m3Error* 
         return m3FailArgument(error, m3_errorInvalid, "data", "is null");
     }
     m3FloatMode hostMode = m3EnterFloatMode();
-    m3Sections sections;
-    m3Replay summary = {.data = data ? data : "", .size = size};
-    if (m3OpenSections(&sections, m3_replayFile, data, size, error)) {
-        summary.formatVersion = sections.formatVersion;
-        summary.simulationRevision = sections.simulationRevision;
-        summarize(&sections, &summary);
-        if (error->result != m3_success) {
-            m3Error_During(error, "after step %" PRId64, summary.stepCount);
-        }
-    }
-    if (error->result == m3_success) {
-        *replay = summary;
+    replay->data = data;
+    replay->size = size;
+    openReplay(replay, error);
+    if (error->result != m3_success) {
+        *replay = (m3Replay){0};
     }
     m3LeaveFloatMode(hostMode);
     return error->result;
@@ -142,6 +209,8 @@ bool m3Cursor_Advance(m3Cursor* cursor) {
     if (m3SectionIs(&cursor->sections, M3_HASH_TAG)) {
         cursor->step += 1;
         cursor->hash = m3ReadHash(&cursor->sections);
+    } else if (m3SectionIs(&cursor->sections, M3_KEYFRAME_TAG)) {
+        cursor->keyframeStep = cursor->step;
     }
     return true;
 }
@@ -151,6 +220,27 @@ bool m3Cursor_NextStep(m3Cursor* cursor) {
     while (cursor->step == step && m3Cursor_Advance(cursor)) {
     }
     return cursor->step > step;
+}
+
+bool m3OpenCursorAt(m3Cursor* cursor, const m3Replay* replay, int64_t step, m3Error* error) {
+    if (!m3OpenCursor(cursor, replay, error)) {
+        return false;
+    }
+    int64_t stride = strideFor(replay->stepCount);
+    m3Take(&cursor->sections.reader, replay->stepOffsets[step / stride] - M3_HEADER_SIZE);
+    cursor->step = step - step % stride - 1;
+    cursor->keyframeStep = replay->keyframeSteps[step / stride];
+    while (cursor->step < step && m3Cursor_Advance(cursor)) {
+    }
+    m3Cursor next = *cursor;
+    if (m3Cursor_Advance(&next) && m3SectionIs(&next.sections, M3_KEYFRAME_TAG)) {
+        *cursor = next;
+    }
+    if (cursor->step != step) {
+        m3Reader_Fail(&cursor->sections.reader, m3_errorFormat,
+                      "the file has changed since it was opened");
+    }
+    return !m3Reader_Failed(&cursor->sections.reader);
 }
 
 int64_t m3Replay_GetAttachments(const m3Replay* replay, m3Attachment* attachments,

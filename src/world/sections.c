@@ -117,7 +117,7 @@ bool m3OpenSections(m3Sections* sections, m3FileKind kind, const void* data, siz
     return true;
 }
 
-bool m3NextSection(m3Sections* sections) {
+static bool readSection(m3Sections* sections) {
     m3Reader* reader = &sections->reader;
     const uint8_t* tag = m3Take(reader, M3_TAG_SIZE);
     size_t size = (size_t)m3ReadCount(reader, SIZE_MAX);
@@ -133,11 +133,19 @@ bool m3NextSection(m3Sections* sections) {
     sections->checksum = checksum;
     sections->tag = tag;
     sections->payload = (m3Reader){.at = payload, .end = payload + size, .error = reader->error};
-    if (m3SectionIs(sections, M3_END_TAG)) {
-        m3ExpectEnd(reader);
+    return true;
+}
+
+bool m3NextSection(m3Sections* sections) {
+    if (m3Reader_Failed(&sections->reader)) {
         return false;
     }
-    return true;
+    sections->isTorn = !readSection(sections);
+    if (!sections->isTorn && m3SectionIs(sections, M3_END_TAG)) {
+        m3ExpectEnd(&sections->reader);
+        return false;
+    }
+    return !sections->isTorn;
 }
 
 bool m3ExpectSection(m3Sections* sections, const char* tag) {

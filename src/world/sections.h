@@ -43,6 +43,7 @@ typedef struct m3Sections {
     uint32_t formatVersion, simulationRevision;
     uint64_t checksum;
     bool isChecked; // the checksums have been compared before, and need not be again
+    bool isTorn;    // the failure is that no section with a right checksum comes next
 
     const uint8_t* tag; // of the present section
     m3Reader payload;

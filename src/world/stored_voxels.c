@@ -98,6 +98,7 @@ static bool isVoxelShape(const m3Dynamics* dynamics, int32_t slot) {
 typedef struct Writing {
     const m3Destruction* destruction;
     m3Table materials, shapes;
+    m3RecentBricks* recent;
 } Writing;
 
 static void writePalette(m3Writer* writer, const Writing* writing, m3Palette* palette,
@@ -120,7 +121,7 @@ static void writePalette(m3Writer* writer, const Writing* writing, m3Palette* pa
 
 static void writeMatter(m3Writer* writer, const Writing* writing, const m3Matter* matter,
                         int32_t owner) {
-    m3WriteCells(writer, &matter->cells, &writing->destruction->pool);
+    m3WriteCells(writer, &matter->cells, &writing->destruction->pool, writing->recent);
     if (matter->palette) {
         writePalette(writer, writing, matter->palette, owner);
     }
@@ -181,7 +182,11 @@ void m3WriteVoxels(m3Writer* writer, const m3State* state) {
             palettes->shared[slot].palette->storedOwner1 = 0;
         }
     }
-    Writing writing = {.destruction = destruction};
+    m3RecentBricks recent;
+    if (writer->purpose != m3_hashing) {
+        recent = (m3RecentBricks){0};
+    }
+    Writing writing = {.destruction = destruction, .recent = &recent};
     m3WriteTable(writer, &materialTable, &writing.materials);
     m3WriteTable(writer, &shapeTable, &writing.shapes);
     m3WriteItems(writer, destruction->shapeMarks, destruction->shapeEnd, writeShape, &writing);
@@ -194,6 +199,7 @@ typedef struct Reading {
     m3Destruction* destruction;
     m3Table materials;
     int32_t owner;
+    m3RecentBricks recent;
 } Reading;
 
 static m3Palette* paletteOfOwner(const m3Destruction* destruction, int32_t owner) {
@@ -250,7 +256,7 @@ static bool readMatter(Reading* reading, bool isChunk, float cellSize, m3Matter*
     m3Destruction* destruction = reading->destruction;
     m3RoomFn* fits = isChunk ? fitsChunk : fitsPool;
     m3CellSet cells;
-    if (!m3ReadCells(reader, &cells, &destruction->pool, fits, destruction) ||
+    if (!m3ReadCells(reader, &cells, &destruction->pool, &reading->recent, fits, destruction) ||
         !fits(reader, &cells, destruction)) {
         return false;
     }

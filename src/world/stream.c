@@ -80,8 +80,7 @@ bool m3Reader_Fail(m3Reader* reader, m3Result result, const char* format, ...) {
 }
 
 const uint8_t* m3Take(m3Reader* reader, size_t size) {
-    if (size > m3Reader_Left(reader) && !m3Reader_Failed(reader)) {
-        reader->hasRunOut = true;
+    if (size > m3Reader_Left(reader)) {
         m3Reader_Fail(reader, m3_errorFormat, "the data is cut short");
     }
     if (m3Reader_Failed(reader)) {

@@ -71,7 +71,6 @@ bool m3Buffer_Append(const void* data, size_t size, void* buffer);
 typedef struct m3Reader {
     const uint8_t *at, *end;
     m3Error* error; // holds the first failure; shared with the readers of its parts
-    bool hasRunOut; // that failure was its own, for want of bytes
 } m3Reader;
 
 static inline bool m3Reader_Failed(const m3Reader* reader) {

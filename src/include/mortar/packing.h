@@ -8,9 +8,6 @@
 extern "C" {
 #endif
 
-/// The most mebibytes that a file unpacks to.
-#define M3_MAX_UNPACKED_MEBIBYTES 4095
-
 /// Compresses bytes on their way to a callback. Once that has failed, so does every call.
 typedef struct m3Packer m3Packer;
 
@@ -33,8 +30,9 @@ M3_API bool m3FinishPacker(m3Packer* packer);
 /// Whether data starts as a packed file does.
 M3_API bool m3IsPacked(const void* data, size_t size);
 
-/// Gives `write` what a packed file holds, or as much as one that was cut short does. A damaged
-/// file is m3_errorFormat, one past the limit m3_errorLimit, and a failed write m3_errorCapacity.
+/// Gives `write` what a packed file holds, which may be 1,032 times its size. One that was finished
+/// and then damaged is m3_errorFormat, and a failed write m3_errorCapacity. One that was never
+/// finished is unpacked as far as it goes, and m3OpenReplay finds how much of that is sound.
 M3_API m3Result m3Unpack(const void* data, size_t size, m3WriteFn* write, void* context,
                          m3Error* error);
 

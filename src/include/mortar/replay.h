@@ -55,6 +55,8 @@ typedef struct m3Replay {
     uint64_t finalHash;    ///< The world's hash when the file ended.
     /// The file has no ending, and all this is of its whole steps.
     bool isCut;
+    size_t stepOffsets[512];    ///< An index, for the library's own use.
+    int64_t keyframeSteps[512]; ///< The rest of that index.
 } m3Replay;
 
 /// Bytes of the host's own in a replay file.
