@@ -142,9 +142,11 @@ describe("a .vox file", function()
     for _, cell in ipairs(CELLS) do
       bytes[1 + cell[1] + 5 * (cell[2] + 4 * cell[3])] = cell[4]
     end
-    local stream = vox.deflate(string.char(table.unpack(bytes)))
-    local file = load{ vox.compressed_model(SIZE, stream), vox.scene{ { 0, { _r = 105 } } } }
-    assert_placed(file.instances[1], { { r = 105, t = { 0, 0, 0 } } })
+    for _, deflate in ipairs{ vox.deflate, vox.deflate_open } do
+      local stream = deflate(string.char(table.unpack(bytes)))
+      local file = load{ vox.compressed_model(SIZE, stream), vox.scene{ { 0, { _r = 105 } } } }
+      assert_placed(file.instances[1], { { r = 105, t = { 0, 0, 0 } } })
+    end
   end)
 end)
 
@@ -232,6 +234,8 @@ describe("a damaged .vox file", function()
     { "an endless dictionary", "MATL", "format", { MODEL, vox.chunk("MATL", vox.words(1, -1)) } },
     { "a broken stream", "TDCZ", "format", { vox.compressed_model(SIZE, "not zlib") } },
     { "a short stream", "TDCZ", "format", { vox.compressed_model(SIZE, vox.deflate("\1")) } },
+    { "a short open stream", "TDCZ", "format",
+      { vox.compressed_model(SIZE, vox.deflate_open("\1")) } },
     { "a long stream", "TDCZ", "format", { vox.compressed_model({ 1, 1, 1 }, vox.deflate("ab")) } },
     { "a huge stream", "TDCZ", "limit", { vox.compressed_model({ 4096, 4096, 4096 }, "") } },
     { "no rotation", "nTRN", "format", { MODEL, vox.scene{ { 0, { _r = 0 } } } } },

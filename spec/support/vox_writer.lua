@@ -59,6 +59,11 @@ function vox.deflate(bytes)
   return "\x78\x01\x01" .. ("<I2I2"):pack(#bytes, #bytes ~ 0xffff) .. bytes .. (">I2I2"):pack(b, a)
 end
 
+--- The same as Teardown writes it: flushed by an empty block, and never ended.
+function vox.deflate_open(bytes)
+  return "\x78\x01\0" .. ("<I2I2"):pack(#bytes, #bytes ~ 0xffff) .. bytes .. "\0\0\0\xff\xff"
+end
+
 function vox.compressed_model(size, stream)
   return vox.size(size) .. vox.chunk("TDCZ", words(table.unpack(size)) .. stream)
 end

@@ -54,6 +54,15 @@ static bool inflateRow(z_stream* stream, uint8_t* row, int32_t length) {
     return (status == Z_OK || status == Z_STREAM_END) && stream->avail_out == 0;
 }
 
+// Teardown flushes a stream and leaves it open, with no last block and no checksum.
+static bool hasNoMoreCells(z_stream* stream) {
+    uint8_t cell;
+    stream->next_out = &cell;
+    stream->avail_out = 1;
+    int status = inflate(stream, Z_FINISH);
+    return (status == Z_STREAM_END || status == Z_BUF_ERROR) && stream->avail_out == 1;
+}
+
 // One row at a time, so that no stream can inflate past the size that it declared.
 static m3Result inflateRows(Sink* sink, m3Error* error) {
     const m3VoxModel* model = sink->model;
@@ -73,9 +82,7 @@ static m3Result inflateRows(Sink* sink, m3Error* error) {
             }
         }
     }
-    stream.next_out = row;
-    stream.avail_out = 1;
-    isWhole = isWhole && inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 1;
+    isWhole = isWhole && hasNoMoreCells(&stream);
     inflateEnd(&stream);
     if (!isWhole) {
         return m3VoxChunk_Refuse(&model->cells, error, m3_errorFormat,
