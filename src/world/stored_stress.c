@@ -62,8 +62,9 @@ static const m3Field memberFields[] = {
 
 static const m3Field nodeFields[] = {
     NODE(cells.words, M3_ANY),   NODE(strong.words, M3_ANY), NODE(order, ORDER),
-    NODE(strengths, M3_FROM(0)), NODE(mass, M3_FROM(0)),     NODE(allowance, M3_FROM(1)),
-    FACE(NODE, loaded),          NODE(loadForce, M3_ANY),    NODE(loadMoment, M3_ANY),
+    NODE(strengths, M3_FROM(0)), NODE(mass, M3_FROM(0)),     NODE(shares, M3_RANGE(0, 1)),
+    NODE(allowance, M3_FROM(1)), FACE(NODE, loaded),         NODE(loadForce, M3_ANY),
+    NODE(loadMoment, M3_ANY),
 };
 
 static const m3Field bondFields[] = {FACE(BOND, faces[0]), FACE(BOND, faces[1])};

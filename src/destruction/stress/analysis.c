@@ -27,7 +27,7 @@ m3Analysis* m3ReserveAnalysis(m3Memory* memory, int32_t capacity) {
 }
 
 uint64_t m3DigestOf(const m3Structure* structure) {
-    _Static_assert(sizeof(m3Member) == 56 && sizeof(m3Node) == 192 && sizeof(m3Bond) == 32,
+    _Static_assert(sizeof(m3Member) == 56 && sizeof(m3Node) == 200 && sizeof(m3Bond) == 32,
                    "a structure has no padding to hash");
     uint64_t hash = m3HashBytes(structure->isFree, &structure->gravity, sizeof(m3Vec3));
     hash = m3HashBytes(hash, structure->members, (size_t)structure->memberCount * sizeof(m3Member));

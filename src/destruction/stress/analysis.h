@@ -43,7 +43,14 @@ typedef struct m3NodeWork {
     bool isCracked, isRelieved;
     uint8_t bedded[3]; // by axis, as bits: the layers that have an anchor along an edge
     double facePeak;
-    m3Vec3 planeForces[3][7][2]; // a force and a moment, as m3StrainOf takes them
+
+    // By axis. Plane p lies before layer p, so planes 0 and 8 are where the volume goes on into the
+    // next bricks. The masks have a bit for each plane.
+    uint64_t beyond[3][2];       // the layers that it is bonded to there
+    m3Vec3 planeForces[3][9][2]; // a force and a moment, as m3StrainOf takes them
+    uint16_t spared[3];          // those that lie on an anchor, and are not judged
+    uint16_t wide[3];            // those that are known to be part of a wide section
+    uint16_t judged[3];
     m3Verdict verdict;
 } m3NodeWork;
 
@@ -101,13 +108,6 @@ static inline bool m3IsJudged(const m3Analysis* analysis, const m3Structure* str
                               int32_t node) {
     return analysis->nodes[node].isBorne &&
            structure->members[structure->nodes[node].member].hasStress;
-}
-
-// A rigid node spreads its load over all its anchors, and so seems to bend a floor that lies on the
-// ground. In truth the ground takes a load where it falls. So a section between two layers that
-// both lie on an anchor is not judged.
-static inline bool m3IsBedded(const m3NodeWork* work, int32_t axis, int32_t layer) {
-    return work->bedded[axis] >> layer & 1;
 }
 
 // Enters a section's greatest strain, and the part that is plain pressure. Where a leg meets a

@@ -19,6 +19,7 @@ typedef struct Judge {
     const m3NodeWork* works; // of all the nodes
     m3NodeFrame frame;
     m3Spatial forces[3][8]; // on each layer
+    m3Spatial ends[3][2];   // from the bricks before and after it
 } Judge;
 
 // A force in the units of m3StrainOf.
@@ -78,21 +79,40 @@ static bool showsOnOtherSide(const m3Structure* structure, const m3NodeFace* oth
            isMostOfLayer(structure->nodes + other->node, other);
 }
 
-static void judgeFace(Judge* judge, const m3NodeFace* face, const m3NodeFace* other,
-                      m3Spatial force) {
+// A rigid node spreads its load over all its anchors, and so seems to bend a floor that lies on the
+// ground. In truth the ground takes a load where it falls. So a section between two layers that
+// both lie on an anchor is spared.
+static bool isBedded(const Judge* judge, const m3NodeFace* face) {
+    return face->node != M3_NONE &&
+           (judge->works[face->node].bedded[face->axis] >> face->layer & 1);
+}
+
+static void addToEnd(Judge* judge, const m3NodeFace* face, const m3NodeFace* other, m3Spatial force,
+                     bool isSpared) {
+    judge->work->beyond[face->axis][face->isUpper] |=
+        m3LayerOf(&judge->structure->nodes[other->node].cells, other->axis, other->layer);
+    judge->work->spared[face->axis] |= (uint16_t)(isSpared << 8 * face->isUpper);
+    m3AddSpatial(&judge->ends[face->axis][face->isUpper], force);
+}
+
+// A face within its volume is judged later, as a plane.
+static void judgeFace(Judge* judge, const m3Bond* bond, int32_t side, m3Spatial force) {
+    const m3NodeFace *face = bond->faces + side, *other = bond->faces + !side;
     m3Section section = m3SectionOfFace(judge->node, face);
     m3Spatial strain = m3StrainOf(&section, force);
     spread(judge, face, &section, force, strain);
-    if (other->node != M3_NONE && m3IsBedded(judge->work, face->axis, face->layer) &&
-        m3IsBedded(judge->works + other->node, other->axis, other->layer)) {
-        return;
-    }
 
-    double peak = m3PeakStrain(&section, strain);
-    double push = m3AlongD(force.linear, face->axis) / section.strength;
+    bool isSpared = isBedded(judge, face) && isBedded(judge, other);
+    double peak = isSpared ? 0.0 : m3PeakStrain(&section, strain);
     judge->work->facePeak = m3MaxDouble(judge->work->facePeak, peak);
-    m3NoteStress(&judge->work->verdict, judge->node, *face, peak, face->isUpper ? -push : push,
-                 isMostOfLayer(judge->node, face) || !showsOnOtherSide(judge->structure, other));
+    if (m3IsWithinVolume(judge->structure, bond)) {
+        addToEnd(judge, face, other, force, isSpared);
+    } else if (!isSpared) {
+        double push = m3AlongD(force.linear, face->axis) / section.strength;
+        m3NoteStress(&judge->work->verdict, judge->node, *face, peak, face->isUpper ? -push : push,
+                     isMostOfLayer(judge->node, face) ||
+                         !showsOnOtherSide(judge->structure, other));
+    }
 }
 
 static void spreadLoad(Judge* judge) {
@@ -104,31 +124,43 @@ static void spreadLoad(Judge* judge) {
     spread(judge, &node->loaded, &section, force, m3StrainOf(&section, force));
 }
 
-static void spreadWeight(Judge* judge) {
-    const m3Brick* cells = &judge->node->cells;
-    m3Spatial each =
-        m3ScaleSpatial(1.0 / m3Brick_Count(cells), toNode(&judge->frame, judge->work->bodyForce));
-    m3Double3 couple = m3MomentAbout(each, judge->work->center);
-    for (int32_t axis = 0; axis < 3; ++axis) {
-        for (int32_t index = 0; index < 8; ++index) {
-            uint64_t layer = m3LayerOf(cells, axis, index);
-            if (layer) {
-                m3Spatial force =
-                    m3ForceAt(m3CenterOfLayer(layer, axis, index), each.linear, couple);
-                judge->forces[axis][index] = m3ScaleSpatial(m3CountBits(layer), force);
+static void spreadWeight(Judge* judge, m3Double3 centerOfMass) {
+    m3Spatial weight = judge->work->bodyForce;
+    weight = toNode(&judge->frame, m3ForceAt(judge->frame.origin, weight.linear,
+                                             m3MomentAbout(weight, centerOfMass)));
+    for (int32_t i = 0; i < 2; ++i) {
+        m3Brick cells = m3CellsOfClass(judge->node, i);
+        for (int32_t axis = 0; axis < 3 && !m3Brick_IsEmpty(&cells); ++axis) {
+            for (int32_t index = 0; index < 8; ++index) {
+                uint64_t layer = m3LayerOf(&cells, axis, index);
+                if (layer) {
+                    m3Spatial* sum = &judge->forces[axis][index];
+                    *sum =
+                        m3MulAddSpatial(*sum, (double)judge->node->shares[i] * m3CountBits(layer),
+                                        m3ForceAt(m3CenterOfLayer(layer, axis, index),
+                                                  weight.linear, weight.angular));
+                }
             }
         }
     }
 }
 
+static void setPlane(m3NodeWork* work, int32_t axis, int32_t plane, m3Spatial force) {
+    work->planeForces[axis][plane][0] = m3Narrow(force.linear);
+    work->planeForces[axis][plane][1] = m3Narrow(force.angular);
+}
+
 static void sumLayers(const Judge* judge) {
+    m3NodeWork* work = judge->work;
     for (int32_t axis = 0; axis < 3; ++axis) {
         m3Spatial sum = {0};
         for (int32_t layer = 0; layer < 7; ++layer) {
             m3AddSpatial(&sum, judge->forces[axis][layer]);
-            judge->work->planeForces[axis][layer][0] = m3Narrow(sum.linear);
-            judge->work->planeForces[axis][layer][1] = m3Narrow(sum.angular);
+            setPlane(work, axis, layer + 1, sum);
         }
+        setPlane(work, axis, 0, judge->ends[axis][0]);
+        setPlane(work, axis, 8, m3ScaleSpatial(-1.0, judge->ends[axis][1]));
+        work->spared[axis] |= (uint16_t)(work->bedded[axis] & work->bedded[axis] << 1);
     }
 }
 
@@ -143,13 +175,13 @@ int64_t m3JudgeFaces(m3Analysis* analysis, const m3Structure* structure, int32_t
                    .work = analysis->nodes + index,
                    .works = analysis->nodes,
                    .frame = m3FrameOfNode(structure, node)};
-    spreadWeight(&judge);
+    spreadWeight(&judge, analysis->springs.levels->knots[index].center);
     for (int32_t face = judge.work->firstFace; face != M3_NONE; face = analysis->nextFaces[face]) {
-        const m3NodeFace* faces = structure->bonds[face >> 1].faces;
+        const m3Bond* bond = structure->bonds + (face >> 1);
         m3Spatial force =
             m3ScaleSpatial(face & 1 ? -1.0 : 1.0, m3Springs_Force(&analysis->springs, face >> 1));
-        judgeFace(&judge, faces + (face & 1), faces + (~face & 1), toNode(&judge.frame, force));
-        cost += FACE_COST + CELL_COST * m3CountBits(faces[face & 1].cells);
+        judgeFace(&judge, bond, face & 1, toNode(&judge.frame, force));
+        cost += FACE_COST + CELL_COST * m3CountBits(bond->faces[face & 1].cells);
     }
     if (node->loaded.cells) {
         spreadLoad(&judge);

@@ -1,4 +1,5 @@
-// From a structure to springs: a knot for each node, a spring for each bond, and the loads.
+// From a structure to springs: a knot at each node's centre of mass, a spring for each bond, and
+// the loads.
 #include "destruction/stress/analysis.h"
 
 enum {
@@ -23,6 +24,18 @@ static double strengthOf(const m3Node* node, uint64_t cells, uint64_t strong) {
            (double)node->strengths[1] * m3CountBits(cells & strong);
 }
 
+static m3Double3 centerOfMass(const m3Node* node) {
+    m3Double3 center = {0};
+    for (int32_t i = 0; i < 2; ++i) {
+        m3Brick cells = m3CellsOfClass(node, i);
+        if (!m3Brick_IsEmpty(&cells)) {
+            center = m3MulAddD(center, (double)node->shares[i] * m3Brick_Count(&cells),
+                               m3CenterOfCells(&cells));
+        }
+    }
+    return center;
+}
+
 int64_t m3MeasureNode(m3Analysis* analysis, const m3Structure* structure, int32_t index) {
     const m3Node* node = structure->nodes + index;
     m3NodeWork* work = analysis->nodes + index;
@@ -43,7 +56,8 @@ int64_t m3MeasureNode(m3Analysis* analysis, const m3Structure* structure, int32_
         }
     }
     m3NodeFrame frame = m3FrameOfNode(structure, node);
-    analysis->springs.levels->knots[index].center = m3PointFromNode(&frame, work->center);
+    analysis->springs.levels->knots[index].center =
+        m3PointFromNode(&frame, isMixed ? centerOfMass(node) : work->center);
     return MEASURE_COST;
 }
 
@@ -130,9 +144,7 @@ int64_t m3MakeSpring(m3Analysis* analysis, const m3Structure* structure, int32_t
     const m3Bond* bond = structure->bonds + index;
     const m3NodeFace* faces = bond->faces;
     bool isAnchor = m3IsAnchor(bond);
-    bool isWhole = !isAnchor &&
-                   structure->nodes[faces[0].node].member == structure->nodes[faces[1].node].member;
-    double bed = isWhole ? 0.0 : isAnchor ? BED_LENGTH : 0.5 * BED_LENGTH;
+    double bed = m3IsWithinVolume(structure, bond) ? 0.0 : isAnchor ? BED_LENGTH : 0.5 * BED_LENGTH;
     Half first = measureHalf(analysis, structure, faces, bed);
     Half second = isAnchor ? (Half){0} : measureHalf(analysis, structure, faces + 1, bed);
     const Half* weaker = isAnchor || first.strength <= second.strength ? &first : &second;

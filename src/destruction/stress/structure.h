@@ -35,11 +35,12 @@ typedef struct m3NodeFace {
 
 typedef struct m3Node {
     m3Brick cells;
-    m3Brick strong; // its materials are sorted into two classes, and these are the stronger
+    m3Brick strong; // its materials are sorted into two classes: these are the stronger, or denser
     uint32_t order; // of its brick
     int32_t member;
     float strengths[2]; // of the weaker class and of the stronger, in Pa
     float mass;
+    float shares[2]; // of that mass, in one cell of each class
     float allowance; // calibration's factor on its strength
 
     // What rests on it: in its own axes, about its brick's corner, with lengths in cells.
@@ -65,8 +66,17 @@ typedef struct m3Structure {
     bool isTooLarge;
 } m3Structure;
 
+static inline m3Brick m3CellsOfClass(const m3Node* node, bool isStrong) {
+    return isStrong ? node->strong : m3Brick_Minus(&node->cells, &node->strong);
+}
+
 static inline bool m3IsAnchor(const m3Bond* bond) {
     return bond->faces[1].node == M3_NONE;
+}
+
+static inline bool m3IsWithinVolume(const m3Structure* structure, const m3Bond* bond) {
+    return !m3IsAnchor(bond) && structure->nodes[bond->faces[0].node].member ==
+                                    structure->nodes[bond->faces[1].node].member;
 }
 
 // A volume's place among the members, or M3_NONE.

@@ -97,35 +97,42 @@ int64_t m3BeginSurvey(m3Destruction* destruction, int32_t shape) {
 typedef struct Patch {
     m3Brick cells;
     float strength;
+    float density; // times its fill
 } Patch;
 
-// Takes the next patch out of `left`, and returns its density times its fill.
-static float takePatch(const m3BrickData* data, const m3Palette* palette, m3Brick* left,
-                       Patch* patch) {
-    uint32_t value = m3BrickData_TakeValue(data, left, &patch->cells);
+static Patch takePatch(const m3BrickData* data, const m3Palette* palette, m3Brick* left) {
+    Patch patch;
+    uint32_t value = m3BrickData_TakeValue(data, left, &patch.cells);
     const m3Material* material = palette->materials + (value & M3_INDEX_MASK);
-    patch->strength = m3Max(material->strength, LEAST_STRENGTH);
-    return material->density * (float)m3FillOfValue(value) / 255.0f;
+    patch.strength = m3Max(material->strength, LEAST_STRENGTH);
+    patch.density = material->density * (float)m3FillOfValue(value) / 255.0f;
+    return patch;
 }
 
-// Parts the materials at the geometric mean of the extremes. Each class gets its mean strength.
-static void sortMaterials(m3Node* node, const m3BrickData* data, const m3Palette* palette,
-                          m3Brick left, float middle) {
-    float sums[2] = {0}, counts[2] = {0};
-    for (Patch patch; !m3Brick_IsEmpty(&left);) {
-        takePatch(data, palette, &left, &patch);
-        bool isStrong = patch.strength > middle;
-        float count = (float)m3Brick_Count(&patch.cells);
-        sums[isStrong] += count * patch.strength;
-        counts[isStrong] += count;
-        node->strong = isStrong ? m3Brick_Or(&node->strong, &patch.cells) : node->strong;
+// Parts the materials at the geometric mean of the extremes: of strength, or of density if they are
+// all as strong.
+static m3Brick strongCellsOf(const m3BrickData* data, const m3Palette* palette, m3Brick cells) {
+    float weakest = FLT_MAX, strongest = 0.0f, lightest = FLT_MAX, densest = 0.0f;
+    for (m3Brick left = cells; !m3Brick_IsEmpty(&left);) {
+        Patch patch = takePatch(data, palette, &left);
+        weakest = m3Min(weakest, patch.strength);
+        strongest = m3Max(strongest, patch.strength);
+        lightest = m3Min(lightest, patch.density);
+        densest = m3Max(densest, patch.density);
     }
-    for (int32_t i = 0; i < 2; ++i) {
-        node->strengths[i] = counts[i] > 0.0f ? sums[i] / counts[i] : middle;
+    m3Brick strong = {{0}};
+    while ((weakest < strongest || lightest < densest) && !m3Brick_IsEmpty(&cells)) {
+        Patch patch = takePatch(data, palette, &cells);
+        if (weakest < strongest ? patch.strength > sqrtf(weakest) * sqrtf(strongest)
+                                : patch.density > sqrtf(lightest) * sqrtf(densest)) {
+            strong = m3Brick_Or(&strong, &patch.cells);
+        }
     }
+    return strong;
 }
 
-// Cells that have gone since it was enrolled weigh nothing, and are as strong as the rest.
+// Each class gets its mean strength and density. Cells that have gone since the node was enrolled
+// join the weaker, and add nothing to its mass.
 static void describe(const m3Destruction* destruction, m3Node* node) {
     const m3Member* member = destruction->stress.structure.members + node->member;
     int32_t shape = member->shape.index1 - 1;
@@ -134,19 +141,27 @@ static void describe(const m3Destruction* destruction, m3Node* node) {
     m3BrickData data;
     m3BrickPool_Load(&destruction->pool, m3CellSet_Ref(&matter->cells, &destruction->pool, place),
                      &data);
-    m3Brick present = m3Brick_And(&node->cells, &data.solid), left = present;
-    float density = 0.0f, weakest = FLT_MAX, strongest = 0.0f;
-    for (Patch patch; !m3Brick_IsEmpty(&left);) {
-        float each = takePatch(&data, matter->palette, &left, &patch);
-        density += each * (float)m3Brick_Count(&patch.cells);
-        weakest = m3Min(weakest, patch.strength);
-        strongest = m3Max(strongest, patch.strength);
-    }
-    node->mass = m3Min(density * member->cellSize * member->cellSize * member->cellSize, FLT_MAX);
+    m3Brick left = m3Brick_And(&node->cells, &data.solid);
+    node->strong = strongCellsOf(&data, matter->palette, left);
     node->allowance = m3AllowanceAt(&destruction->stress, shape, place);
-    node->strengths[0] = node->strengths[1] = m3Min(weakest, M3_FORCE_LIMIT);
-    if (weakest < strongest) {
-        sortMaterials(node, &data, matter->palette, present, sqrtf(weakest) * sqrtf(strongest));
+
+    double counts[2] = {0}, strengths[2] = {0}, densities[2] = {0};
+    while (!m3Brick_IsEmpty(&left)) {
+        Patch patch = takePatch(&data, matter->palette, &left);
+        m3Brick strong = m3Brick_And(&patch.cells, &node->strong);
+        bool isStrong = !m3Brick_IsEmpty(&strong);
+        double count = m3Brick_Count(&patch.cells);
+        counts[isStrong] += count;
+        strengths[isStrong] += count * (double)patch.strength;
+        densities[isStrong] += count * (double)patch.density;
+    }
+    double size = (double)member->cellSize, density = densities[0] + densities[1];
+    node->mass = (float)m3MinDouble(density * size * size * size, (double)FLT_MAX);
+    for (int32_t i = 0; i < 2; ++i) {
+        m3Brick cells = m3CellsOfClass(node, i);
+        double share = density > 0.0 ? densities[i] / density : !i;
+        node->shares[i] = (float)share / (float)m3MaxInt(m3Brick_Count(&cells), 1);
+        node->strengths[i] = counts[i] > 0.0 ? (float)(strengths[i] / counts[i]) : M3_FORCE_LIMIT;
     }
 }
 
