@@ -5,8 +5,6 @@
 #include "core/hash.h"
 
 enum {
-    MAX_ITERATIONS = 300,
-
     // For each of the solver's visits.
     COARSEN_COST = 40,
     PREPARE_COST = 100,
@@ -48,9 +46,20 @@ static int64_t doItem(m3Analysis* analysis, const m3Structure* structure, StageF
     return 0;
 }
 
-// A small structure can afford more, unless it is loose: its loads are then rough anyway.
-static double toleranceFor(const m3Structure* structure) {
-    return 1e-6 * (structure->isFree ? 1.0 : m3MinDouble(structure->nodeCount / 2000.0, 1.0));
+// A sound building takes a few dozen iterations, and a thin rod or a wreck that hangs by threads
+// takes hundreds. So the tolerance grows once patience runs out. A small structure can afford more
+// of both, unless it is loose: its loads are then rough anyway.
+static m3AnalysisStage iterate(m3Springs* springs, const m3Structure* structure) {
+    double size = structure->isFree ? 1.0 : m3MinDouble(structure->nodeCount / 2000.0, 1.0);
+    double patience = m3MinDouble(m3MaxDouble(10.0 / size, 60.0), 500.0);
+    double lateness = (springs->iterationCount + 1) / patience, tolerance = 1e-6 * size;
+    for (int32_t power = 0; power < 8; ++power) {
+        tolerance *= m3MaxDouble(lateness, 1.0);
+    }
+    if (m3Springs_Iterate(springs, tolerance)) {
+        return m3_judgingFaces;
+    }
+    return lateness < 5.0 ? m3_solving : m3_unanswered;
 }
 
 // Does one piece of work, and returns its cost.
@@ -74,11 +83,7 @@ static int64_t advance(m3Analysis* analysis, const m3Structure* structure) {
         analysis->stage = m3_solving;
         return PREPARE_COST * springs->visits;
     case m3_solving:
-        if (m3Springs_Iterate(springs, toleranceFor(structure))) {
-            analysis->stage = m3_judgingFaces;
-        } else if (springs->iterationCount == MAX_ITERATIONS) {
-            analysis->stage = m3_unanswered;
-        }
+        analysis->stage = iterate(springs, structure);
         return ITERATE_COST * springs->visits;
     case m3_judgingFaces:
         return doItem(analysis, structure, m3JudgeFaces, structure->nodeCount);

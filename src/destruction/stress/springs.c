@@ -8,10 +8,6 @@
 // on two piers would brace between them as an arch does.
 #define SLIDING_SHARE (1.0 / 16.0)
 
-// A sound building takes a few dozen. A wreck that hangs by threads can take hundreds, and is past
-// its strength on any count, so from here on the tolerance grows.
-#define PATIENT_ITERATIONS 60.0
-
 static m3Tensor stiffnessOfGiven(const m3Springs* springs, int32_t given) {
     double stiffness = springs->given[given].stiffness;
     return m3MulAddTensor(m3UniformTensor(stiffness), (SLIDING_SHARE - 1.0) * stiffness,
@@ -222,11 +218,7 @@ bool m3Springs_Iterate(m3Springs* springs, double tolerance) {
     double gain = descend(springs, 0);
     springs->energy += gain;
     springs->iterationCount += 1;
-    double share = tolerance;
-    for (int32_t power = 0; power < 8; ++power) {
-        share *= m3MaxDouble(springs->iterationCount / PATIENT_ITERATIONS, 1.0);
-    }
-    springs->calmCount = gain <= share * springs->energy ? springs->calmCount + 1 : 0;
+    springs->calmCount = gain <= tolerance * springs->energy ? springs->calmCount + 1 : 0;
     return springs->calmCount >= 2;
 }
 
