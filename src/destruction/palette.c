@@ -11,7 +11,7 @@ static const m3Material builtIn[] = {
     {m3_woodMaterial, 600.0f, 0.5f, 0.1f, 1.0f, 10e6f, 0.8f, 0x9c7a4f, 0.0f},
     {m3_brickMaterial, 1900.0f, 0.7f, 0.0f, 1.5f, 2e6f, 0.0f, 0xa8553c, 0.0f},
     {m3_plasterMaterial, 900.0f, 0.6f, 0.0f, 1.0f, 1e6f, 0.0f, 0xe2ddd0, 0.0f},
-    {m3_glassMaterial, 2500.0f, 0.3f, 0.1f, 1.0f, 5e6f, 0.0f, 0xb5d8e0, 0.0f},
+    {m3_glassMaterial, 2500.0f, 0.3f, 0.1f, 1.0f, 2e6f, 0.0f, 0xb5d8e0, 0.0f},
     {m3_metalMaterial, 7800.0f, 0.4f, 0.1f, 5.0f, 250e6f, 0.0f, 0x6f767d, 0.0f},
     {m3_rockMaterial, 2700.0f, 0.8f, 0.0f, 4.0f, 10e6f, 0.0f, 0x75706a, 0.0f},
     {m3_dirtMaterial, 1500.0f, 0.8f, 0.0f, 1.0f, 0.1e6f, 0.0f, 0x6b4f36, 0.0f},

@@ -38,6 +38,12 @@ static inline m3Body* m3BodyOfShape(const m3Destruction* destruction, int32_t sh
 
 bool m3CanBreak(const m3Destruction* destruction, int32_t shape);
 
+// The most cells that one blow takes from a shape. A loose body keeps some of itself.
+static inline int64_t m3BreakableCells(const m3Destruction* destruction, int32_t shape) {
+    int64_t count = m3DraftCells(destruction, shape)->cellCount;
+    return count - (m3BodyOfShape(destruction, shape)->type == m3_dynamicBody ? count / 4 + 1 : 0);
+}
+
 // The sides of a shape's own box, and how much of a direction lies along each.
 m3Vec3 m3BoxOfShape(const m3Destruction* destruction, int32_t slot, m3Vec3 direction,
                     m3Vec3* along);

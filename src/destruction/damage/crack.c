@@ -76,12 +76,10 @@ static float cellSizeOf(const Ball* ball) {
 }
 
 // Grows the ball while the energy pays. In a thin shape it spreads further than in a thick one, but
-// not so far that a blow would jump to another wall. A loose body keeps some of itself.
+// not so far that a blow would jump to another wall.
 static void grow(Ball* ball, float energy) {
-    const m3Destruction* destruction = ball->destruction;
     float size = cellSizeOf(ball), budget = energy / (size * size * size);
-    int64_t most = m3DraftCells(destruction, ball->shape)->cellCount;
-    most -= m3BodyOfShape(destruction, ball->shape)->type == m3_dynamicBody ? most / 4 + 1 : 0;
+    int64_t most = m3BreakableCells(ball->destruction, ball->shape);
     double mostCubed = 16.0 * (double)(budget / ball->work);
     Ball next = *ball;
     next.radius = 0.9;

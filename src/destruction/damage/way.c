@@ -10,12 +10,19 @@ enum {
 // floor that a ball rolls on, for one.
 #define GRAZE 0.02f
 
+// The shape's place in the striker's frame.
+typedef struct Moment {
+    m3Mat3 axes;
+    m3Vec3 origin;
+} Moment;
+
 typedef struct Sweep {
     m3Destruction* destruction;
     int32_t shape;
     float cellSize;
     m3Collider striker;
-    m3Transform frames[MOST_MOMENTS]; // the shape's, in the striker's
+    m3Aabb strikerBox;
+    Moment moments[MOST_MOMENTS];
     int32_t momentCount;
     m3CellBox range;
 } Sweep;
@@ -37,10 +44,10 @@ static m3CellBox cellsAround(m3Aabb box, float cellSize) {
 static void begin(Sweep* sweep, m3Destruction* destruction, const m3Blow* blow, const m3Way* way) {
     const m3Shape* shapes = destruction->dynamics->shapes;
     const m3Course *course = way->courses + way->side, *striker = way->courses + !way->side;
-    *sweep = (Sweep){.destruction = destruction,
-                     .shape = blow->shapes[way->side],
-                     .momentCount = way->momentCount,
-                     .range = M3_EMPTY_CELL_BOX};
+    sweep->destruction = destruction;
+    sweep->shape = blow->shapes[way->side];
+    sweep->momentCount = way->momentCount;
+    sweep->range = M3_EMPTY_CELL_BOX;
     const m3VoxelShape* record = destruction->shapes + sweep->shape;
     sweep->cellSize = record->view.cellSize;
 
@@ -48,14 +55,15 @@ static void begin(Sweep* sweep, m3Destruction* destruction, const m3Blow* blow, 
     sweep->striker = m3ColliderNear(shapes + blow->shapes[!way->side], start, blow->point, &frame);
     m3Transform local = m3RelativePose(start, frame);
     bool isBounded = sweep->striker.type != m3_planeCollider;
-    m3Aabb box =
+    sweep->strikerBox =
         isBounded ? m3Collider_Bounds(&sweep->striker, M3_IDENTITY_TRANSFORM) : (m3Aabb){0};
     for (int32_t i = 0; i < sweep->momentCount; ++i) {
         float time = (float)(i + 1) * way->interval;
-        sweep->frames[i] =
+        m3Transform place =
             m3RelativePose(m3MulPose(poseAfter(striker, time), local),
                            m3MulPose(poseAfter(course, time), shapes[sweep->shape].local));
-        m3Aabb met = m3TransformAabb(m3InvertTransform(sweep->frames[i]), box);
+        sweep->moments[i] = (Moment){m3MatrixFromQuat(place.rotation), place.position};
+        m3Aabb met = m3TransformAabb(m3InvertTransform(place), sweep->strikerBox);
         sweep->range = m3CellBox_Join(sweep->range, cellsAround(met, sweep->cellSize));
     }
     m3CellBox bounds = record->matter.cells.bounds;
@@ -63,59 +71,88 @@ static void begin(Sweep* sweep, m3Destruction* destruction, const m3Blow* blow, 
 }
 
 // Whether the striker may meet a cube of the shape. It errs towards yes, which leaves it room.
-static bool meets(const Sweep* sweep, int32_t moment, m3Vec3 center, float half) {
-    m3Transform frame = sweep->frames[moment];
+static bool meets(const Sweep* sweep, const Moment* moment, m3Vec3 center, float half) {
+    m3Vec3 point = m3Add(moment->origin, m3MulMV(moment->axes, center)), nearest;
     if (sweep->striker.type == m3_cellCollider) {
         const m3CellView* view = sweep->striker.cells;
-        m3Aabb cube = m3TransformAabb(frame, m3GrowAabb((m3Aabb){center, center}, half));
-        return m3CellSet_Meets(view->set, view->pool, cellsAround(cube, view->cellSize));
+        m3Vec3 reach = m3MulMV(m3AbsM(moment->axes), m3Splat(half));
+        m3Aabb cube = {m3Sub(point, reach), m3Add(point, reach)};
+        return m3MaxComponent(m3Sub(cube.lower, sweep->strikerBox.upper)) <= 0.0f &&
+               m3MaxComponent(m3Sub(sweep->strikerBox.lower, cube.upper)) <= 0.0f &&
+               m3CellSet_Meets(view->set, view->pool, cellsAround(cube, view->cellSize));
     }
-    m3Vec3 point = m3TransformPoint(frame, center), nearest;
     if (!m3Collider_ClosestPoint(&sweep->striker, point, &nearest)) {
         return false;
     }
     // Along the line between them, a cube reaches half * |gap|_1 / |gap|.
-    m3Vec3 gap = m3AbsEach(m3InvRotate(frame.rotation, m3Sub(nearest, point)));
+    m3Vec3 gap = m3AbsEach(m3MulTransposedMV(moment->axes, m3Sub(nearest, point)));
     return m3LengthSquared(gap) <= half * (gap.x + gap.y + gap.z);
 }
 
-// The moments at which the striker is near one brick.
-typedef struct Visits {
-    uint8_t moments[MOST_MOMENTS];
-    int32_t count;
-    m3Cell origin;
-    m3Brick cells; // that are solid and in range
-} Visits;
-
-static m3Vec3 centerOf(const Sweep* sweep, m3Cell corner, float cellsAcross) {
-    m3Vec3 center = m3Add(m3Narrow(m3PointOfCell(corner)), m3Splat(0.5f * cellsAcross));
+static m3Vec3 centerOf(const Sweep* sweep, m3Cell corner, int32_t side) {
+    m3Vec3 center = m3Add(m3Narrow(m3PointOfCell(corner)), m3Splat(0.5f * (float)side));
     return m3Scale(sweep->cellSize, center);
 }
 
-static void findVisits(const Sweep* sweep, const m3BrickCursor* at, Visits* visits) {
-    visits->origin = m3BrickOrigin(at->place);
+// The moments at which the striker is near a block of cells, in order.
+typedef struct Visits {
+    uint8_t moments[MOST_MOMENTS];
+    int32_t count;
+} Visits;
+
+// Of those in `among`, or of all for null.
+static void findVisits(const Sweep* sweep, m3Cell corner, int32_t side, const Visits* among,
+                       Visits* visits) {
+    // A mesh is not convex, so only the ball around the block will do.
+    float half = (sweep->striker.type == m3_meshCollider ? 0.875f : 0.5f) * (float)side;
+    m3Vec3 center = centerOf(sweep, corner, side);
     visits->count = 0;
-    m3Vec3 center = centerOf(sweep, visits->origin, 8.0f);
-    // A mesh is not convex, so only the ball around the brick will do.
-    float half = (sweep->striker.type == m3_meshCollider ? 7.0f : 4.0f) * sweep->cellSize;
-    for (int32_t moment = 0; moment < sweep->momentCount; ++moment) {
-        if (meets(sweep, moment, center, half)) {
-            visits->moments[visits->count++] = (uint8_t)moment;
+    for (int32_t i = 0; i < (among ? among->count : sweep->momentCount); ++i) {
+        uint8_t moment = among ? among->moments[i] : (uint8_t)i;
+        if (meets(sweep, sweep->moments + moment, center, half * sweep->cellSize)) {
+            visits->moments[visits->count++] = moment;
         }
     }
-    visits->cells = visits->count > 0 ? m3Brick_FromBox(at->place, sweep->range) : m3_emptyBrick;
-    visits->cells = m3Brick_And(&visits->cells, at->solid);
 }
 
-// The first moment at which the striker meets a cell of that brick, or M3_NONE.
-static int32_t firstMeeting(const Sweep* sweep, const Visits* visits, m3Cell cell) {
-    m3Vec3 center = centerOf(sweep, m3AddCells(visits->origin, cell), 1.0f);
-    for (int32_t i = 0; i < visits->count; ++i) {
-        if (meets(sweep, visits->moments[i], center, (0.5f - GRAZE) * sweep->cellSize)) {
-            return visits->moments[i];
+// The cells of one brick that the striker meets.
+typedef struct Meetings {
+    m3Brick cells;
+    uint8_t firstMoments[8][8][8];
+} Meetings;
+
+static void meetCells(const Sweep* sweep, m3Cell origin, m3Brick cells, const Visits* visits,
+                      Meetings* meetings) {
+    for (m3Cell cell; visits->count > 0 && m3Brick_Pop(&cells, &cell);) {
+        m3Vec3 center = centerOf(sweep, m3AddCells(origin, cell), 1);
+        for (const uint8_t* at = visits->moments; at < visits->moments + visits->count; ++at) {
+            if (meets(sweep, sweep->moments + *at, center, (0.5f - GRAZE) * sweep->cellSize)) {
+                m3Brick_Add(&meetings->cells, cell);
+                meetings->firstMoments[cell.z][cell.y][cell.x] = *at;
+                break;
+            }
         }
     }
-    return M3_NONE;
+}
+
+// Most cells are never met, so the moments are sifted for the brick, and then for each eighth of
+// it.
+static void meetBrick(const Sweep* sweep, const m3BrickCursor* at, Meetings* meetings) {
+    m3Cell origin = m3BrickOrigin(at->place);
+    Visits ofBrick, ofBlock;
+    findVisits(sweep, origin, 8, NULL, &ofBrick);
+    meetings->cells = m3_emptyBrick;
+    for (int32_t block = 0; block < 8 && ofBrick.count > 0; ++block) {
+        m3Cell corner = m3AddCells(origin, (m3Cell){block << 2 & 4, block << 1 & 4, block & 4});
+        m3CellBox box = {corner, m3AddCells(corner, (m3Cell){3, 3, 3})};
+        box = m3CellBox_Intersect(box, sweep->range);
+        m3Brick cells = m3CellBox_IsEmpty(box) ? m3_emptyBrick : m3Brick_FromBox(at->place, box);
+        cells = m3Brick_And(&cells, at->solid);
+        if (!m3Brick_IsEmpty(&cells)) {
+            findVisits(sweep, corner, 4, &ofBrick, &ofBlock);
+            meetCells(sweep, origin, cells, &ofBlock, meetings);
+        }
+    }
 }
 
 // Cuts the way down to this step's moments, unless it can go all the way through.
@@ -124,30 +161,30 @@ static void price(Sweep* sweep, const m3Blow* blow, int32_t stepMoments, m3Way* 
     const m3Matter* matter = &sweep->destruction->shapes[sweep->shape].matter;
     float scale =
         m3WorkFactor(blow, way->side) * sweep->cellSize * sweep->cellSize * sweep->cellSize;
-    float inStep = 0.0f, beyond = 0.0f;
+    int64_t most = m3BreakableCells(sweep->destruction, sweep->shape);
+    float costs[2] = {0}; // in this step, and beyond it
+    int64_t counts[2] = {0};
     m3BrickCursor at;
     m3BrickCursor_Start(&at, &matter->cells, pool, sweep->range);
-    while (inStep < blow->energy && m3BrickCursor_Next(&at)) {
-        Visits visits;
-        findVisits(sweep, &at, &visits);
+    while (costs[0] < blow->energy && m3BrickCursor_Next(&at)) {
+        Meetings meetings;
+        meetBrick(sweep, &at, &meetings);
         bool isStillInside = false;
-        for (m3Cell cell; m3Brick_Pop(&visits.cells, &cell);) {
-            int32_t moment = firstMeeting(sweep, &visits, cell);
-            if (moment != M3_NONE) {
-                uint32_t index = m3BrickPool_Value(pool, at.ref, cell) & M3_INDEX_MASK;
-                *(moment < stepMoments ? &inStep : &beyond) +=
-                    scale * m3CrushWork(matter->palette->materials + index);
-                isStillInside |= moment >= sweep->momentCount - 2;
-            }
+        for (m3Cell cell; m3Brick_Pop(&meetings.cells, &cell);) {
+            int32_t moment = meetings.firstMoments[cell.z][cell.y][cell.x];
+            uint32_t index = m3BrickPool_Value(pool, at.ref, cell) & M3_INDEX_MASK;
+            costs[moment >= stepMoments] += scale * m3CrushWork(matter->palette->materials + index);
+            counts[moment >= stepMoments] += 1;
+            isStillInside |= moment >= sweep->momentCount - 2;
         }
-        if (isStillInside || inStep + beyond >= blow->energy) {
+        if (isStillInside || costs[0] + costs[1] >= blow->energy || counts[0] + counts[1] > most) {
             sweep->momentCount = stepMoments;
         }
     }
     way->momentCount = sweep->momentCount;
     way->isThrough = sweep->momentCount > stepMoments;
-    float cost = way->isThrough ? inStep + beyond : inStep;
-    way->cost = inStep > 0.0f && cost < blow->energy ? cost : 0.0f;
+    float cost = way->isThrough ? costs[0] + costs[1] : costs[0];
+    way->cost = counts[0] > 0 && counts[0] <= most && cost < blow->energy ? cost : 0.0f;
 }
 
 static int32_t momentsIn(float time, const m3Way* way) {
@@ -189,14 +226,8 @@ void m3ClearWay(m3Destruction* destruction, const m3Blow* blow, const m3Way* way
     m3BrickCursor_Start(&at, &destruction->shapes[sweep.shape].matter.cells, &destruction->pool,
                         sweep.range);
     while (m3BrickCursor_Next(&at)) {
-        Visits visits;
-        findVisits(&sweep, &at, &visits);
-        m3Brick met = {{0}};
-        for (m3Cell cell; m3Brick_Pop(&visits.cells, &cell);) {
-            if (firstMeeting(&sweep, &visits, cell) != M3_NONE) {
-                m3Brick_Add(&met, cell);
-            }
-        }
-        m3BreakCells(destruction, sweep.shape, at.place, &met);
+        Meetings meetings;
+        meetBrick(&sweep, &at, &meetings);
+        m3BreakCells(destruction, sweep.shape, at.place, &meetings.cells);
     }
 }

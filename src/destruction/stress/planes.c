@@ -13,7 +13,7 @@
 enum {
     NARROW_CELLS = 17, // across, at most
     MAX_SHARES = 9,    // which is as many bricks as that can take
-    SHARE_COST = 110
+    SHARE_COST = 170
 };
 
 // How far a plane may be past its node's faces without a second look.

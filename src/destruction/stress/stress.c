@@ -9,7 +9,7 @@ enum {
     // A step's effort, in the units of the analysis. A busy step has time for more, and a large
     // structure needs more to be answered within a second or two.
     STEP_EFFORT = 1000000,
-    CONTACT_EFFORT = 400,
+    CONTACT_EFFORT = 100,
     NODE_EFFORT = 200,
 
     CHECK_COST = 300, // for a volume, and for each of its contacts
