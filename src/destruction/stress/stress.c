@@ -9,7 +9,8 @@ enum {
     // A step's effort, in the units of the analysis. A busy step has time for more, and a large
     // structure needs more to be answered within a second or two.
     STEP_EFFORT = 1000000,
-    CONTACT_EFFORT = 100,
+    CONTACT_EFFORT = 500,
+    MOST_CONTACTS = 5000, // that count
     NODE_EFFORT = 200,
 
     CHECK_COST = 300, // for a volume, and for each of its contacts
@@ -252,7 +253,7 @@ void m3Stress_AfterStep(m3Destruction* destruction) {
 
     const int32_t most = M3_MAX_STRESS_EFFORT;
     int32_t contacts = destruction->dynamics->scratch.activeContactCount;
-    int32_t effort = STEP_EFFORT + CONTACT_EFFORT * m3MinInt(contacts, most / CONTACT_EFFORT);
+    int32_t effort = STEP_EFFORT + CONTACT_EFFORT * m3MinInt(contacts, MOST_CONTACTS);
     effort = m3MaxInt(effort, NODE_EFFORT * stress->structure.nodeCount);
     int64_t left = work(destruction, m3MinInt(effort, most) - stress->debt);
     stress->debt = left >= 0 ? 0 : left > -most ? (int32_t)-left : most;
