@@ -9,7 +9,7 @@ local WIDTH, DEPTH, HEIGHT = BAYS_X * BAY + 2, BAYS_Z * BAY + 2, STOREYS * STORE
 
 local FRAME, FLOOR, BRICK, GLASS, LIT, TEAL, OCHRE, ROOF, TANK = 1, 2, 3, 4, 5, 6, 7, 8, 9
 local palette = {
-  [FRAME] = { material = "concrete", color = "#e4dccb", strength = 25e6 },
+  [FRAME] = { material = "concrete", color = "#e4dccb", strength = 18e6 },
   [FLOOR] = { material = "concrete", color = "#aaa59b" },
   [BRICK] = { material = "brick", color = "#b4573c" },
   -- A pane is far thinner than a cell, so it is lighter and weaker than a cell of glass.
@@ -146,10 +146,8 @@ return mortar.scene {
     scene:start(function()
       scene:wait(scene.params.start)
       for ring = 2, 0, -1 do
-        for _, storey in ipairs { 0, 1, 4, 8 } do
-          if storey < 2 or ring > 0 then
-            fire(scene, storey, ring)
-          end
+        for _, storey in ipairs { 0, 1, 2, 5, 8 } do
+          fire(scene, storey, ring)
         end
         scene:wait(scene.params.delay)
       end
