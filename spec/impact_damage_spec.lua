@@ -122,6 +122,7 @@ describe("impact damage", function()
       return ball:linear_velocity().z, 2400 * cells_thick - wall:voxel_count()
     end
     assert.is_true(speed_after("plaster", 2) > speed_after("brick", 2))
+    assert.is_true(speed_after("glass", 2) > speed_after("brick", 2))
     assert.is_true(speed_after("brick", 2) > speed_after("concrete", 2))
     assert.is_true(speed_after("concrete", 2) > 3)
     assert.is_true(speed_after("metal", 2) < 0.1)
@@ -161,6 +162,14 @@ describe("impact damage", function()
       assert.is_true(pieces >= 6 and cells > 5000 and cells < 8000)
       assert.equal(0, world:counters().awake_body_count)
     end
+  end)
+
+  it("shatters a sheet that lands flat with the energy to crush all of it", function()
+    local world = yard()
+    add_block(world, "glass", { 20, 1, 20 },
+      { position = { 0, 0.3, 0 }, linear_velocity = { 0, -40, 0 } })
+    world:run(5)
+    assert.is_true(cells_in(world) >= 100 and #world:bodies() > 5)
   end)
 
   it("leaves whole what is set down gently", function()

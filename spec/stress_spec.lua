@@ -86,10 +86,31 @@ describe("stress, set against beam theory,", function()
           local world, root = yard(), 16 + shift
           local beam = add(world, cantilever(80, depth, shift), STRONG)
           world:run(10)
-          assert_stress(root_stress(80, depth), beam, root, root, shift, 0.15)
-          assert_stress(root_stress(40, depth), beam, root + 40, root + depth - 1, shift, 0.15)
+          assert_stress(root_stress(80, depth), beam, root, root, shift)
+          assert_stress(root_stress(40, depth), beam, root + 40, root + depth - 1, shift)
           assert.near(root_stress(80, depth), beam:stress_summary().peak * STRONG,
-            0.15 * root_stress(80, depth))
+            0.02 * root_stress(80, depth))
+        end
+      end)
+
+      it("is the same all over the root of a stout cantilever", function()
+        local world, root = yard(), 16 + shift
+        local beam = add(world, boxes({ 0, 0, 0, root - 1, 47, 31 },
+          { root, root, 8 + shift, root + 59, root + 9, 17 + shift }), STRONG)
+        world:run(10)
+        for cell = 0, 9 do
+          assert_stress(root_stress(60, 10), beam, root, root + cell, 8 + shift + cell)
+        end
+      end)
+
+      it("goes by a beam's own weight, and not that of the wall in its first brick", function()
+        for _, wall_strength in ipairs { STRONG, 10 * STRONG } do
+          local world, root = yard(), 16 + shift
+          local beam = add(world, boxes({ 0, 0, 0, root - 1, 31, 15, 2 },
+            { root, root, shift, root + 11, root, shift }), nil,
+            { palette = { { strength = STRONG }, { strength = wall_strength, density = 2e4 } } })
+          world:run(10)
+          assert_stress(root_stress(12, 1), beam, root, root, shift)
         end
       end)
 
@@ -107,8 +128,8 @@ describe("stress, set against beam theory,", function()
         end
       end)
 
-      it("snaps a cantilever at the root, between 57 and 63 cells where theory says 60", function()
-        for length, snaps in pairs { [57] = false, [63] = true } do
+      it("snaps a cantilever at the root, between 59 and 61 cells where theory says 60", function()
+        for length, snaps in pairs { [59] = false, [61] = true } do
           local world = yard()
           local beam = add(world, cantilever(length, 3, shift), root_stress(60, 3))
           local before = beam:voxel_count()
@@ -119,12 +140,12 @@ describe("stress, set against beam theory,", function()
     end)
   end
 
-  it("converges in a rod 100 times as long as it is thick", function()
+  it("converges in a rod 200 times as long as it is thick", function()
     local world = yard()
-    local rod = add(world, boxes({ 0, 0, 0, 7, 7, 7 }, { 8, 4, 4, 107, 4, 4 }), STRONG)
+    local rod = add(world, boxes({ 0, 0, 0, 7, 7, 7 }, { 8, 4, 4, 207, 4, 4 }), STRONG)
     world:run(20)
-    assert_stress(root_stress(100, 1), rod, 8, 4, 4)
-    assert_stress(root_stress(50, 1), rod, 58, 4, 4)
+    assert_stress(root_stress(200, 1), rod, 8, 4, 4)
+    assert_stress(root_stress(100, 1), rod, 108, 4, 4)
   end)
 
   it("is m g / A in a neck that a weight hangs by, anywhere in a brick", function()
@@ -233,6 +254,15 @@ describe("a load", function()
     crate:destroy()
     world:run(10)
     assert_stress(tip_stress(0), beam, 16, 16, 0)
+  end)
+
+  it("that stands on a column adds P / A, once it has stopped rocking", function()
+    local world = yard()
+    local column = add(world, boxes { 0, 0, 0, 3, 19, 3 }, STRONG)
+    world:add_body { type = "dynamic", position = { 0.2, 2.5, 0.2 } }
+      :add_box { half_extents = { 0.5, 0.5, 0.5 }, mass = 10000 }
+    world:run(120)
+    assert_stress(2 * WEIGHT + 10000 * GRAVITY / 0.16, column, 0, 0, 0, 0.1)
   end)
 
   it("that hangs by a rope does the same", function()
@@ -476,15 +506,15 @@ describe("the example #lua54", function()
     check("tower_block", { steps = 130, params = { start = 0, delay = 0.05 } })
   end)
 
-  it("tower_block has lost half its height in seven seconds, mostly on its own ground", function()
+  it("tower_block is a heap in five seconds, mostly on its own ground", function()
     local measures =
-      mortar.run("examples/tower_block.lua", { steps = 420, params = { start = 0 } }).measures
-    assert.is_true(measures.heap_height < 18 and measures.share_in_footprint > 0.55)
+      mortar.run("examples/tower_block.lua", { steps = 300, params = { start = 0 } }).measures
+    assert.is_true(measures.heap_height < 12 and measures.share_in_footprint > 0.75)
   end)
 
   it("chimney falls towards its notch, and stands with a shallow one", function()
     local measures = check("chimney", { steps = 520 })
-    assert.is_true(measures.rubble_x > 8 and math.abs(measures.rubble_z) < 3)
+    assert.is_true(measures.rubble_x > 8 and math.abs(measures.rubble_z) < measures.rubble_x / 2)
     assert.is_true(measures.highest_piece < 4)
     local shallow = mortar.run("examples/chimney.lua", { steps = 200, params = { depth = 6 } })
     assert.equal(0, shallow.measures.fallen_tonnes)

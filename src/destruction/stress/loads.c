@@ -18,6 +18,9 @@ enum {
 // In N or N m: it keeps a node's sums finite.
 #define LOAD_LIMIT 1e25f
 
+// In a summary, a force stands this many cells on along its line, so that turning it shows.
+#define SUMMARY_LEVER 32.0
+
 // The force of one manifold or joint on the volume. Points are from `anchor`, in the world's axes.
 typedef struct Load {
     m3Pos3 anchor;
@@ -110,6 +113,10 @@ static void visitLoads(m3Destruction* destruction, int32_t shape, LoadFn* visit,
     }
 }
 
+static m3Vec3 limited(m3Double3 v) {
+    return m3HoldLength((const double[]){v.x, v.y, v.z}, LOAD_LIMIT);
+}
+
 typedef struct Summing {
     const m3Destruction* destruction;
     int32_t shape;
@@ -120,13 +127,15 @@ typedef struct Summing {
 static void addToSum(const Load* load, void* context) {
     Summing* sum = context;
     double size = m3LengthD(load->force.linear);
-    m3Pos3 point = m3Offset(load->anchor, load->other == M3_NONE ? load->points[0] : M3_ZERO_VEC3);
-    sum->total += size;
-    sum->moment = m3MulAddD(sum->moment, size, m3PointInCells(sum->destruction, sum->shape, point));
-}
-
-static m3Vec3 limited(m3Double3 v) {
-    return m3HoldLength((const double[]){v.x, v.y, v.z}, LOAD_LIMIT);
+    if (size > 0.0) {
+        double lever = SUMMARY_LEVER * (double)sum->destruction->shapes[sum->shape].view.cellSize;
+        m3Double3 along = m3ScaleD(1.0 / size, load->force.linear);
+        m3Double3 across = m3ScaleD(1.0 / size, m3CrossD(along, load->force.angular));
+        m3Pos3 point = m3Offset(load->anchor, limited(m3MulAddD(across, lever, along)));
+        sum->total += size;
+        sum->moment =
+            m3MulAddD(sum->moment, size, m3PointInCells(sum->destruction, sum->shape, point));
+    }
 }
 
 m3LoadSummary m3SummariseLoads(m3Destruction* destruction, int32_t shape) {

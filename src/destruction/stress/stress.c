@@ -73,11 +73,11 @@ static bool isIntact(const m3Destruction* destruction) {
     return true;
 }
 
-// The contacts of a dynamic body are never quite still, so it needs more of a change.
-static bool haveLoadsChanged(m3Destruction* destruction, int32_t shape, bool isDynamic) {
+// The contacts of a body that is awake are never quite still, so it needs more of a change.
+static bool haveLoadsChanged(m3Destruction* destruction, int32_t shape, bool isRestless) {
     m3LoadSummary then = destruction->stress.volumes[shape].loads;
     m3LoadSummary now = m3SummariseLoads(destruction, shape);
-    float share = isDynamic ? 0.1f : 0.01f, cells = isDynamic ? 2.0f : 0.5f;
+    float share = isRestless ? 0.1f : 0.005f, cells = isRestless ? 3.0f : 0.02f;
     return m3Abs(now.total - then.total) > share * then.total ||
            m3MaxComponent(m3AbsEach(m3Sub(now.center, then.center))) > cells;
 }
@@ -89,14 +89,17 @@ static int64_t check(m3Destruction* destruction, int32_t shape) {
     const m3Body* body = destruction->dynamics->bodies + record->body;
     m3StressedVolume* volume = stress->volumes + shape;
     int64_t cost = CHECK_COST * (int64_t)(1 + record->contactCount);
+    bool isRestless = body->type == m3_dynamicBody && !body->isAsleep;
     m3Bitset_Remove(&stress->due, shape);
     if (destruction->shapes[shape].matter.cells.cellCount == 0) {
         m3DropReadings(stress, shape);
-    } else if (body->isEnabled && m3CanComeLoose(destruction, shape) &&
-               (volume->isStale ||
-                haveLoadsChanged(destruction, shape, body->type == m3_dynamicBody))) {
+    } else if (!body->isEnabled || !m3CanComeLoose(destruction, shape)) {
+        return cost;
+    } else if (volume->isStale || haveLoadsChanged(destruction, shape, isRestless)) {
         stress->phase = m3_stressSurveying;
         cost += m3BeginSurvey(destruction, shape);
+    } else if (isRestless && volume->loads.total > 0.0f) {
+        m3Bitset_Add(&stress->marked, shape); // for a closer check once it sleeps
     }
     return cost;
 }

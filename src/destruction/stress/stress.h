@@ -19,7 +19,7 @@ enum {
 // What rests on a volume, in brief.
 typedef struct m3LoadSummary {
     float total;   // in N
-    m3Vec3 center; // in cells
+    m3Vec3 center; // in cells: the mean of a point on the line of each force
 } m3LoadSummary;
 
 // A force on a shape from what makes no contact with it: a wheel or a foot.
