@@ -2,6 +2,7 @@
 
 #include "dynamics/dynamics.h"
 #include "dynamics/solver/solver.h"
+#include "dynamics/spin.h"
 
 typedef struct Sweep {
     const m3Dynamics* dynamics;
@@ -82,7 +83,9 @@ void m3SweepBody(const m3Dynamics* dynamics, int32_t slot, float dt) {
     if (sweep.fraction == 1.0f) {
         return;
     }
+    m3Quat reached = body->rotation;
     m3PlaceCenter(body, sweep.stop.position, m3NormalizeQuat(sweep.stop.rotation));
+    body->angularVelocity = m3CarrySpin(body, reached);
 
     // A spin that lifts the touching point keeps the contact from pushing, and a body that cannot
     // move at all would then be held here for ever.

@@ -92,6 +92,7 @@ static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record)
     body->force = body->torque = M3_ZERO_VEC3;
     body->linearVelocity = m3ClampLength(velocity.linear, response->maxLinearSpeed);
     body->angularVelocity = m3ClampLength(velocity.angular, response->maxAngularSpeed);
+    body->angularVelocity = m3CarrySpin(body, response->rotation);
     body->angularVelocity = m3ClampLength(m3Precess(body, landing->dt), response->maxAngularSpeed);
 
     if (settings->enableContinuous && moved > 0.5f * body->innerRadius) {

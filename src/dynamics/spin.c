@@ -47,3 +47,23 @@ m3Vec3 m3Precess(const m3Body* body, float dt) {
     }
     return m3Add(body->angularVelocity, m3Rotate(body->rotation, m3Sub(spin, start)));
 }
+
+static float doubleEnergyOf(const m3Body* body, m3Vec3 localSpin) {
+    return m3Dot(localSpin, m3MulMV(body->unitInertia, localSpin));
+}
+
+// Friction can give a rod a great spin about its length for next to no energy. If the rod has turned
+// meanwhile, that spin would lie across it, and fling it about. So the spin is turned with the body,
+// as far as it takes: the energy is a parabola on that way, and has its old value at the end.
+m3Vec3 m3CarrySpin(const m3Body* body, m3Quat from) {
+    const float tolerated = 0.02f;
+
+    m3Vec3 carried = m3InvRotate(from, body->angularVelocity);
+    m3Vec3 left = m3InvRotate(body->rotation, body->angularVelocity), way = m3Sub(carried, left);
+    float energy = doubleEnergyOf(body, carried), gain = doubleEnergyOf(body, left) - energy;
+    if (!(gain > tolerated * energy) || body->locks >= m3_lockAngularX) {
+        return body->angularVelocity;
+    }
+    float share = gain / m3Max(doubleEnergyOf(body, way), gain);
+    return m3Rotate(body->rotation, m3MulAdd(left, share, way));
+}
