@@ -304,3 +304,41 @@ describe("the solver", function()
     assert.equal(hashes[1], hashes[2])
   end)
 end)
+
+describe("a slender body that is thrown about a closed room", function()
+  local function room()
+    local world = mortar.world{}
+    local walls = world:add_body{}
+    for axis = 1, 3 do
+      for side = -1, 1, 2 do
+        local half, place = { 3.1, 3.1, 3.1 }, { 0, 0, 0 }
+        half[axis], place[axis] = 0.05, 3.05 * side
+        walls:add_box{ half_extents = half, local_position = place }
+      end
+    end
+    return world
+  end
+
+  -- For each kilogram of a box of 2 by 0.04 by 0.04 m.
+  local function energy(rod)
+    local spin = rod:local_vector(rod:angular_velocity())
+    local turning = (0.0032 * spin.x ^ 2 + 4.0016 * (spin.y ^ 2 + spin.z ^ 2)) / 12
+    return 0.5 * (rod:linear_velocity():length() ^ 2 + turning) + 10 * (rod:position().y + 3)
+  end
+
+  it("never has more energy than it began with, and ends on the floor", function()
+    for i = 1, 60 do
+      local world = room()
+      local rod = box(world, { 2, 0.04, 0.04 }, { 0, 0, 0 }, {
+        rotation = mortar.quat.euler(i, 2 * i, 3 * i),
+        linear_velocity = mortar.quat.euler(5 * i, 7 * i, 0) * vec3(2 * i, 0, 0),
+      }, { restitution = i % 2 * 0.7 })
+      local most = 1.05 * energy(rod)
+      world:run(400, { each = function(_, step)
+        assert(energy(rod) < most, ("throw %d gains energy in step %d"):format(i, step))
+      end })
+      assert.near(-2.5, rod:position().y, 0.55, i)
+      world:destroy()
+    end
+  end)
+end)

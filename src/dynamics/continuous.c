@@ -13,6 +13,7 @@ typedef struct Sweep {
     float fraction; // of the earliest impact
     uint64_t key;   // of its pair, to break ties
     m3Pose stop;
+    bool wasInContact; // with what stopped it, all through the step
 } Sweep;
 
 // Where a body's centre of mass was when the step began.
@@ -62,6 +63,7 @@ static bool sweepAgainst(int32_t slot, void* context) {
     if (fraction < sweep->fraction || (fraction == sweep->fraction && key < sweep->key)) {
         sweep->fraction = fraction;
         sweep->key = key;
+        sweep->wasInContact = contact != M3_NONE && dynamics->contacts[contact].manifoldCount > 0;
         sweep->stop =
             m3MulPose(frame2, (m3Transform){m3Lerp(from.position, to.position, fraction),
                                             m3LerpQuat(from.rotation, to.rotation, fraction)});
@@ -87,9 +89,11 @@ void m3SweepBody(const m3Dynamics* dynamics, int32_t slot, float dt) {
     m3PlaceCenter(body, sweep.stop.position, m3NormalizeQuat(sweep.stop.rotation));
     body->angularVelocity = m3CarrySpin(body, reached);
 
-    // A spin that lifts the touching point keeps the contact from pushing, and a body that cannot
-    // move at all would then be held here for ever.
-    if (sweep.fraction == 0.0f) {
+    // A spin that lifts the touching point keeps the contact from pushing. A body that cannot move
+    // at all would then be held here for ever, and one that turns further in a step than its
+    // contact can follow would bore a little deeper in each.
+    bool outrunsContact = sweep.wasInContact && dt * m3Length(body->angularVelocity) > 0.5f * M3_PI;
+    if (sweep.fraction == 0.0f || outrunsContact) {
         body->angularVelocity = m3Scale(0.5f, body->angularVelocity);
     }
 

@@ -52,9 +52,10 @@ static float doubleEnergyOf(const m3Body* body, m3Vec3 localSpin) {
     return m3Dot(localSpin, m3MulMV(body->unitInertia, localSpin));
 }
 
-// Friction can give a rod a great spin about its length for next to no energy. If the rod has turned
-// meanwhile, that spin would lie across it, and fling it about. So the spin is turned with the body,
-// as far as it takes: the energy is a parabola on that way, and has its old value at the end.
+// Friction can give a rod a great spin about its length for next to no energy. If the rod has
+// turned meanwhile, that spin would lie across it, and fling it about. So the spin is turned with
+// the body, as far as it takes: the energy is a parabola on that way, and has its old value at the
+// end.
 m3Vec3 m3CarrySpin(const m3Body* body, m3Quat from) {
     const float tolerated = 0.02f;
 
