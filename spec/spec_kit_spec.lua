@@ -38,6 +38,12 @@ describe("the testers' kit #lua54", function()
     return type(problem) == "table" and problem.message or problem
   end
 
+  it("begins a failure with its own account, or with the caller's message", function()
+    local a, b = { 0, 0, 0 }, { 1, 0, 0 }
+    assert.matches("^[^\n]*Expected near_vec", failure_of(assert.near_vec, a, b))
+    assert.matches("^[^\n]*the crate\nExpected", failure_of(assert.near_vec, a, b, 0, "the crate"))
+  end)
+
   local function with_switch(value, action, ...)
     local getenv = os.getenv
     rawset(os, "getenv", function(name) return name == "MORTAR_UPDATE_GOLDEN" and value or nil end)

@@ -15,7 +15,9 @@ local function register(name, check)
   say:set(key .. ".negative", "Expected " .. name .. " not to hold: %s")
   assert:register("assertion", name, function(state, arguments)
     local holds, account, result = check(arguments[1], arguments[2], arguments[3], not state.mod)
-    state.failure_message = arguments[4] or state.failure_message -- as for luassert's own
+    if arguments[4] then
+      state.failure_message = arguments[4] -- as for luassert's own
+    end
     arguments[1], arguments.n, arguments.nofmt = account, 1, { true }
     return holds, result and { result }
   end, key .. ".positive", key .. ".negative")
