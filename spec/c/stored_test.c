@@ -335,6 +335,32 @@ TEST(anotherRevisionsReplaySaysSoAndStillSeeks) {
     free(other.data);
 }
 
+TEST(anotherRevisionsCallThatNoLongerFitsIsPassedOver) {
+    m3World* world = makeWorld(smallWorldDef());
+    Scene scene = buildScene(world, 5);
+    Bytes file = {0};
+    startRecording(world, &file);
+    const int32_t lower[] = {0, 1, 0}, upper[] = {1, 2, 1};
+    int64_t cleared;
+    assert_ok(m3VoxelShape_ClearBox(world, scene.pillar, lower, upper, &cleared));
+    stepWorld(world, 1);
+    assert_ok(m3World_StopRecording(world));
+    m3DestroyWorld(world);
+
+    const size_t endSize = 200; // these hold the call, and nothing of the keyframe like it
+    *find((Bytes){file.data + file.size - endSize, endSize, 0}, upper, sizeof upper, 0) = 200;
+    m3WorldDef def = m3DefaultWorldDef();
+    for (int32_t isOurs = 1; isOurs >= 0; --isOurs) {
+        reseal(file.data, file.size);
+        m3Replay replay = openReplay(file);
+        assert_result(isOurs ? m3_errorFormat : m3_success,
+                      m3Replay_Seek(&replay, 1, &def, &world));
+        m3DestroyWorld(world);
+        file.data[REVISION_AT] += 1;
+    }
+    free(file.data);
+}
+
 typedef struct Earlier {
     float height;
     int32_t age;
@@ -575,6 +601,7 @@ int main(void) {
         cmocka_unit_test(aNewerFormatIsAVersionError),
         cmocka_unit_test(anotherRevisionsSnapshotKeepsItsObjectsAndDropsItsCache),
         cmocka_unit_test(anotherRevisionsReplaySaysSoAndStillSeeks),
+        cmocka_unit_test(anotherRevisionsCallThatNoLongerFitsIsPassedOver),
         cmocka_unit_test(aTableOpensAfterFieldsAreAddedAndMoved),
         cmocka_unit_test(anEarlierTapeGivesNewerFieldsTheirDefaults),
         cmocka_unit_test(aTapeThatMakesOtherIdsIsRefusedWhole),

@@ -39,12 +39,12 @@ static void checkKeyframe(m3Cursor* cursor, const m3World* world) {
     }
 }
 
-// Where another revision's bodies went another way, a call may find nothing to act on. It is passed
-// over, and the next keyframe puts things right.
+// Where another revision's bodies went another way, a call may find nothing to act on, or a piece
+// of another size under the same id. It is passed over, and the next keyframe puts things right.
 static bool playCall(m3Cursor* cursor, m3World* world) {
     m3Reader* payload = &cursor->sections.payload;
-    if (!m3ReplayCall(world, payload) && !isOurs(cursor) &&
-        payload->error->result == m3_errorMismatch) {
+    bool mayMiss = !isOurs(cursor) && !m3IsStep(m3PeekCall(*payload));
+    if (!m3ReplayCall(world, payload) && mayMiss && payload->error->result != m3_errorVersion) {
         *payload->error = (m3Error){.result = m3_success};
     }
     return !m3Reader_Failed(payload);

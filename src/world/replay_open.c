@@ -175,7 +175,7 @@ m3Result m3OpenReplay(const void* data, size_t size, m3Replay* replay, m3Error* 
         return m3FailArgument(error, m3_errorInvalid, "data", "is null");
     }
     m3FloatMode hostMode = m3EnterFloatMode();
-    replay->data = data;
+    replay->data = data ? data : "";
     replay->size = size;
     openReplay(replay, error);
     if (error->result != m3_success) {
