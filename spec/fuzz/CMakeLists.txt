@@ -20,7 +20,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_executable(write_seeds write_seeds.c)
-target_link_libraries(write_seeds PRIVATE mortar_objects PkgConfig::CMOCKA)
+target_link_libraries(write_seeds PRIVATE mortar_objects mortar_formats_objects PkgConfig::CMOCKA)
 
 foreach(kind snapshot tape replay vox)
     add_executable(${kind}_fuzz ${kind}_fuzz.c)

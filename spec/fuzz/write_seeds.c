@@ -1,5 +1,7 @@
 // Writes the first inputs into the folders snapshot, tape and replay, here. They come from the walk
 // over every op, so each new op and system is fuzzed as soon as it exists.
+#include <mortar/packing.h>
+
 #include "../c/walk.h"
 #include "fuzz.h"
 
@@ -16,6 +18,15 @@ static void save(const char* kind, int32_t number, Bytes bytes) {
     require(file && fwrite(bytes.data, 1, bytes.size, file) == bytes.size && fclose(file) == 0,
             path);
     free(bytes.data);
+}
+
+static Bytes packed(Bytes plain) {
+    Bytes bytes = {0};
+    m3Packer* packer = m3CreatePacker(appendBytes, &bytes);
+    m3Packer_Write(plain.data, plain.size, packer);
+    require(m3FinishPacker(packer), "packing");
+    free(plain.data);
+    return bytes;
 }
 
 static void walkOn(Walk* walk, m3World* world, int32_t calls) {
@@ -49,7 +60,8 @@ static void writeSeeds(int32_t number) {
     walkOn(&walk, world, CALLS);
 
     save("tape", number, tape);
-    save("replay", number, replay);
+    replay.size -= number % 3 == 1 ? 100 : 0; // as a crash leaves it
+    save("replay", number, number % 4 == 3 ? packed(replay) : replay);
     save("snapshot", number, snapshotOf(world));
     endWalk(&walk);
     m3DestroyWorld(world);
