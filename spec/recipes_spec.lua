@@ -249,6 +249,61 @@ describe("a blast", function()
     assert.near_vec({ 0, 1000 * 0.04 / bodies[1]:mass(), 0 }, bodies[1]:linear_velocity(), 1e-3)
   end)
 
+  local function shatter_wall(world, impulse_per_area)
+    local ground = world:add_body {}
+    ground:add_plane {}
+    ground:add_volume {
+      grid = mortar.grid(30, 30, 3):fill_box({ 0, 0, 0 }, { 29, 29, 2 }, 1), friction = 0.8,
+    }
+    return world:blast {
+      position = { 1.5, 1.8, -0.2 }, voxel_carve = 0.8, shatter = 0.3,
+      impulse_per_area = impulse_per_area,
+    }
+  end
+
+  it("clears the chips out of the hole that they fit, and lets them come to rest", function()
+    local world <close> = mortar.world {}
+    local chips = shatter_wall(world, 2000)
+    world:run(5)
+    local twin <close> = mortar.world { snapshot = world:snapshot() }
+    world:run(360)
+    twin:run(360)
+    local fallen = 0
+    for _, chip in ipairs(chips) do
+      fallen = fallen + (chip:world_center().y < 0.5 and 1 or 0)
+    end
+    assert.is_true(#chips > 20 and fallen > 0.8 * #chips)
+    assert.is_nil(world:cast_ray({ 1.5, 1.8, -1 }, { 0, 0, 2 }))
+    assert.at_rest(world)
+    assert.same_world(world, twin)
+  end)
+
+  it("leaves the chips in the wall when it has no push", function()
+    local world <close> = mortar.world {}
+    local chips = shatter_wall(world, 0)
+    world:run(60)
+    local fallen = 0
+    for _, chip in ipairs(chips) do
+      fallen = fallen + (chip:world_center().y < 0.5 and 1 or 0)
+    end
+    assert.is_true(fallen < 0.2 * #chips)
+  end)
+
+  it("takes no friction from a small body that was lying there", function()
+    local function slide(shatter)
+      local world <close> = mortar.world {}
+      world:add_body {}:add_plane {}
+      local tile = world:add_body { type = "dynamic", position = { 1, 0.02, 0 } }
+      tile:add_box { half_extents = { 0.2, 0.02, 0.2 }, density = 1000 }
+      world:step()
+      world:blast { position = { 0, 0.02, 0 }, shatter = shatter, impulse_per_area = 800 }
+      world:run(60)
+      return tile:position().x - 1
+    end
+    assert.is_true(slide(0) > 0.1)
+    assert.equal(slide(0), slide(0.5))
+  end)
+
   it("throws the pieces of the only shape that it may touch, and nothing else", function()
     local world <close> = mortar.world {}
     local post = add_post(world)

@@ -5,6 +5,12 @@
 // Nearer than this, in m, a blast counts as inside a shape: the direction to it would be noise.
 #define INSIDE_DISTANCE 1e-5f
 
+// No chip reaches further from its centre of mass than this many chip sizes.
+#define CHIP_REACH 2.0f
+
+// A chip that gains this speed, in m/s, is slick for the longest time.
+#define SLICK_SPEED 0.5f
+
 typedef struct Selection {
     m3Destruction* destruction;
     m3Admission admission;
@@ -109,6 +115,27 @@ static void addPush(const m3Destruction* destruction, const m3Blast* blast, int3
     }
 }
 
+// Chips are known by their size, and by having met nothing yet.
+static bool isFreshChip(const m3Destruction* destruction, const m3Body* body, float chipSize) {
+    const m3Shape* shape = destruction->dynamics->shapes + body->firstShape;
+    float cellSize = m3HasCells(shape) ? destruction->shapes[body->firstShape].view.cellSize : 0.0f;
+    return chipSize > 0.0f && shape->contactCount == 0 &&
+           body->reach <= CHIP_REACH * m3Max(chipSize, cellSize);
+}
+
+static void pushBody(m3Destruction* destruction, const m3Blast* blast, int32_t slot, Push push) {
+    m3Dynamics* dynamics = destruction->dynamics;
+    m3Body* body = dynamics->bodies + slot;
+    m3Motion motion = m3MotionAfterImpulse(body, push.linear, M3_ZERO_VEC3, push.angular);
+    m3SetMotion(dynamics, slot, &motion);
+
+    // Chips fit their hole exactly, so friction would lock them in it however hard they were hit.
+    if (isFreshChip(destruction, body, blast->def->shatter)) {
+        float share = m3Min(m3Length(push.linear) / (SLICK_SPEED * body->mass), 1.0f);
+        body->slickTime = m3Max(body->slickTime, share * M3_MAX_SLICK_TIME);
+    }
+}
+
 static void pushBodies(m3Destruction* destruction, const m3Blast* blast, m3Admission admission) {
     m3Dynamics* dynamics = destruction->dynamics;
     const m3ExplosionDef* def = blast->def;
@@ -125,9 +152,7 @@ static void pushBodies(m3Destruction* destruction, const m3Blast* blast, m3Admis
             m3WakeBody(dynamics, body);
         }
         if (!m3IsZero(push.linear) || !m3IsZero(push.angular)) {
-            m3Motion motion = m3MotionAfterImpulse(dynamics->bodies + body, push.linear,
-                                                   M3_ZERO_VEC3, push.angular);
-            m3SetMotion(dynamics, body, &motion);
+            pushBody(destruction, blast, body, push);
         }
     }
 }

@@ -97,7 +97,7 @@ void m3SetBodyType(m3Dynamics* dynamics, int32_t slot, m3BodyType type) {
     body->type = (uint8_t)type;
     body->isAsleep = body->hasTarget = false;
     body->target = (m3Pose){0};
-    body->restTime = 0.0f;
+    body->restTime = body->slickTime = 0.0f;
     if (type == m3_staticBody) {
         body->linearVelocity = body->angularVelocity = M3_ZERO_VEC3;
     }

@@ -17,6 +17,11 @@ enum {
     m3_allLocks = 63
 };
 
+// A slick body has its friction back after this many seconds, or sooner by the share of this many
+// times its reach that it has travelled.
+#define M3_MAX_SLICK_TIME 1.0f
+#define M3_SLICK_REACHES 6.0f
+
 typedef struct m3Body {
     // What the narrow phase reads, in one cache line.
     _Alignas(64) m3Pos3 center; // of mass, in the world
@@ -27,6 +32,7 @@ typedef struct m3Body {
     uint8_t locks;              // stored
     bool isAsleep;              // stored; only a dynamic body, and only with its whole island
     bool isEnabled;             // stored
+    float slickTime;            // stored; for how much longer, at most, it meets no friction
 
     // Stored.
     m3Pos3 position; // of the origin

@@ -65,7 +65,7 @@ static uint8_t timeRest(const Landing* landing, m3Body* body, float moved) {
     const m3Settings* settings = &landing->dynamics->settings;
     float speed = m3Length(body->linearVelocity) + body->reach * m3Length(body->angularVelocity);
     float pace = moved / landing->dt;
-    bool rests = settings->enableSleep && body->enableSleep &&
+    bool rests = settings->enableSleep && body->enableSleep && body->slickTime == 0.0f &&
                  m3Clamp(speed, 0.5f * pace, pace) < body->sleepThreshold &&
                  !m3IsMotorDriven(landing->dynamics, body);
     body->restTime = rests ? m3Min(body->restTime + landing->dt, M3_TIME_TO_SLEEP) : 0.0f;
@@ -87,6 +87,12 @@ static uint8_t landDynamic(const Landing* landing, m3Body* body, int32_t record)
         velocity = (m3Velocity){0};
     }
     float moved = travelOf(body, progress.shift, body->rotation, progress.rotation);
+
+    if (body->slickTime > 0.0f) {
+        float way =
+            m3Length(progress.shift) / m3Max(M3_SLICK_REACHES * body->reach, M3_LINEAR_SLOP);
+        body->slickTime = m3Max(body->slickTime - landing->dt - way * M3_MAX_SLICK_TIME, 0.0f);
+    }
 
     m3PlaceCenter(body, m3Offset(body->center, progress.shift), progress.rotation);
     body->force = body->torque = M3_ZERO_VEC3;

@@ -104,6 +104,12 @@ static void findManifolds(const Round* round, m3Contact* contact, const m3Pose* 
     }
     contact->reference = *now;
     contact->slack = slackOf(a, b, count > 0 ? patches : NULL);
+    if (bodyA->slickTime > 0.0f || bodyB->slickTime > 0.0f) {
+        contact->slack = 0.0f; // so that the next step asks again
+        for (int32_t i = 0; i < set->count; ++i) {
+            set->manifolds[i].friction = 0.0f;
+        }
+    }
 }
 
 // A touch begins when the deepest manifold comes within the speculative distance, and lasts as long

@@ -33,6 +33,9 @@ static const char* checkBody(const m3Body* body) {
     if (body->type != m3_dynamicBody && (body->isAsleep || body->restTime != 0.0f)) {
         return "a body that is not dynamic is asleep";
     }
+    if (body->type != m3_dynamicBody && body->slickTime != 0.0f) {
+        return "a body that is not dynamic is slick";
+    }
     if (moves && (body->type == m3_staticBody || body->isAsleep)) {
         return "a static or sleeping body has a velocity";
     }

@@ -38,6 +38,7 @@ static const m3Field bodyFields[] = {
     BODY(angularDamping, M3_FROM(0), .limit = M3_RATIO_LIMIT),
     BODY(sleepThreshold, M3_FROM(0), .limit = M3_SPEED_LIMIT),
     BODY(restTime, M3_RANGE(0, M3_TIME_TO_SLEEP)),
+    BODY(slickTime, M3_RANGE(0, M3_MAX_SLICK_TIME)),
     BODY(enableSleep, M3_ANY),
     BODY(enableBullet, M3_ANY),
     BODY(enableFastRotation, M3_ANY),
