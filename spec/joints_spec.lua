@@ -388,6 +388,30 @@ describe("a joint", function()
   end)
 
   describe("among many", function()
+    for _, kind in ipairs{ "revolute", "weld" } do
+      it("holds a crooked chain of thin rods, as a " .. kind, function()
+        local chains = {}
+        for chain = 1, 8 do
+          local last, tip = ground, vec3(20 * chain, 0, 0)
+          for link = 1, 8 do
+            local turn = quat.euler(chain * link, 2 * chain + link, 3 * link)
+            local half = turn * vec3(0.3, 0, 0)
+            local rod = world:add_body{ type = "dynamic", position = tip + half, rotation = turn }
+            rod:add_box{ half_extents = { 0.3, 0.01, 0.01 }, density = 1000, group_index = -1 }
+            assert(world:add_joint{ type = kind, body_a = last, body_b = rod, anchor = tip,
+              axis = kind == "revolute" and quat.euler(link, chain, 0) * x_axis or nil })
+            last, tip = rod, tip + 2 * half
+          end
+          chains[chain] = last
+        end
+        world:run(400, { each = function()
+          for chain, last in ipairs(chains) do
+            assert.is_true(last:position():distance(vec3(20 * chain, 0, 0)) < 8 * 0.6)
+          end
+        end })
+      end)
+    end
+
     -- Links of 1 kg and 0.5 m, laid out along a direction from the origin.
     local function chain(count, direction)
       local joints, last = {}, ground

@@ -135,3 +135,6 @@ void m3UpdateMass(m3Dynamics* dynamics, int32_t slot);
 // How an impulse changes its velocities, in the world's axes, locks included.
 m3Vec3 m3InverseMassOf(const m3Body* body);
 m3Mat3 m3InverseInertiaOf(const m3Body* body);
+
+// In its own frame, if it had this much more moment about every axis.
+m3Mat3 m3InverseInertiaWith(const m3Body* body, float moment);

@@ -46,6 +46,14 @@ static m3Mat3 invertInertia(Tensor unit, double mass) {
     return narrow(result, determinant > 0.0 ? 1.0 / (determinant * mass) : 0.0);
 }
 
+m3Mat3 m3InverseInertiaWith(const m3Body* body, float moment) {
+    Tensor unit = widen(body->unitInertia);
+    for (int32_t i = 0; i < 3; ++i) {
+        unit.diagonal[i] += (double)moment / body->mass;
+    }
+    return invertInertia(unit, body->mass);
+}
+
 static m3Vec3 centerOf(const m3Shape* shape) {
     return m3TransformPoint(shape->local, shape->mass.center);
 }

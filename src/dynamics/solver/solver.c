@@ -1,6 +1,7 @@
 #include "dynamics/solver/solver.h"
 
 #include "dynamics/dynamics.h"
+#include "dynamics/joints/steady.h"
 #include "dynamics/solver/schedule.h"
 #include "dynamics/spin.h"
 
@@ -140,24 +141,6 @@ static m3Velocity gainOf(const m3Body* body, m3Vec3 gravity, float h) {
     return gain;
 }
 
-// A force F at an arm r is a spring of F r against turning, which a substep meets only after it has
-// moved. A taut chain's light links would shake themselves apart on it, so a body turns as if it
-// had the inertia that keeps that spring stable (Andrews, Teichmann and Kry, 2017). Returns the
-// share of its inverse inertia that is left: 1 for all but the most loaded.
-static float steadiness(const m3Dynamics* dynamics, const m3Body* body, float h) {
-    const m3Joints* joints = &dynamics->joints;
-    float stiffness = 0.0f;
-    for (int32_t end = body->firstJointEnd; end != M3_NONE; end = m3NextEnd(joints, end)) {
-        const m3Joint* joint = &joints->joints[end >> 1];
-        m3Vec3 arm = m3Sub(joint->anchors[end & 1], body->localCenter);
-        stiffness += sqrtf(m3LengthSquared(joint->force) * m3LengthSquared(arm));
-    }
-    const m3Mat3* unit = &body->unitInertia;
-    float moment = body->mass * (unit->cx.x + unit->cy.y + unit->cz.z) / 3.0f;
-    float needed = h * h * stiffness;
-    return needed > moment ? m3Max(moment / needed, 1e-6f) : 1.0f;
-}
-
 // Two hops down the joints of the bodies that are soon to be loaded, each a cache miss.
 static inline __attribute__((always_inline)) void prefetchJoints(const m3Dynamics* dynamics,
                                                                  const int32_t* slots) {
@@ -187,16 +170,15 @@ static void loadBodies(int32_t begin, int32_t end, void* context) {
             makeUnyielding(solver, record, body->rotation);
             continue;
         }
-        m3Mat3 inertia = m3InverseInertiaOf(body);
-        solver->gains[record] = gainOf(body, settings->gravity, h);
+        m3Body steadied;
         if (body->jointCount > 0) {
             if (i + LOOK_AHEAD < end) {
                 prefetchJoints(dynamics, dynamics->scratch.activeBodies + i);
             }
-            float share = steadiness(dynamics, body, h);
-            inertia = m3ScaleM(share, inertia);
-            solver->gains[record].angular = m3Scale(share, solver->gains[record].angular);
+            body = m3SteadyBody(dynamics, body, h, &steadied);
         }
+        m3Mat3 inertia = m3InverseInertiaOf(body);
+        solver->gains[record] = gainOf(body, settings->gravity, h);
         solver->drags[record] =
             (m3Velocity){.linear = m3Splat(1.0f / (1.0f + h * body->linearDamping)),
                          .angular = m3Splat(1.0f / (1.0f + h * body->angularDamping))};
