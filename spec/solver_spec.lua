@@ -342,3 +342,41 @@ describe("a slender body that is thrown about a closed room", function()
     end
   end)
 end)
+
+describe("a floor of separate tiles", function()
+  local slab = mortar.grid(10, 3, 10):fill_box({ 0, 0, 0 }, { 9, 2, 9 }, 1)
+  local corners = {}
+  for i = 0, 7 do
+    corners[i + 1] = { i % 2, math.floor(i / 2) % 2 * 0.3, math.floor(i / 4) }
+  end
+  local tiles = {
+    boxes = function(body)
+      body:add_box{ half_extents = { 0.5, 0.15, 0.5 }, local_position = { 0.5, 0.15, 0.5 } }
+    end,
+    hulls = function(body) body:add_hull{ points = corners } end,
+    volumes = function(body) body:add_volume{ grid = slab } end,
+  }
+  local sliders = {
+    ball = function(body) body:add_sphere{ radius = 0.15, friction = 0 } end,
+    puck = function(body) body:add_cylinder{ radius = 0.3, half_height = 0.15, friction = 0 } end,
+    volume = function(body)
+      body:add_volume{ grid = slab, friction = 0, local_position = { 0, -0.15, 0 } }
+    end,
+  }
+  for floor, lay in pairs(tiles) do
+    for name, shape in pairs(sliders) do
+      it(("lets a %s slide over %s"):format(name, floor), function()
+        local world = mortar.world{}
+        for i = 0, 47 do
+          lay(world:add_body{ position = { math.floor(i / 4) - 1, -0.3, i % 4 - 1 } })
+        end
+        local slider = world:add_body{ type = "dynamic", position = { 0, 0.15, 0 },
+          linear_velocity = { 8, 0, 1 }, rotation = mortar.quat.euler(0, 0.4, 0) }
+        shape(slider)
+        world:run(60, { each = function()
+          assert.near_vec({ 8, 0, 1 }, slider:linear_velocity(), 0.05)
+        end })
+      end)
+    end
+  end
+end)

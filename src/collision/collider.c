@@ -2,6 +2,7 @@
 #include "collision/cells/cells.h"
 #include "collision/convex.h"
 #include "collision/mesh/mesh_collider.h"
+#include "collision/seams.h"
 #include "geometry/segment.h"
 
 static m3Vec3 closestInBall(m3Vec3 center, float radius, m3Vec3 point) {
@@ -99,7 +100,7 @@ int32_t m3Collide(const m3Collider* a, const m3Collider* b, m3Transform bInA, fl
 
     // Two boxes have seen to this already.
     bool mayTrip = a->type == m3_boxCollider && b->type != m3_boxCollider;
-    return !(mayTrip && m3TripsOnEdge(a->halfExtents, b, bInA, margin, patches));
+    return !(mayTrip && m3TripsOnBox(a->halfExtents, b, bInA, margin, patches));
 }
 
 float m3TimeOfImpact(const m3Collider* a, const m3Collider* b, const m3Sweep* sweep) {

@@ -66,12 +66,6 @@ m3Distance m3CoreDistance(const m3Collider* a, const m3Collider* b, m3Transform 
 bool m3CollideConvex(const m3Collider* a, const m3Collider* b, m3Transform bInA, float margin,
                      m3PairHint* hint, m3Patch* patch);
 
-// Whether B is level with one of a box's faces, as it is when it slides or rolls towards the next
-// tile of a floor, and the patch would trip it on that face's edge. A patch that is not yet
-// touching is only a guess, and one across the face is thinner than a graze, so neither is needed.
-bool m3TripsOnEdge(m3Vec3 half, const m3Collider* b, m3Transform bInA, float margin,
-                   const m3Patch* patch);
-
 // Gives a patch that has its normal up to four of the points: the deepest, and then those that
 // span the most area, with a bias to the ones that touch.
 void m3ReducePoints(m3Patch* patch, const m3PatchPoint* points, int32_t count);

@@ -148,26 +148,3 @@ bool m3CollideConvex(const m3Collider* a, const m3Collider* b, m3Transform bInA,
     }
     return patch->pointCount > 0;
 }
-
-bool m3TripsOnEdge(m3Vec3 half, const m3Collider* b, m3Transform bInA, float margin,
-                   const m3Patch* patch) {
-    m3Vec3 point = patch->points[0].position, heights = m3Sub(m3AbsEach(point), half);
-    if ((heights.x > -margin) + (heights.y > -margin) + (heights.z > -margin) < 2) {
-        return false;
-    }
-    float graze = m3GrazeDepth(m3Min(m3MinComponent(half), m3Collider_InnerRadius(b)));
-
-    // The cosine to a face's normal below which the patch is not that face's own. A patch of
-    // several points may belong to a face of B that is about to settle flat.
-    float lean = patch->pointCount == 1 ? 0.99999f : 0.9f;
-    float tripping = m3Patch_Separation(patch) > 0.0f ? lean : 0.1f;
-    m3Aabb bounds = m3Collider_Bounds(b, bInA);
-    m3Vec3 gaps = m3Sub(m3MaxEach(bounds.lower, m3Neg(bounds.upper)), half);
-    for (int32_t axis = 0; axis < 3; axis++) {
-        if (m3Abs(m3Component(gaps, axis)) < graze &&
-            m3Abs(m3Component(patch->normal, axis)) < tripping) {
-            return true;
-        }
-    }
-    return false;
-}

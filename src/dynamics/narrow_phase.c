@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "collision/cells/view.h"
+#include "collision/seams.h"
 #include "dynamics/bearing.h"
 #include "dynamics/moving.h"
 #include "dynamics/solver/solver.h"
@@ -87,9 +88,11 @@ static void findManifolds(const Round* round, m3Contact* contact, const m3Pose* 
     m3Pose frameA;
     m3Collider colliderA = m3ColliderNear(a, m3PoseOf(bodyA), bodyB->center, &frameA);
     m3Transform bodyBInA = m3RelativePose(frameA, m3PoseOf(bodyB));
+    m3Transform bInA = m3MulTransforms(bodyBInA, b->local);
+    float margin = marginOf(bodyA, bodyB, round->dt);
     m3Patch patches[M3_MAX_PATCHES];
-    int32_t count = m3Collide(&colliderA, &b->collider, m3MulTransforms(bodyBInA, b->local),
-                              marginOf(bodyA, bodyB, round->dt), &contact->hint, patches);
+    int32_t count = m3Collide(&colliderA, &b->collider, bInA, margin, &contact->hint, patches);
+    bool mayBeTile = a->type == m3_hullShape && bodyA->type != m3_dynamicBody;
 
     m3PatchFrame frame = {m3TransformPoint(bodyBInA, bodyB->localCenter),
                           m3IsStill(dynamics, contact->bodyA) ? frameA.rotation : a->local.rotation,
@@ -97,6 +100,9 @@ static void findManifolds(const Round* round, m3Contact* contact, const m3Pose* 
                           m3MulQuat(bodyBInA.rotation, b->local.rotation)};
     set->count = 0;
     for (int32_t i = 0; i < count; ++i) {
+        if (mayBeTile && m3TripsOnHull(colliderA.hull, &b->collider, bInA, margin, &patches[i])) {
+            continue;
+        }
         if (contact->slack > 0.0f) {
             m3KeepBearing(&patches[i], &frame, old, &contact->reference, now);
         }

@@ -2,6 +2,7 @@
 #include "collision/cells/cover.h"
 #include "collision/cells/gather.h"
 #include "collision/convex.h"
+#include "collision/seams.h"
 
 // A normal that leans less than this towards a covered face is let through. At a seam it turns
 // this share of a sliding body's speed upwards.
@@ -20,7 +21,8 @@ static bool touchBox(const Convex* convex, m3QuadBox extent, m3Touch* touch) {
     m3Transform inBox = {m3Sub(convex->transform.position, center), convex->transform.rotation};
     m3PairHint hint = 0;
     m3Patch patch;
-    if (!m3CollideConvex(&box, convex->collider, inBox, convex->margin, &hint, &patch)) {
+    if (!m3CollideConvex(&box, convex->collider, inBox, convex->margin, &hint, &patch) ||
+        m3TripsOnBox(box.halfExtents, convex->collider, inBox, convex->margin, &patch)) {
         return false;
     }
     touch->normal = patch.normal;
