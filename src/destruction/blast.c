@@ -98,7 +98,7 @@ static void addPush(const m3Destruction* destruction, const m3Blast* blast, int3
     m3Pos3 point = m3WorldPoint(pose, nearest);
     if (!(distance <= def->radius + def->falloff) ||
         (!isInside && !m3IsInCone(blast, blast->axis, m3Widen(away))) ||
-        (def->occlusion && m3IsShielded(destruction, def, point, M3_NONE))) {
+        (def->occlusion && m3IsShielded(destruction, def, point))) {
         return;
     }
     push->isReached = true;
@@ -164,10 +164,22 @@ m3Blast m3MakeBlast(const m3ExplosionDef* def) {
                      .cosine = m3SinCosOf(def->cone).cosine - 1e-6};
 }
 
+static void carveByBlast(m3Destruction* destruction, const m3CarveDef* cut, m3Blast blast) {
+    m3Rim rim;
+    m3Horizon horizon;
+    if (blast.def->ragged > 0.0f) {
+        m3Rim_Seed(&rim, blast.def->seed);
+        blast.rim = &rim;
+    }
+    if (blast.def->occlusion) {
+        m3FindHorizon(destruction, blast.def, &horizon);
+        blast.horizon = &horizon;
+    }
+    carveDrafts(destruction, cut, &blast);
+}
+
 void m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admission admission) {
-    m3Blockers blockers;
     m3Blast blast = m3MakeBlast(def);
-    blast.blockers = &blockers;
     m3CarveDef cut = {.position = def->position, .radius = def->voxelCarve};
     m3BeginEdit(destruction, m3_blastCause);
     destruction->edit->chipSize = def->shatter;
@@ -176,10 +188,12 @@ void m3Explode(m3Destruction* destruction, const m3ExplosionDef* def, m3Admissio
     if (def->voxelCarve > 0.0f) {
         draftShapes(destruction, &cut, admission);
     }
-    if (def->voxelCarve > 0.0f && def->occlusion) {
-        m3FindBlockers(destruction, def, &blockers);
+
+    // The drafts say what will not outlast the blast. Bodies are pushed while they are whole, so
+    // that their pieces share the push.
+    pushBodies(destruction, &blast, admission);
+    if (destruction->edit->draftCount > 0) {
+        carveByBlast(destruction, &cut, blast);
     }
-    pushBodies(destruction, &blast, admission); // while they are whole, so their pieces share it
-    carveDrafts(destruction, &cut, &blast);
     destruction->counters->voxelCarvesDropped += !m3CommitEdit(destruction, m3_keepChunks);
 }

@@ -1,6 +1,7 @@
 // Explosions and carves: which cells go, and how bodies are pushed.
 #pragma once
 
+#include "destruction/rim.h"
 #include "destruction/shield.h"
 
 // Says which shapes a blast or a carve may touch.
@@ -23,9 +24,10 @@ int32_t m3ListVoxelShapesNear(m3Destruction* destruction, m3Pos3 center, float r
 // A blast, with what all its shapes need of it worked out.
 typedef struct m3Blast {
     const m3ExplosionDef* def;
-    m3Vec3 axis;          // of the cone, or zero
-    double cosine;        // of the cone
-    m3Blockers* blockers; // for a carve with occlusion
+    m3Vec3 axis;              // of the cone, or zero
+    double cosine;            // of the cone
+    const m3Rim* rim;         // for a ragged carve
+    const m3Horizon* horizon; // for a carve with occlusion
 } m3Blast;
 
 m3Blast m3MakeBlast(const m3ExplosionDef* def);

@@ -1,22 +1,5 @@
 // The cells that a carve or a blast takes from one shape.
-#include "core/hash.h"
 #include "destruction/blast.h"
-
-// From 0 to 1, smooth over a quarter of a radian. Going by direction alone leaves no islands.
-static double roughness(m3Double3 direction, uint32_t seed) {
-    m3Double3 point = m3MulAddD((m3Double3){8.5, 8.5, 8.5}, 4.0, direction);
-    m3Cell base = m3FloorToCell(point);
-    m3Double3 t = m3SubD(point, m3PointOfCell(base));
-    double sum = 0.0;
-    for (int32_t i = 0; i < 8; ++i) {
-        m3Cell corner = m3AddCells(base, (m3Cell){i & 1, i >> 1 & 1, i >> 2});
-        uint64_t key = (uint64_t)seed << 32 | (uint32_t)(corner.x | corner.y << 8 | corner.z << 16);
-        double weight =
-            (i & 1 ? t.x : 1.0 - t.x) * (i & 2 ? t.y : 1.0 - t.y) * (i & 4 ? t.z : 1.0 - t.z);
-        sum += weight * (double)(int32_t)(m3Scramble(key) >> 48) * 0x1p-16;
-    }
-    return sum;
-}
 
 // A carve in the cell coordinates of one shape.
 typedef struct Carver {
@@ -29,16 +12,43 @@ typedef struct Carver {
     int64_t counts[M3_PALETTE_SIZE]; // of the cells taken, by palette index
 } Carver;
 
-// The rim only ever moves inwards, by up to half the radius.
-static bool isSpared(const Carver* carver, double radius, m3Cell cell) {
-    const m3ExplosionDef* def = carver->blast->def;
-    m3Double3 offset = m3SubD(m3PointOfCell(cell), carver->brush.start);
-    if (!m3IsInCone(carver->blast, carver->axis, offset)) {
-        return true;
+static m3Double3 offsetOf(const Carver* carver, m3Cell place, m3Double3 inBrick) {
+    return m3SubD(m3AddD(m3PointOfCell(m3BrickOrigin(place)), inBrick), carver->brush.start);
+}
+
+static m3Brick withinCone(const Carver* carver, m3Cell place, m3Brick cells) {
+    m3Brick within = {{0}};
+    for (m3Cell cell; m3Brick_Pop(&cells, &cell);) {
+        if (m3IsInCone(carver->blast, carver->axis, offsetOf(carver, place, m3PointOfCell(cell)))) {
+            m3Brick_Add(&within, cell);
+        }
     }
-    double depth = radius - m3LengthD(offset);
+    return within;
+}
+
+// The rim only ever moves inwards, by up to half the radius. The direction of a brick's middle
+// bounds it for the whole brick, so only the cells between those bounds need their own.
+static m3Brick withinRim(const Carver* carver, m3Cell place, m3Brick cells, double radius) {
+    const m3Rim* rim = carver->blast->rim;
     double most = 0.5 * carver->ragged * radius;
-    return depth < most && depth < most * roughness(m3NormalizeD(offset), def->seed);
+    m3Double3 middle = offsetOf(carver, place, (m3Double3){3.5, 3.5, 3.5});
+    double depth = m3Rim_Depth(rim, m3NormalizeD(middle));
+    double clearance = m3MaxDouble(m3LengthD(middle) - M3_BRICK_REACH, 1.0);
+    double doubt = M3_RIM_SLOPE * M3_BRICK_REACH / clearance;
+
+    m3Brush bound = carver->brush;
+    bound.radius = radius - most * m3MaxDouble(depth - doubt, 0.0);
+    cells = m3Brush_Cells(&bound, place, &cells);
+    bound.radius = radius - most * m3MinDouble(depth + doubt, 1.0);
+    m3Brick within = m3Brush_Cells(&bound, place, &cells);
+    cells = m3Brick_Minus(&cells, &within);
+    for (m3Cell cell; m3Brick_Pop(&cells, &cell);) {
+        m3Double3 offset = offsetOf(carver, place, m3PointOfCell(cell));
+        if (m3LengthD(offset) <= radius - most * m3Rim_Depth(rim, m3NormalizeD(offset))) {
+            m3Brick_Add(&within, cell);
+        }
+    }
+    return within;
 }
 
 // Those of `among` that go, if they all have this toughness.
@@ -48,20 +58,19 @@ static m3Brick carvedCells(const Carver* carver, m3Cell place, const m3Brick* am
     const m3Blast* blast = carver->blast;
     brush.radius /= blast ? (double)toughness : 1.0;
     m3Brick cells = m3Brush_Cells(&brush, place, among);
-    if (blast && (carver->ragged > 0.0 || !m3IsZero(blast->axis))) {
-        m3Brick left = cells;
-        cells = m3_emptyBrick;
-        for (m3Cell cell; m3Brick_Pop(&left, &cell);) {
-            if (!isSpared(carver, brush.radius, m3AddCells(m3BrickOrigin(place), cell))) {
-                m3Brick_Add(&cells, cell);
-            }
-        }
+    if (!blast || m3Brick_IsEmpty(&cells)) {
+        return cells;
     }
-    if (blast && blast->def->occlusion) {
-        float reach =
-            (float)brush.radius * carver->destruction->shapes[carver->shape].view.cellSize;
-        m3Brick shielded = m3ShieldedCells(carver->destruction, blast->def, blast->blockers,
-                                           &(m3Spot){cells, place, carver->shape}, reach);
+    if (!m3IsZero(blast->axis)) {
+        cells = withinCone(carver, place, cells);
+    }
+    if (carver->ragged > 0.0) {
+        cells = withinRim(carver, place, cells, brush.radius);
+    }
+    if (blast->def->occlusion) {
+        m3Brick shielded = m3ShieldedCells(carver->destruction, blast->def, blast->horizon,
+                                           &(m3Spot){cells, place, carver->shape},
+                                           blast->def->voxelCarve / toughness);
         cells = m3Brick_Minus(&cells, &shielded);
     }
     return cells;

@@ -40,7 +40,6 @@ m3Material m3PlainMaterial(float density, m3Surface surface) {
 // within a factor of 128 of that one is exact.
 static void derive(m3Palette* palette) {
     double greatest = (double)FLT_MIN;
-    palette->greatestToughness = 1.0f;
     for (int32_t i = 0; i < M3_PALETTE_SIZE; ++i) {
         greatest = m3MaxDouble(greatest, (double)palette->materials[i].density);
     }
@@ -54,7 +53,6 @@ static void derive(m3Palette* palette) {
         palette->weights[i] = (uint32_t)m3MaxDouble(weight + 0.5, 1.0);
         palette->surfaces[i] =
             (m3Surface){.friction = material->friction, .restitution = material->restitution};
-        palette->greatestToughness = m3Max(palette->greatestToughness, material->toughness);
     }
 }
 

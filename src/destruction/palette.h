@@ -22,7 +22,6 @@ typedef struct m3Palette {
     m3Surface surfaces[M3_PALETTE_SIZE];
     uint32_t weights[M3_PALETTE_SIZE]; // whole numbers, so that sums of mass are exact
     double densityPerWeight;
-    float greatestToughness;
     uint64_t hash;
     int32_t slot, holders;
     int32_t storedOwner1; // while a snapshot is written

@@ -1,238 +1,202 @@
 #include "destruction/shield.h"
 
+// A blast, and one shape that may be in its way.
 typedef struct Shield {
     const m3Destruction* destruction;
     const m3ExplosionDef* def;
-    m3Pos3 target;
-    int32_t own, shape;
-    float length;
-    bool isFound;
-    float from, to; // the part of the ray that is traced, in m
+    int32_t shape;
+    m3Collider collider;
+    m3Quat rotation; // of the collider's frame
+    m3Vec3 origin;   // the blast, in that frame
 } Shield;
 
-// How far the blast carves a shape's cells of one material, or with M3_NONE of all materials.
-static float carvedReach(const Shield* shield, int32_t material) {
-    const m3Destruction* destruction = shield->destruction;
-    const m3VoxelShape* record = destruction->shapes + shield->shape;
-    if (!m3HasCells(destruction->dynamics->shapes + shield->shape) || record->draft == M3_NONE) {
+static bool canShield(const m3Dynamics* dynamics, int32_t slot) {
+    const m3Shape* shape = dynamics->shapes + slot;
+    return !shape->isSensor && dynamics->bodies[shape->body].type != m3_dynamicBody;
+}
+
+static Shield shieldOf(const m3Destruction* destruction, const m3ExplosionDef* def, int32_t slot) {
+    const m3Shape* shape = destruction->dynamics->shapes + slot;
+    m3Pose body = m3PoseOf(destruction->dynamics->bodies + shape->body), frame;
+    m3Collider collider = m3ColliderNear(shape, body, def->position, &frame);
+    return (Shield){
+        destruction, def, slot, collider, frame.rotation, m3LocalPoint(frame, def->position)};
+}
+
+// How far the blast carves a shape's cells of one material.
+static float carvedReach(const m3Destruction* destruction, const m3ExplosionDef* def, int32_t slot,
+                         int32_t material) {
+    const m3VoxelShape* record = destruction->shapes + slot;
+    if (!m3HasCells(destruction->dynamics->shapes + slot) || record->draft == M3_NONE) {
         return 0.0f;
     }
     const m3Palette* palette = record->matter.palette;
-    float toughness = !palette              ? 1.0f
-                      : material == M3_NONE ? palette->greatestToughness
-                                            : palette->materials[material].toughness;
-    return shield->def->voxelCarve / toughness;
+    return def->voxelCarve / (palette ? palette->materials[material].toughness : 1.0f);
 }
 
+// The part of a ray that is traced, in m from the blast.
+typedef struct Stretch {
+    const Shield* shield;
+    float from, to;
+    bool isBlocked;
+} Stretch;
+
+// A graze is no shield: blasts go off on walls, and their targets rest on floors.
 static bool meetSpan(const m3LocalSpan* span, void* context) {
-    Shield* shield = context;
-    float carved = carvedReach(shield, span->material);
-
-    // A graze is no shield: blasts go off on walls, and their targets rest on floors.
-    float traced = shield->to - shield->from;
-    float enter = m3Max(shield->from + (float)span->enter * traced, carved);
-    float standing = shield->from + (float)span->exit * traced - enter;
-    shield->isFound |= standing > M3_LINEAR_SLOP;
-    return !shield->isFound;
+    Stretch* stretch = context;
+    const Shield* shield = stretch->shield;
+    float length = stretch->to - stretch->from;
+    float enter = stretch->from + (float)span->enter * length;
+    float exit = stretch->from + (float)span->exit * length;
+    float carved = carvedReach(shield->destruction, shield->def, shield->shape, span->material);
+    stretch->isBlocked |= exit - m3Max(enter, carved) > M3_LINEAR_SLOP;
+    return !stretch->isBlocked;
 }
 
-static bool traceShape(int32_t slot, void* context) {
-    Shield* shield = context;
-    const m3Dynamics* dynamics = shield->destruction->dynamics;
-    const m3Shape* shape = dynamics->shapes + slot;
-    const m3Body* body = dynamics->bodies + shape->body;
-    shield->shape = slot;
-    if (!shape->isSensor && (body->type != m3_dynamicBody || slot == shield->own) &&
-        carvedReach(shield, M3_NONE) < shield->length) {
-        m3Pos3 origin = shield->def->position;
-        m3Pose frame;
-        m3Collider collider = m3ColliderNear(shape, m3PoseOf(body), origin, &frame);
-        m3Vec3 travel = m3InvRotate(frame.rotation, m3SubPos(shield->target, origin));
-        m3Vec3 start = m3MulAdd(m3LocalPoint(frame, origin), shield->from / shield->length, travel);
-        travel = m3Scale((shield->to - shield->from) / shield->length, travel);
-        m3Collider_Trace(&collider, start, travel, meetSpan, shield);
+// Whether it shields the point at `offset` from the blast, which it cannot do nearer than `from`.
+static bool blocks(const Shield* shield, m3Vec3 offset, float from) {
+    Stretch stretch = {shield, from, m3Length(offset), false};
+    if (stretch.to - from > M3_LINEAR_SLOP) {
+        m3Vec3 travel = m3InvRotate(shield->rotation, offset);
+        float share = from / stretch.to;
+        m3Collider_Trace(&shield->collider, m3MulAdd(shield->origin, share, travel),
+                         m3Scale(1.0f - share, travel), meetSpan, &stretch);
     }
-    return !shield->isFound;
+    return stretch.isBlocked;
 }
 
-static Shield shieldOf(const m3Destruction* destruction, const m3ExplosionDef* def, m3Pos3 point,
-                       int32_t own) {
-    float length = m3Length(m3SubPos(point, def->position));
-    return (Shield){destruction, def, point, own, M3_NONE, length, false, 0.0f, length};
+static m3Bounds boundsOfPoint(m3Pos3 point) {
+    return (m3Bounds){point, point};
 }
 
-bool m3IsShielded(const m3Destruction* destruction, const m3ExplosionDef* def, m3Pos3 point,
-                  int32_t own) {
-    Shield shield = shieldOf(destruction, def, point, own);
-    m3Bounds bounds =
-        m3JoinBounds((m3Bounds){point, point}, (m3Bounds){def->position, def->position});
-    if (shield.length > M3_LINEAR_SLOP) {
-        m3VisitShapes(destruction->dynamics, &bounds, m3_allShapes, traceShape, &shield);
+typedef struct Sight {
+    const m3Destruction* destruction;
+    const m3ExplosionDef* def;
+    m3Vec3 offset;
+    bool isBlocked;
+} Sight;
+
+static bool lookPast(int32_t slot, void* context) {
+    Sight* sight = context;
+    if (canShield(sight->destruction->dynamics, slot)) {
+        Shield shield = shieldOf(sight->destruction, sight->def, slot);
+        sight->isBlocked |= blocks(&shield, sight->offset, 0.0f);
     }
-    return shield.isFound;
+    return !sight->isBlocked;
+}
+
+bool m3IsShielded(const m3Destruction* destruction, const m3ExplosionDef* def, m3Pos3 point) {
+    Sight sight = {destruction, def, m3SubPos(point, def->position), false};
+    m3Bounds bounds = m3JoinBounds(boundsOfPoint(point), boundsOfPoint(def->position));
+    m3VisitShapes(destruction->dynamics, &bounds, m3_allShapes, lookPast, &sight);
+    return sight.isBlocked;
 }
 
 typedef struct Survey {
     const m3Destruction* destruction;
     const m3ExplosionDef* def;
-    m3Blockers* blockers;
+    m3Horizon* horizon;
 } Survey;
 
-// The margin is far more than rounding can cost.
-static m3Blocker blockerAround(const m3ExplosionDef* def, m3Bounds bounds, int32_t shape) {
-    m3Vec3 lower = m3SubPos(bounds.lower, def->position),
-           upper = m3SubPos(bounds.upper, def->position);
-    m3Blocker blocker = {.center = m3Lerp(lower, upper, 0.5f), .shape = shape};
-    float margin = 1e-3f * m3Length(blocker.center) + 1e-3f;
-    blocker.half = m3Add(m3Sub(upper, blocker.center), m3Splat(margin));
-    blocker.radius = m3Length(blocker.half);
-    return blocker;
-}
-
-static m3Bounds boundsOfCarve(const m3ExplosionDef* def) {
-    return m3GrowBounds((m3Bounds){def->position, def->position}, def->voxelCarve);
-}
-
-static void addBlocker(m3Blockers* blockers, m3Blocker blocker) {
-    if (blockers->count < M3_MOST_BLOCKERS) {
-        blockers->items[blockers->count] = blocker;
-    }
-    blockers->count += 1;
-}
-
-// One blocker for each material of each brick, unless the blast carves that material all the way.
-static void surveyCells(const Survey* survey, int32_t slot) {
-    const m3Destruction* destruction = survey->destruction;
-    const m3VoxelShape* record = destruction->shapes + slot;
-    m3Double3 origin = m3PointInCells(destruction, slot, survey->def->position);
-    double reach = (double)survey->def->voxelCarve / (double)record->view.cellSize + 2.0;
-    m3Brush brush = m3RoundBrush(origin, (m3Double3){0}, reach, record->matter.cells.bounds);
-    Shield shield = {.destruction = destruction, .def = survey->def, .shape = slot};
-    m3BrickCursor at;
-    m3BrickCursor_Start(&at, &record->matter.cells, &destruction->pool, brush.box);
-    while (survey->blockers->count <= M3_MOST_BLOCKERS && m3BrickCursor_Next(&at)) {
-        m3BrickData data;
-        m3BrickPool_Load(&destruction->pool, at.ref, &data);
-        data.varying &= record->matter.palette ? M3_INDEX_MASK : 0;
-        for (m3Brick left = *at.solid, same; !m3Brick_IsEmpty(&left);) {
-            uint32_t index = m3BrickData_TakeValue(&data, &left, &same) & M3_INDEX_MASK;
-            m3Bounds bounds =
-                m3CellBounds(destruction, slot, m3Brick_BoundsAt(&same, at.place), 0.0f);
-            m3Blocker blocker = blockerAround(survey->def, bounds, slot);
-            float distance = m3Length(blocker.center);
-            blocker.start = m3Max(carvedReach(&shield, (int32_t)index), distance - blocker.radius);
-            if (blocker.start < m3Min(survey->def->voxelCarve, distance + blocker.radius)) {
-                addBlocker(survey->blockers, blocker);
-            }
-        }
+// Blocks the horizon with the box around some cells, unless the blast carves them all.
+static void surveyCells(const Survey* survey, const m3Spot* spot, int32_t material) {
+    const m3ExplosionDef* def = survey->def;
+    m3Bounds bounds = m3CellBounds(survey->destruction, spot->shape,
+                                   m3Brick_BoundsAt(&spot->cells, spot->place), 0.0f);
+    m3Aabb box = {m3SubPos(bounds.lower, def->position), m3SubPos(bounds.upper, def->position)};
+    float farthest = m3Length(m3MaxEach(m3Neg(box.lower), box.upper));
+    box = m3GrowAabb(box, 1e-4f * farthest); // far more than rounding can cost
+    float nearest = m3Length(m3MaxEach(m3MaxEach(box.lower, m3Neg(box.upper)), M3_ZERO_VEC3));
+    nearest = m3Max(nearest, carvedReach(survey->destruction, def, spot->shape, material));
+    if (nearest < m3Min(farthest, def->voxelCarve)) {
+        m3Horizon_Block(survey->horizon, box, nearest);
     }
 }
 
 static bool surveyShape(int32_t slot, void* context) {
     const Survey* survey = context;
-    const m3Dynamics* dynamics = survey->destruction->dynamics;
-    const m3Shape* shape = dynamics->shapes + slot;
-    if (m3HasCells(shape)) {
-        surveyCells(survey, slot);
-    } else if (shape->type == m3_planeShape) {
-        addBlocker(survey->blockers, blockerAround(survey->def, boundsOfCarve(survey->def), slot));
-    } else if (!shape->isSensor && dynamics->bodies[shape->body].type != m3_dynamicBody) {
-        addBlocker(survey->blockers,
-                   blockerAround(survey->def, m3ShapeBounds(dynamics, shape), slot));
+    const m3Destruction* destruction = survey->destruction;
+    const m3VoxelShape* record = destruction->shapes + slot;
+    if (!m3HasCells(destruction->dynamics->shapes + slot)) {
+        return true;
     }
-    return survey->blockers->count <= M3_MOST_BLOCKERS;
+    m3Double3 origin = m3PointInCells(destruction, slot, survey->def->position);
+    double reach = (double)survey->def->voxelCarve / (double)record->view.cellSize + 2.0;
+    m3Brush brush = m3RoundBrush(origin, (m3Double3){0}, reach, record->matter.cells.bounds);
+    m3BrickCursor at;
+    m3BrickCursor_Start(&at, &record->matter.cells, &destruction->pool, brush.box);
+    while (m3BrickCursor_Next(&at)) {
+        m3BrickData data;
+        m3BrickPool_Load(&destruction->pool, at.ref, &data);
+        data.varying &= record->matter.palette ? M3_INDEX_MASK : 0;
+        m3Spot spot = {.place = at.place, .shape = slot};
+        for (m3Brick left = *at.solid; !m3Brick_IsEmpty(&left);) {
+            uint32_t index = m3BrickData_TakeValue(&data, &left, &spot.cells) & M3_INDEX_MASK;
+            surveyCells(survey, &spot, (int32_t)index);
+        }
+    }
+    return true;
 }
 
-void m3FindBlockers(const m3Destruction* destruction, const m3ExplosionDef* def,
-                    m3Blockers* blockers) {
-    m3Bounds bounds = boundsOfCarve(def);
-    blockers->count = 0;
+void m3FindHorizon(const m3Destruction* destruction, const m3ExplosionDef* def,
+                   m3Horizon* horizon) {
+    m3Bounds bounds = m3GrowBounds(boundsOfPoint(def->position), def->voxelCarve);
+    m3Horizon_Clear(horizon);
     m3VisitShapes(destruction->dynamics, &bounds, m3_allShapes, surveyShape,
-                  &(Survey){destruction, def, blockers});
+                  &(Survey){destruction, def, horizon});
 }
 
-// Whether a ball that goes straight from the blast to `end` may meet a blocker.
-static bool mayMeet(const m3Blocker* blocker, m3Vec3 end, float radius) {
-    float along =
-        m3Clamp(m3Dot(blocker->center, end) / m3Max(m3LengthSquared(end), FLT_MIN), 0.0f, 1.0f);
-    float reach = blocker->radius + radius;
-    return m3LengthSquared(m3MulAdd(blocker->center, -along, end)) <= reach * reach;
-}
+// The cells of a spot, as each shape in turn hides some of them.
+typedef struct Shading {
+    const m3Destruction* destruction;
+    const m3ExplosionDef* def;
+    const m3Horizon* horizon;
+    const m3Spot* spot;
+    bool passesHorizon;
+    m3Vec3 first; // from the blast to the centre of the brick's first cell
+    m3Mat3 steps; // from a cell to the next
+    m3Brick shielded;
+} Shading;
 
-// Lists those that may lie between the blast and some cells, none of which is further than `reach`.
-static int32_t listSuspects(const Survey* survey, const m3Spot* spot, float reach,
-                            const m3Blocker** suspects) {
-    const m3Dynamics* dynamics = survey->destruction->dynamics;
-    m3Bounds bounds = m3CellBounds(survey->destruction, spot->shape,
-                                   m3Brick_BoundsAt(&spot->cells, spot->place), 0.0f);
-    m3Blocker target = blockerAround(survey->def, bounds, spot->shape);
-    bounds = m3JoinBounds(bounds, (m3Bounds){survey->def->position, survey->def->position});
-    int32_t count = 0;
-    for (int32_t i = 0; i < survey->blockers->count; ++i) {
-        const m3Blocker* blocker = survey->blockers->items + i;
-        const m3Shape* shape = dynamics->shapes + blocker->shape;
-        if (blocker->start + 0.5f * M3_LINEAR_SLOP < reach &&
-            mayMeet(blocker, target.center, target.radius) &&
-            (shape->type != m3_planeShape || m3PlaneOverlaps(dynamics, shape, &bounds))) {
-            suspects[count++] = blocker;
+static bool shade(int32_t slot, void* context) {
+    Shading* shading = context;
+    const m3Dynamics* dynamics = shading->destruction->dynamics;
+    bool hasCells = m3HasCells(dynamics->shapes + slot);
+    if ((!canShield(dynamics, slot) && slot != shading->spot->shape) ||
+        (hasCells && !shading->passesHorizon)) {
+        return true;
+    }
+    Shield shield = shieldOf(shading->destruction, shading->def, slot);
+    m3Brick left = m3Brick_Minus(&shading->spot->cells, &shading->shielded);
+    for (m3Cell cell; m3Brick_Pop(&left, &cell);) {
+        m3Vec3 offset =
+            m3Add(shading->first, m3MulMV(shading->steps, m3Narrow(m3PointOfCell(cell))));
+        if (blocks(&shield, offset, hasCells ? m3Horizon_Along(shading->horizon, offset) : 0.0f)) {
+            m3Brick_Add(&shading->shielded, cell);
         }
     }
-    return count;
-}
-
-// Widens the part of a ray to be traced by the stretch that is in a blocker's box. `paces` are the
-// metres of the ray for each metre along an axis.
-static void widen(Shield* shield, const m3Blocker* blocker, m3Vec3 paces) {
-    m3Vec3 middle = m3MulEach(blocker->center, paces),
-           half = m3MulEach(blocker->half, m3AbsEach(paces));
-    float from = m3Max(m3MaxComponent(m3Sub(middle, half)), blocker->start);
-    float to = m3Min(m3MinComponent(m3Add(middle, half)), shield->length);
-    if (from < to) {
-        shield->from = m3Min(shield->from, from);
-        shield->to = m3Max(shield->to, to);
-    }
-}
-
-static float paceOf(float along, float length) {
-    return m3Abs(along) > 1e-9f * length ? length / along : 1e9f;
-}
-
-// A shape's blockers lie side by side, and one trace answers for them all.
-static bool isBehind(Shield shield, const m3Blocker* const* suspects, int32_t count) {
-    m3Vec3 end = m3SubPos(shield.target, shield.def->position);
-    m3Vec3 paces = {paceOf(end.x, shield.length), paceOf(end.y, shield.length),
-                    paceOf(end.z, shield.length)};
-    for (int32_t i = 0; i < count && !shield.isFound && shield.length > M3_LINEAR_SLOP;) {
-        int32_t shape = suspects[i]->shape;
-        shield.from = shield.length;
-        shield.to = 0.0f;
-        for (; i < count && suspects[i]->shape == shape; ++i) {
-            widen(&shield, suspects[i], paces);
-        }
-        if (shield.from < shield.to) {
-            traceShape(shape, &shield);
-        }
-    }
-    return shield.isFound;
+    return true;
 }
 
 m3Brick m3ShieldedCells(const m3Destruction* destruction, const m3ExplosionDef* def,
-                        m3Blockers* blockers, const m3Spot* spot, float reach) {
-    m3Brick shielded = {{0}}, left = spot->cells;
-    if (m3Brick_IsEmpty(&left)) {
-        return shielded;
+                        const m3Horizon* horizon, const m3Spot* spot, float reach) {
+    if (m3Brick_IsEmpty(&spot->cells)) {
+        return m3_emptyBrick;
     }
-    const m3Blocker* suspects[M3_MOST_BLOCKERS];
-    bool isListed = blockers->count <= M3_MOST_BLOCKERS;
-    int32_t count =
-        isListed ? listSuspects(&(Survey){destruction, def, blockers}, spot, reach, suspects) : 0;
-    for (m3Cell cell; (count > 0 || !isListed) && m3Brick_Pop(&left, &cell);) {
-        m3Pos3 center =
-            m3CellCenter(destruction, spot->shape, m3AddCells(m3BrickOrigin(spot->place), cell));
-        if (isListed ? isBehind(shieldOf(destruction, def, center, spot->shape), suspects, count)
-                     : m3IsShielded(destruction, def, center, spot->shape)) {
-            m3Brick_Add(&shielded, cell);
-        }
-    }
-    return shielded;
+    const m3Dynamics* dynamics = destruction->dynamics;
+    m3Quat rotation = m3ShapePose(dynamics, dynamics->shapes + spot->shape).rotation;
+    m3Pos3 first = m3CellCenter(destruction, spot->shape, m3BrickOrigin(spot->place));
+    float cellSize = destruction->shapes[spot->shape].view.cellSize;
+    Shading shading = {.destruction = destruction,
+                       .def = def,
+                       .horizon = horizon,
+                       .spot = spot,
+                       .passesHorizon = reach - horizon->nearest > 0.5f * M3_LINEAR_SLOP,
+                       .first = m3SubPos(first, def->position),
+                       .steps = m3ScaleM(cellSize, m3MatrixFromQuat(rotation))};
+    m3Bounds bounds =
+        m3CellBounds(destruction, spot->shape, m3Brick_BoundsAt(&spot->cells, spot->place), 0.0f);
+    bounds = m3JoinBounds(bounds, boundsOfPoint(def->position));
+    m3VisitShapes(dynamics, &bounds, m3_allShapes, shade, &shading);
+    return shading.shielded;
 }

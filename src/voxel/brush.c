@@ -1,8 +1,5 @@
 #include "voxel/brush.h"
 
-// From a brick's middle to its farthest cell, 3.5 sqrt(3), rounded up.
-#define BRICK_REACH 6.07
-
 m3CellBox m3CellsBetween(m3Double3 lower, m3Double3 upper) {
     m3Cell below = m3FloorToCell(m3ScaleD(-1.0, lower));
     return (m3CellBox){{-below.x, -below.y, -below.z}, m3FloorToCell(upper)};
@@ -52,7 +49,7 @@ m3Brick m3Brush_Cells(const m3Brush* brush, m3Cell place, const m3Brick* among) 
     }
     m3Double3 origin = m3PointOfCell(m3BrickOrigin(place));
     double middle = sqrt(squaredDistance(brush, m3AddD(origin, (m3Double3){3.5, 3.5, 3.5})));
-    if (fabs(middle - brush->radius) > BRICK_REACH) {
+    if (fabs(middle - brush->radius) > M3_BRICK_REACH) {
         return middle < brush->radius ? cells : m3_emptyBrick;
     }
     for (int32_t z = 0; z < 8; ++z) {

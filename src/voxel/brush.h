@@ -7,6 +7,9 @@
 #include "geometry/double3.h"
 #include "voxel/brick.h"
 
+// From a brick's middle to its farthest cell, 3.5 sqrt(3), rounded up.
+#define M3_BRICK_REACH 6.07
+
 typedef struct m3Brush {
     m3CellBox box; // holds all its cells, and may be empty
     bool isRound;

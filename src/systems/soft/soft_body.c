@@ -137,8 +137,7 @@ static void pushParticles(const m3SoftBodies* softs, m3SoftBody* soft, const m3B
         m3Double3 away = m3Between(def->position, particles[i].position);
         float distance = (float)m3LengthD(away);
         if (distance <= def->radius + def->falloff && m3IsInCone(blast, blast->axis, away) &&
-            !(def->occlusion &&
-              m3IsShielded(softs->destruction, def, particles[i].position, M3_NONE))) {
+            !(def->occlusion && m3IsShielded(softs->destruction, def, particles[i].position))) {
             m3KickParticle(particles + i,
                            m3ScaleD(full * m3BlastStrength(def, distance), m3NormalizeD(away)));
             m3WakeSoftBody(soft);
