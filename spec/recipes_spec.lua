@@ -232,6 +232,24 @@ describe("a world's recipe", function()
   end)
 end)
 
+describe("a fragment of several materials", function()
+  for name, recipe in pairs(recipes) do
+    it("has the surface of most of its cells as " .. name, function()
+      local world <close> = mortar.world {}
+      local grid = mortar.grid(2, 20, 2):fill_box({ 0, 0, 0 }, { 1, 19, 1 }, 2)
+      local post = world:add_body {}:add_volume {
+        grid = grid:fill_box({ 0, 0, 0 }, { 1, 11, 1 }, 1), friction = 0.75,
+        palette = { { material = "rubber" }, { friction = 0.125, restitution = 0.25 } },
+      }
+      post:clear_box({ 0, 8, 0 }, { 1, 8, 1 })
+      local shape = world:spawn_fragments(recipe {})[1]:shapes()[1]
+      -- A volume's own surface is for the indices that its palette lacks.
+      assert.same(name == "voxels" and { 0.75, 0 } or { 0.125, 0.25 },
+        { shape:friction(), shape:restitution() })
+    end)
+  end
+end)
+
 describe("a blast", function()
   local function add_post(world)
     return world:add_body {}:add_volume {

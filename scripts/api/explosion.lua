@@ -81,7 +81,7 @@ return api.topic {
     { "float cellSize" },
     { "float mass", "In kg." },
     { "float density" },
-    { "float friction" },
+    { "float friction", "From a volume, that of most of the cells, as is the restitution." },
     { "float restitution" },
     { "int32_t groupIndex" },
     { "uint64_t categoryBits" },

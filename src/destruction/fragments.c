@@ -64,6 +64,25 @@ static m3Vec3 velocityAt(const m3Body* body, m3Pos3 point) {
     return m3MaxEach(m3MinEach(velocity, m3Splat(M3_SPEED_LIMIT)), m3Splat(-M3_SPEED_LIMIT));
 }
 
+// That of the material which most of a volume's cells have.
+static m3Surface commonestSurface(const m3BrickPool* pool, const m3Matter* matter) {
+    int64_t counts[M3_PALETTE_SIZE] = {0};
+    uint32_t commonest = 0;
+    m3BrickCursor at;
+    m3BrickCursor_Start(&at, &matter->cells, pool, matter->cells.bounds);
+    while (m3BrickCursor_Next(&at)) {
+        m3BrickData data;
+        m3BrickPool_Load(pool, at.ref, &data);
+        data.varying &= M3_INDEX_MASK;
+        for (m3Brick left = *at.solid, same; !m3Brick_IsEmpty(&left);) {
+            uint32_t index = m3BrickData_TakeValue(&data, &left, &same) & M3_INDEX_MASK;
+            counts[index] += m3Brick_Count(&same);
+            commonest = counts[index] > counts[commonest] ? index : commonest;
+        }
+    }
+    return matter->palette->surfaces[commonest];
+}
+
 void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32_t shape,
                        m3CellBox bounds, const m3Piece* piece) {
     const m3Dynamics* dynamics = destruction->dynamics;
@@ -71,6 +90,8 @@ void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32
     const m3Body* body = dynamics->bodies + source->body;
     m3Fragments* fragments = &destruction->fragments;
     float cellSize = destruction->shapes[shape].view.cellSize;
+    m3Surface surface = piece->matter.palette ? commonestSurface(&destruction->pool, &piece->matter)
+                                              : source->surface;
 
     int32_t index = fragments->tally.partCount++;
     m3FragmentPart* part = fragments->parts + index;
@@ -82,8 +103,8 @@ void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32
                              .cellSize = cellSize,
                              .mass = m3Matter_Mass(&piece->matter, cellSize, source->density).mass,
                              .density = source->density,
-                             .friction = source->surface.friction,
-                             .restitution = source->surface.restitution,
+                             .friction = surface.friction,
+                             .restitution = surface.restitution,
                              .groupIndex = source->groupIndex,
                              .categoryBits = source->categoryBits,
                              .maskBits = source->maskBits,
@@ -177,7 +198,9 @@ void m3ListFragmentCells(const m3Destruction* destruction, const m3FragmentEvent
 
 m3Shape m3AdoptedShape(const m3Destruction* destruction, int32_t part, int32_t body) {
     const m3FragmentPart* source = destruction->fragments.parts + part;
-    m3Double3 corner = m3PointOfCell(destruction->fragments.pieces[part].origin);
+    const m3Piece* piece = destruction->fragments.pieces + part;
+    m3Surface unlisted = piece->matter.palette->surfaces[0];
+    m3Double3 corner = m3PointOfCell(piece->origin);
     m3Pose pose = source->pose;
     pose.position = m3WorldPoint(pose, m3Narrow(m3ScaleD((double)source->cellSize, corner)));
     m3Transform local = m3RelativePose(m3PoseOf(destruction->dynamics->bodies + body), pose);
@@ -187,8 +210,8 @@ m3Shape m3AdoptedShape(const m3Destruction* destruction, int32_t part, int32_t b
                      .categoryBits = source->categoryBits,
                      .maskBits = source->maskBits,
                      .local = {local.position, m3NormalizeQuat(local.rotation)},
-                     .surface = {.friction = source->friction,
-                                 .restitution = source->restitution,
+                     .surface = {.friction = unlisted.friction,
+                                 .restitution = unlisted.restitution,
                                  .rollingResistance = source->rollingResistance},
                      .density = source->density};
 }

@@ -2001,7 +2001,7 @@ function Fragment:cells() end
 ---@field cell_size number
 ---@field mass number # In kg.
 ---@field density number
----@field friction number
+---@field friction number # From a volume, that of most of the cells, as is the restitution.
 ---@field restitution number
 ---@field group_index integer
 ---@field category_bits integer

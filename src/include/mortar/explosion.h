@@ -98,6 +98,7 @@ typedef struct m3FragmentPart {
     float cellSize;
     float mass; ///< In kg.
     float density;
+    /// From a volume, that of most of the cells, as is the restitution.
     float friction;
     float restitution;
     int32_t groupIndex;
