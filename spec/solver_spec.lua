@@ -199,6 +199,17 @@ describe("friction", function()
     assert.near_vec({ 0, 0, -10 }, body:angular_velocity(), 0.05)
   end)
 
+  it("slows a cube that spins on its corner, as if that were 2 mm blunt", function()
+    local world = floored()
+    local axis = vec3(1, 1, 1):cross{ 0, 1, 0 }:normalized()
+    local cube = box(world, 1, { 0, math.sqrt(0.75), 0 }, {
+      rotation = mortar.quat.axis_angle(axis, math.acos(math.sqrt(1 / 3))),
+      angular_velocity = { 0, 1, 0 }, motion_locks = { angular_x = true, angular_z = true },
+    })
+    world:run(300)
+    assert.near(1 - 5 * 0.6 * 10 * 0.002 * 6, cube:angular_velocity().y, 0.02)
+  end)
+
   it("stops a cube that spins on its face", function()
     local world = floored()
     local cube = box(world, 1, { 0, 0.5, 0 }, { angular_velocity = { 0, 10, 0 } })

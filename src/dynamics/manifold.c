@@ -25,6 +25,13 @@ static float rollingSizeOf(const m3Shape* a, const m3Shape* b) {
     return radius > 0.0f ? radius : b->innerRadius;
 }
 
+// A real corner is a little blunt. With true points, a piece that is wedged between two of them
+// would swing about their line for ever, and keep its pile awake.
+static float bluntnessOf(const m3Shape* a, const m3Shape* b) {
+    bool isRound = m3IsRoundShape(a) || m3IsRoundShape(b);
+    return isRound ? 0.0f : m3Min(0.4f * M3_LINEAR_SLOP, 0.05f * b->innerRadius);
+}
+
 // Friction acts at one place: the mean of the points, in which those that are still well apart,
 // and so carry no load, count for little or nothing. Returns it, and the weights that made it.
 static m3Vec3 findAnchor(const m3Patch* patch, float weights[M3_PATCH_POINTS]) {
@@ -73,6 +80,7 @@ void m3AddManifold(m3ManifoldSet* set, const m3Patch* patch, const m3PatchFrame*
         manifold.ids[i] = patch->points[i].id;
         manifold.twistRadius += weights[i] * sqrtf(arm1 * arm1 + arm2 * arm2);
     }
+    manifold.twistRadius = m3Max(manifold.twistRadius, bluntnessOf(a, b));
     set->manifolds[set->count] = manifold;
     set->forces[set->count] = (m3Forces){.slips = {m3Dot(slip, tangent), m3Dot(slip, bitangent)},
                                          .rollingRadius = rolling * rollingSizeOf(a, b)};
