@@ -228,6 +228,18 @@ describe("an explosion's carve", function()
     assert.not_equal(carved(1), carved(2))
   end)
 
+  it("when ragged takes the same cells wherever the bricks' edges lie", function()
+    local function taken(shift)
+      local world <close> = still_world()
+      local slab = world:add_body { position = vec3(-shift, -shift, 0) }
+        :add_volume { grid = block(420, 420, 3), cell_size = 1, support = "fixed" }
+      world:explode { position = { 205, 205, 1 }, voxel_carve = 200, ragged = 1 }
+      return 420 * 420 * 3 - slab:voxel_count()
+    end
+    assert.is_true(taken(0) > 0)
+    assert.same({ taken(0), taken(0) }, { taken(3), taken(5) })
+  end)
+
   it("when it shatters turns every carved cell into a chip of about that size", function()
     local function chip_count(size, seed)
       local world <close> = still_world()
