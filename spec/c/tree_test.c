@@ -205,7 +205,8 @@ TEST(onlyItemsThatWanderWearTheTopOfTheTree) {
     m3Tree* tree = &scene.tree;
     m3Tree_Reserve(tree, &scene.memory, ITEMS);
     for (int32_t i = 0; i < ITEMS; i++) {
-        scene.bounds[i] = cubeAt(2 * (i % 10), 2 * (i / 10 % 10), 2 * (i / 100), 0.5f);
+        int32_t layer = i / 100;
+        scene.bounds[i] = cubeAt(2 * (i % 10), 2 * (i / 10 % 10), 2 * layer, 0.5f);
         m3Tree_Insert(tree, i, &scene.bounds[i]);
     }
     m3Tree_Rebuild(tree);
