@@ -42,7 +42,7 @@ end
 
 return {
   name = "retune",
-  summary = "a value first read at step 540 of 600 is changed, against a cold run",
+  summary = "A value first read at step 540 of 600 is changed, against a cold run.",
   steps = length,
   measure = measure,
 }
