@@ -3,15 +3,6 @@
 
 #include "dynamics/solver/row_frame.h"
 
-M3_LANE_INLINE m3LaneRecords forcesOf(const m3Solver* solver, int32_t index) {
-    m3LaneRecords records;
-    for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
-        records.at[i] =
-            (float*)&solver->forces[solver->sources[index * M3_LANE_COUNT + i].manifold];
-    }
-    return records;
-}
-
 // The arms are fixed for the step, so two bodies that turn together would part along a tangent.
 // Aiming for the chord instead, half a step's centripetal change, keeps a load on its circle.
 M3_LANE_INLINE void aimFriction(const m3Solver* solver, Row* row, const Pair* first,

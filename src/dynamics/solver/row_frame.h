@@ -10,13 +10,22 @@
 
 #include "dynamics/solver/row.h"
 
-M3_LANE_INLINE m3LaneRecords manifoldsOf(const m3Solver* solver, int32_t index) {
-    m3LaneRecords records;
+// A row's records in an array by manifold slot.
+M3_LANE_INLINE m3LaneRecords recordsOfRow(const m3Solver* solver, int32_t index, void* array,
+                                          size_t size) {
+    int32_t slots[M3_LANE_COUNT];
     for (int32_t i = 0; i < M3_LANE_COUNT; ++i) {
-        records.at[i] =
-            (float*)&solver->manifolds[solver->sources[index * M3_LANE_COUNT + i].manifold];
+        slots[i] = solver->sources[index * M3_LANE_COUNT + i].manifold;
     }
-    return records;
+    return recordsAt(array, size, slots);
+}
+
+M3_LANE_INLINE m3LaneRecords manifoldsOf(const m3Solver* solver, int32_t index) {
+    return recordsOfRow(solver, index, solver->manifolds, sizeof(m3Manifold));
+}
+
+M3_LANE_INLINE m3LaneRecords forcesOf(const m3Solver* solver, int32_t index) {
+    return recordsOfRow(solver, index, solver->forces, sizeof(m3Forces));
 }
 
 // A copy in the shared colour has its share of the body's mass.
