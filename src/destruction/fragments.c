@@ -123,7 +123,7 @@ void m3AddFragmentPart(m3Destruction* destruction, m3FragmentEvent* event, int32
     event->unitMass += (float)((double)piece->matter.moments.fills / 255.0 * size * size * size);
     event->mass += part->mass;
     if (event->partCount++ == 0) {
-        const m3Label* label = dynamics->labels + source->body;
+        const m3BodyLabel* label = dynamics->labels + source->body;
         _Static_assert(sizeof event->tags == sizeof label->tags, "a fragment holds a body's tags");
         memcpy(event->tags, label->tags, sizeof event->tags);
         m3NameFirstPart(event, part);

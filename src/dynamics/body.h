@@ -63,10 +63,10 @@ typedef struct m3Body {
 _Static_assert(sizeof(m3Body) == 320, "a body is five cache lines");
 
 // The host's words for a body, each zeroed after its end. They are stored, and not hashed.
-typedef struct m3Label {
+typedef struct m3BodyLabel {
     char name[M3_MAX_BODY_NAME_BYTES + 1];
     char tags[M3_MAX_BODY_TAGS_BYTES + 1];
-} m3Label;
+} m3BodyLabel;
 
 static inline m3Pose m3PoseOf(const m3Body* body) {
     return (m3Pose){body->position, body->rotation};

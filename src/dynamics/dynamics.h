@@ -67,7 +67,7 @@ typedef struct m3Dynamics {
 
     m3Slots bodySlots, shapeSlots, contactSlots;
     m3Body* bodies;
-    m3Label* labels; // by body
+    m3BodyLabel* labels; // by body
     m3Marks* labelMarks;
     m3Shape* shapes;
     m3Contact* contacts;
@@ -143,7 +143,7 @@ static inline m3Forces* m3ForcesOf(const m3Dynamics* dynamics, int32_t contact, 
 }
 
 // A label, a body or a shape that is about to be written to.
-static inline m3Label* m3ChangeLabel(const m3Dynamics* dynamics, int32_t body) {
+static inline m3BodyLabel* m3ChangeLabel(const m3Dynamics* dynamics, int32_t body) {
     m3Mark(dynamics->labelMarks, body);
     return &dynamics->labels[body];
 }

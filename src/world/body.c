@@ -40,7 +40,7 @@ m3Result m3CreateBodyOp(m3World* world, const m3BodyDef* def, m3BodyId* id) {
         .enableBullet = def->enableBullet,
         .enableFastRotation = def->enableFastRotation,
     };
-    m3Label label;
+    m3BodyLabel label;
     setText(label.name, sizeof label.name, def->name);
     setText(label.tags, sizeof label.tags, def->tags);
     int32_t slot = m3AddBody(dynamics, &body);
@@ -136,13 +136,13 @@ m3Result m3Body_SetMotionLocksOp(m3World* world, int32_t body, m3MotionLocks loc
 }
 
 m3Result m3Body_SetNameOp(m3World* world, int32_t body, const char* name) {
-    m3Label* label = m3ChangeLabel(m3DynamicsOf(world), body);
+    m3BodyLabel* label = m3ChangeLabel(m3DynamicsOf(world), body);
     setText(label->name, sizeof label->name, name);
     return m3_success;
 }
 
 m3Result m3Body_SetTagsOp(m3World* world, int32_t body, const char* tags) {
-    m3Label* label = m3ChangeLabel(m3DynamicsOf(world), body);
+    m3BodyLabel* label = m3ChangeLabel(m3DynamicsOf(world), body);
     setText(label->tags, sizeof label->tags, tags);
     return m3_success;
 }

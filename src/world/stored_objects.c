@@ -52,8 +52,8 @@ static const m3Field bodyFields[] = {
 };
 
 static const m3Field labelFields[] = {
-    M3_STORED(m3Label, name, .isUnhashed = true),
-    M3_STORED(m3Label, tags, .isUnhashed = true),
+    M3_STORED(m3BodyLabel, name, .isUnhashed = true),
+    M3_STORED(m3BodyLabel, tags, .isUnhashed = true),
 };
 
 // A hull's points or a mesh follow its row; a chunk or a volume is found by its shape's slot.
@@ -80,7 +80,7 @@ static const m3Field shapeFields[] = {
 
 static const m3Schema settingsTable = M3_TABLE("settings", m3Settings, settingFields);
 const m3Schema m3_bodyTable = M3_TABLE("body", m3Body, bodyFields);
-static const m3Schema labelTable = M3_TABLE("label", m3Label, labelFields);
+static const m3Schema labelTable = M3_TABLE("label", m3BodyLabel, labelFields);
 static const m3Schema shapeTable = M3_TABLE("shape", m3Shape, shapeFields);
 
 void m3WriteSettings(m3Writer* writer, const m3State* state) {
