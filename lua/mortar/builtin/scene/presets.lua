@@ -48,14 +48,14 @@ return function(_, core)
     for line in (text .. "\n"):gmatch("([^\n]*)\n") do
       number = number + 1
       local name, word = line:match("^%s*([^%s=#]+)%s*=%s*(.*%S)")
+      local value = name and bare(word)
       local problem
       if not name and line:find("^%s*[^%s#]") then
         problem = "expected NAME = VALUE"
-      elseif name and not bare(word) then
+      elseif name and not value then
         problem = "write a quote inside quotes as \\034"
       elseif name then
-        values[name], problem =
-          schema.accept_named(description.params, "parameter", name, bare(word))
+        values[name], problem = schema.accept_named(description.params, "parameter", name, value)
       end
       if problem then
         return nil, ("%s:%d: %s"):format(source, number, problem), "format"
