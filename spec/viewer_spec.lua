@@ -124,6 +124,20 @@ describe("mortar view #lua54 #gl", function()
     end)
   end)
 
+  it("drives a vehicle from the keyboard, as recorded input", function()
+    local path = shell.root .. "/examples/vehicle.lua"
+    with_window({ path, "--step", "0" }, function(window)
+      window:send "keydown s key p"
+      window:await(function(s) return s.step >= 40 end)
+      window:send "keyup s key p"
+      local state = window:await(function(s) return not s.is_playing end)
+      local again = cold_run({ steps = state.step, input = window:save "Replay" }, path)
+      assert.equal(state.hash, again.hash)
+      assert.equal(-1, again.input[0].throttle)
+      assert.is_true(again.world:vehicles()[1]:speed() < -0.2) -- left alone, it drives forwards
+    end)
+  end)
+
   it("plays a replay to its end, and inspects, orbits and flies in it", function()
     local run = cold_run { steps = 20, record = folder.path .. "/range.mreplay" }
     with_window({ "range.mreplay", "--step", "0" }, function(window)
