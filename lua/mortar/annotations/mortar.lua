@@ -2676,7 +2676,7 @@ function Live:close() end
 ---@field fires_dropped integer # Flames past fire_capacity, once for each try.
 ---@field smoke_dropped integer # Particles past smoke_capacity.
 ---@field structures_skipped integer # Analyses of stress that had no room, or no answer.
----@field held_push_retake_count integer # Pushes of a system that only a double could hold.
+---@field held_push_retake_count integer # Pushes of a character or a soft body that only a double could hold. Wheels use forces.
 
 ---The last step's wall time, in milliseconds.
 ---@class mortar.Profile

@@ -107,18 +107,19 @@ typedef struct m3Counters {
     int32_t shapeCount;
     int32_t contactCount;
     int32_t jointCount;
-    uint64_t misuseCount;         ///< Calls that a correct program never makes.
-    uint64_t pairsDropped;        ///< Pairs past pairCapacity, once for each step.
-    uint64_t manifoldsDropped;    ///< Manifolds past manifoldCapacity, once for each step.
-    uint64_t fragmentsDropped;    ///< Fragments removed but not reported.
-    uint64_t fragmentsUnspawned;  ///< Fragments that no body was made for.
-    uint64_t voxelEditsRefused;   ///< Edits that had no room.
-    uint64_t voxelCarvesDropped;  ///< Carves of a blast that had no room.
-    uint64_t softTouchesDropped;  ///< Touches past the four for each particle of a soft body.
-    uint64_t firesDropped;        ///< Flames past fireCapacity, once for each try.
-    uint64_t smokeDropped;        ///< Particles past smokeCapacity.
-    uint64_t structuresSkipped;   ///< Analyses of stress that had no room, or no answer.
-    uint64_t heldPushRetakeCount; ///< Pushes of a system that only a double could hold.
+    uint64_t misuseCount;        ///< Calls that a correct program never makes.
+    uint64_t pairsDropped;       ///< Pairs past pairCapacity, once for each step.
+    uint64_t manifoldsDropped;   ///< Manifolds past manifoldCapacity, once for each step.
+    uint64_t fragmentsDropped;   ///< Fragments removed but not reported.
+    uint64_t fragmentsUnspawned; ///< Fragments that no body was made for.
+    uint64_t voxelEditsRefused;  ///< Edits that had no room.
+    uint64_t voxelCarvesDropped; ///< Carves of a blast that had no room.
+    uint64_t softTouchesDropped; ///< Touches past the four for each particle of a soft body.
+    uint64_t firesDropped;       ///< Flames past fireCapacity, once for each try.
+    uint64_t smokeDropped;       ///< Particles past smokeCapacity.
+    uint64_t structuresSkipped;  ///< Analyses of stress that had no room, or no answer.
+    /// Pushes of a character or a soft body that only a double could hold. Wheels use forces.
+    uint64_t heldPushRetakeCount;
 } m3Counters;
 
 /// The last step's wall time, in milliseconds.
