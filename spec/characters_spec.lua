@@ -1,6 +1,7 @@
 local mortar = require "mortar"
 require "mortar.spec"
 local course = require "support.course"
+local dice = require "support.dice"
 local scenery = require "support.scenery"
 local terrain = require "support.terrain"
 
@@ -290,11 +291,7 @@ describe("a character that roams", function()
   for name, build in pairs { pillars = pillars, boulders = boulders, hills = hills } do
     it(("among %s is never in them, never thrown, and never left hanging"):format(name), function()
       for seed = 1, tonumber(os.getenv "MORTAR_WALKS") or 3 do
-        local state = seed
-        local function random(low, high)
-          state = state * 16807 % 2147483647
-          return low + state % (high - low + 1)
-        end
+        local random = dice.integers(seed)
         local world, character, ground = on_floor { position = { 0, 4, 0 } }
         build(ground, random)
         local scenery_only, in_the_air, wish = { ignore = { character:body() } }, 0, nil

@@ -1,5 +1,6 @@
 local mortar = require "mortar"
 require "mortar.spec"
+local dice = require "support.dice"
 
 local vec3, quat = mortar.vec3, mortar.quat
 
@@ -41,14 +42,6 @@ local grounds = {
     world:add_body{ position = { 0, -1, 0 } }:add_hull{ points = corners(50, 1, 50) }
   end,
 }
-
--- Numbers in a range, the same under every Lua.
-local function seeded(state)
-  return function(low, high)
-    state = state * 16807 % 2147483647
-    return low + (high - low) * state / 2147483647
-  end
-end
 
 describe("a convex shape", function()
   it("weighs its volume times its density", function()
@@ -266,7 +259,7 @@ describe("a heap", function()
 
   for name, add in pairs(makers) do
     it("of " .. name .. " of equal mass settles in a pit and sleeps", function()
-      local world, random = mortar.world{}, seeded(12345)
+      local world, random = mortar.world{}, dice.numbers(12345)
       local pit = world:add_body{}
       pit:add_plane{}
       for _, normal in ipairs{ { 1, 0, 0 }, { -1, 0, 0 }, { 0, 0, 1 }, { 0, 0, -1 } } do

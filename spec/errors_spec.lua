@@ -1,4 +1,5 @@
 local mortar = require "mortar"
+local sorted_keys = require "support.sorted_keys"
 
 local nan = 0 / 0
 local far_points = { { 0, 0, 0 }, { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 2e4 } }
@@ -145,15 +146,6 @@ describe("a refusal", function()
 end)
 
 describe("any call with any arguments", function()
-  local function sorted_keys(source)
-    local keys = {}
-    for key in pairs(source) do
-      keys[#keys + 1] = key
-    end
-    table.sort(keys)
-    return keys
-  end
-
   local field_names = {}
   for line in io.lines "lua/mortar/annotations/mortar.lua" do
     field_names[#field_names + 1] = line:match "^%-%-%-@field ([%w_]+)%?"

@@ -1,5 +1,6 @@
 local mortar = require "mortar"
 require "mortar.spec"
+local sorted_keys = require "support.sorted_keys"
 
 describe("a live scene #lua54", function()
   local scene_files = require "support.scene_files"
@@ -65,13 +66,8 @@ describe("a live scene #lua54", function()
 
   it("shows its public fields and no other", function()
     assert(live:advance(3))
-    local names = {}
-    for name in pairs(live) do
-      table.insert(names, name)
-    end
-    table.sort(names)
     assert.equal("description is_finished params path seed step time world",
-      table.concat(names, " "))
+      table.concat(sorted_keys(live), " "))
   end)
 
   local function cold_hash(options, steps)

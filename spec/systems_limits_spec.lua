@@ -1,7 +1,9 @@
 -- Characters, vehicles, soft bodies and water, with each field at its least, its default or its
 -- most, in seeded mixtures. Whatever they push stays finite and within the speed limit.
 local cars = require "support.cars"
+local dice = require "support.dice"
 local scenery = require "support.scenery"
+local sorted_keys = require "support.sorted_keys"
 
 local SPEED_LIMIT = 1e5
 local SEEDS = 150
@@ -25,23 +27,9 @@ local ENDS = {
     wave_drag = RATIO },
 }
 
--- The same numbers on Lua 5.4 and LuaJIT.
-local function dice(seed)
-  local state = seed * 48271 % 2147483647
-  return function(list)
-    state = state * 48271 % 2147483647
-    return list[math.floor(state / 1024) % #list + 1]
-  end
-end
-
 local function fields_of(pick, kind, base)
-  local names = {}
-  for name in pairs(ENDS[kind]) do
-    names[#names + 1] = name
-  end
-  table.sort(names)
   local fields = base or {}
-  for _, name in ipairs(names) do
+  for _, name in ipairs(sorted_keys(ENDS[kind])) do
     fields[name] = ENDS[kind][name][pick { 1, 2, 3 }]
   end
   return fields
@@ -106,7 +94,7 @@ local function is_held(v)
 end
 
 local function try(system, seed)
-  local pick = dice(seed)
+  local pick = dice.items(seed, 48271)
   local world = scenery.floored { max_linear_speed = SPEED_LIMIT, max_angular_speed = SPEED_LIMIT,
     wind = pick { { 0, 0, 0 }, FAST[1] } }
   local lower, upper = add_crate(pick, world, { 0, 0.5, 0 }), add_crate(pick, world, { 0, 1.6, 0 })

@@ -1,6 +1,7 @@
 -- Where the systems meet: one takes away what another stands on, holds or burns.
 local mortar = require "mortar"
-local scenery = require "spec.support.scenery"
+local dice = require "support.dice"
+local scenery = require "support.scenery"
 
 local vec3 = mortar.vec3
 
@@ -176,14 +177,6 @@ describe("a burning bridge over water, with all that can be on it", function()
     return world, cart, walker
   end
 
-  -- The same on every Lua: a linear congruence that stays within a double's integers.
-  local function dice(seed)
-    return function(low, high)
-      seed = seed * 48271 % 2147483647
-      return low + (high - low) * seed / 2147483647
-    end
-  end
-
   local function mischief(world, roll)
     local bodies = world:bodies()
     local body = bodies[math.floor(roll(2, #bodies + 1))]
@@ -218,7 +211,7 @@ describe("a burning bridge over water, with all that can be on it", function()
   -- Returns the hash at each pause, where `interrupt` is called: before and after each step.
   local function play(seed, interrupt)
     local world, cart, walker = build()
-    local roll, hashes = dice(seed * 1000003), {}
+    local roll, hashes = dice.numbers(seed * 1000003, 48271), {}
     local function pause()
       hashes[#hashes + 1] = world:hash()
       interrupt(world, #hashes)
